@@ -1,0 +1,1 @@
+"""Reading users' files strictly, and writing them safely."""

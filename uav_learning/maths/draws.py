@@ -1,0 +1,69 @@
+"""Random draws, all built on one source of uniform numbers."""
+
+import math
+import random
+from collections.abc import Callable
+
+from uav_learning.maths.scalars import clip, exp, log, minimum, polynomial, sqrt, where
+from uav_learning.maths.vectors import Vec3
+
+CUT_SIGMAS = 2.5
+
+
+class Draws:
+    """What a task draws its start from, and a simulation its noise."""
+
+    def __init__(self, unit: Callable[[], float]) -> None:
+        self._unit = unit
+
+    @staticmethod
+    def seeded(seed: int) -> "Draws":
+        """Draws for uncompiled code. They are not the engine's draws for that seed."""
+        return Draws(random.Random(seed).random)
+
+    def uniform(self, low: float, high: float) -> float:
+        return low + (high - low) * self._unit()
+
+    def within(self, limit: float) -> float:
+        """Uniform between minus and plus `limit`."""
+        return self.uniform(-limit, limit)
+
+    def angle(self) -> float:
+        return self.within(math.pi)
+
+    def chance(self, probability: float) -> bool:
+        return self._unit() < probability
+
+    def normal(self, sigma: float, cut: float = CUT_SIGMAS) -> float:
+        """A Gaussian about zero, as if drawn again until within `cut` standard deviations."""
+        return sigma * self._standard_between(-cut, cut)
+
+    def normal3(self, sigma: float, cut: float = CUT_SIGMAS) -> Vec3:
+        return Vec3(self.normal(sigma, cut), self.normal(sigma, cut), self.normal(sigma, cut))
+
+    def normal_between(self, mean: float, sigma: float, low: float, high: float) -> float:
+        """A cut Gaussian about `mean`, as if drawn again until between `low` and `high`."""
+        lowest = clip((low - mean) / sigma, -CUT_SIGMAS, CUT_SIGMAS)
+        highest = clip((high - mean) / sigma, -CUT_SIGMAS, CUT_SIGMAS)
+        return clip(mean + sigma * self._standard_between(lowest, highest), low, high)
+
+    def _standard_between(self, low: float, high: float) -> float:
+        # Inverting the distribution equals rejection sampling, and needs no loop.
+        return _normal_quantile(self.uniform(_normal_share_below(low), _normal_share_below(high)))
+
+
+def _normal_share_below(x: float) -> float:
+    """Abramowitz and Stegun 26.2.16, good to 1e-5."""
+    t = 1.0 / (1.0 + 0.33267 * abs(x))
+    density = exp(-0.5 * x * x) / math.sqrt(math.tau)
+    tail = density * polynomial(t, 0.0, 0.4361836, -0.1201676, 0.9372980)
+    return where(x < 0.0, tail, 1.0 - tail)
+
+
+def _normal_quantile(share: float) -> float:
+    """Abramowitz and Stegun 26.2.23, good to 4.5e-4."""
+    t = sqrt(-2.0 * log(minimum(share, 1.0 - share) + 1e-12))
+    size = t - polynomial(t, 2.515517, 0.802853, 0.010328) / polynomial(
+        t, 1.0, 1.432788, 0.189269, 0.001308
+    )
+    return where(share < 0.5, -size, size)

@@ -1,0 +1,88 @@
+"""Functions of single numbers.
+
+The engine compiles a formula by calling it with `Traced` stand-ins for its floats.
+`math` cannot take those, so formulas use these functions, which take either.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+T = TypeVar("T")
+Function = TypeVar("Function", bound=Callable[..., float])
+
+
+class Traced:
+    """A number that is only known once the compiled kernel runs."""
+
+    __slots__ = ()
+
+    def apply(self, function: str, *arguments: Any) -> Any:
+        """Record a call to the function of this module that has the given name."""
+        raise NotImplementedError
+
+
+def _traceable(plain: Function) -> Function:
+    @functools.wraps(plain)
+    def either(*arguments: Any) -> Any:
+        for argument in arguments:
+            if isinstance(argument, Traced):
+                return argument.apply(plain.__name__, *arguments)
+        return plain(*arguments)
+
+    return cast(Function, either)
+
+
+sqrt = _traceable(math.sqrt)
+exp = _traceable(math.exp)
+log = _traceable(math.log)
+sin = _traceable(math.sin)
+cos = _traceable(math.cos)
+atan2 = _traceable(math.atan2)
+
+
+@_traceable
+def floor(x: float) -> float:
+    return x // 1.0
+
+
+def where(condition: bool, if_true: T, if_false: T) -> T:
+    """Choose between two numbers, or two tuples of the same shape."""
+    if isinstance(condition, Traced):
+        return cast(T, condition.apply("where", condition, if_true, if_false))
+    return if_true if condition else if_false
+
+
+def minimum(x: float, limit: float) -> float:
+    """The smaller of the two. A NaN in `x` stays NaN, so that it is noticed."""
+    return where(x > limit, limit, x)
+
+
+def maximum(x: float, limit: float) -> float:
+    """The larger of the two. A NaN in `x` stays NaN, so that it is noticed."""
+    return where(x < limit, limit, x)
+
+
+def clip(x: float, low: float, high: float) -> float:
+    return minimum(maximum(x, low), high)
+
+
+def is_finite(x: float) -> bool:
+    return abs(x) < math.inf
+
+
+def wrap_angle(angle_rad: float) -> float:
+    """The same direction, within half a turn of zero."""
+    return angle_rad - math.tau * floor(angle_rad / math.tau + 0.5)
+
+
+def gaussian(distance: float, scale: float) -> float:
+    """1 at zero distance, 0.37 at `scale`, and never negative."""
+    ratio = distance / scale
+    return exp(-ratio * ratio)
+
+
+def polynomial(x: float, *coefficients: float) -> float:
+    """Horner's rule, lowest power first."""
+    return functools.reduce(lambda total, term: total * x + term, reversed(coefficients))

@@ -1,0 +1,58 @@
+"""Loading airframes, shipped or the user's own."""
+
+import dataclasses
+import functools
+from pathlib import Path
+from typing import Any, Literal
+
+from uav_learning.errors import InputError, concerning, unknown
+from uav_learning.files.schema import FORMAT_VERSION, checked, convert, read_document, to_document
+from uav_learning.files.text import PathLike
+from uav_learning.files.yaml_text import format_yaml
+from uav_learning.vehicles.estimates import complete
+from uav_learning.vehicles.fixed_wing import FixedWing
+from uav_learning.vehicles.multirotor import Multirotor
+from uav_learning.vehicles.trim import is_balanced, solve_trim
+
+Airframe = Multirotor | FixedWing
+SHIPPED = Path(__file__).parent / "airframes"
+
+
+def shipped_airframes() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
+
+
+def load_airframe(airframe: Airframe | PathLike) -> Airframe:
+    """A shipped airframe by its name, or the one in a file."""
+    if isinstance(airframe, Multirotor | FixedWing):
+        return airframe
+    if airframe in shipped_airframes():
+        return _load_shipped(str(airframe))
+    path = Path(airframe)
+    if not (path.suffix or path.exists()):
+        raise unknown("airframe", airframe, shipped_airframes())
+    with concerning(path):
+        return airframe_from({"name": path.stem} | read_document(path))
+
+
+def airframe_from(document: dict[str, Any]) -> Airframe:
+    """The whole airframe, from the keys of its file."""
+    kind = checked("kind", Literal["multirotor", "fixed_wing"], document.get("kind", "multirotor"))
+    if kind == "multirotor":
+        return complete(convert(Multirotor, document), envelope_keys=document.get("envelope", ()))
+    wing: FixedWing = convert(FixedWing, document)
+    if "trim" not in document:
+        return dataclasses.replace(wing, trim=solve_trim(wing))
+    if not is_balanced(wing, wing.trim):
+        raise InputError("trim: does not balance this airframe; delete it to have it solved again")
+    return wing
+
+
+def format_airframe(airframe: Airframe) -> str:
+    """The text of an airframe file that gives every value."""
+    return format_yaml({"format_version": FORMAT_VERSION} | to_document(airframe))
+
+
+@functools.cache
+def _load_shipped(name: str) -> Airframe:
+    return load_airframe(SHIPPED / f"{name}.yaml")

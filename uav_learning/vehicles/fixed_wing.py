@@ -1,0 +1,249 @@
+"""A fixed wing: its airframe file, and its dynamics."""
+
+import dataclasses
+import math
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple
+
+from uav_learning.errors import InputError
+from uav_learning.files.schema import Between, Fraction
+from uav_learning.maths import ZERO, Quaternion, Vec3, clip, cos, exp, maximum, sin
+from uav_learning.vehicles.aerodynamics import (
+    AirData,
+    DiscPropeller,
+    Drag,
+    Lateral,
+    Longitudinal,
+    MotorPropeller,
+    Stall,
+)
+from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope
+from uav_learning.vehicles.rate_loop import (
+    PX4_FIXED_WING,
+    Autopilot,
+    LoopState,
+    RateGains,
+    RateSetpoint,
+)
+from uav_learning.vehicles.rigid_body import (
+    Acceleration,
+    Inertia,
+    State,
+    Wrench,
+    integrate,
+    newton_euler,
+)
+
+Length = Annotated[float, Between(0.01, 30.0, "give metres")]
+Lag = Annotated[float, Between(0.002, 2.0, "give seconds")]
+PX4_DEFAULT_GAINS = RateGains(
+    p=Vec3(0.05, 0.08, 0.05), i=Vec3(0.1, 0.1, 0.1), feed_forward=Vec3(0.5, 0.5, 0.3)
+)
+
+
+class Controls(NamedTuple):
+    surfaces_rad: Vec3  # aileron, elevator, rudder
+    throttle: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Trim:
+    """Straight and level flight at cruise speed."""
+
+    alpha_rad: float = 0.0
+    beta_rad: float = 0.0
+    roll_rad: float = 0.0
+    surfaces_rad: Vec3 = ZERO
+    throttle: Fraction = 0.0
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class FixedWing:
+    """The fields are the keys of the airframe file; docs/airframes.md explains them."""
+
+    kind: Literal["fixed_wing"] = "fixed_wing"
+    name: str
+    source: str = ""
+    autopilot: Autopilot = "px4"
+    gps: bool = False
+    mass_kg: Annotated[float, Between(0.02, 200.0, "give kilograms, not grams")]
+    inertia_kgm2: Annotated[Vec3, Between(1e-6, 5000.0)]
+    inertia_xz_kgm2: float = 0.0
+    wing_area_m2: Annotated[float, Between(0.005, 50.0)]
+    span_m: Length
+    chord_m: Length
+    air_density_kgpm3: Annotated[float, Between(0.3, 1.6)] = 1.225
+    cruise_airspeed_mps: Annotated[float, Between(3.0, 100.0)]
+    lift: Longitudinal
+    drag: Drag
+    pitch: Longitudinal
+    side: Lateral
+    roll: Lateral
+    yaw: Lateral
+    stall: Stall
+    motor_propeller: MotorPropeller | None = None
+    disc_propeller: DiscPropeller | None = None
+    elevons: bool = False
+    surface_limit_rad: Annotated[float, Between(0.05, 1.0, "angles are in radians")] = 0.5236
+    surface_lag_s: Lag = 0.04
+    motor_lag_s: Lag = 0.2
+    rate_gains: RateGains = PX4_DEFAULT_GAINS
+    envelope: Envelope = dataclasses.field(default_factory=Envelope)
+    estimated: tuple[str, ...] = ()
+    trim: Trim = dataclasses.field(default_factory=Trim)
+
+    def __post_init__(self) -> None:
+        if (self.motor_propeller is None) == (self.disc_propeller is None):
+            raise InputError("motor_propeller: give this or disc_propeller, and only one of them")
+        if not (self.roll.aileron and self.pitch.elevator):
+            raise InputError("roll.aileron and pitch.elevator: neither can be zero")
+        self.inertia.check()
+
+    @property
+    def inertia(self) -> Inertia:
+        # Forward-right-down axes have -Jxz in the matrix; flipping z flips that sign.
+        return Inertia(self.inertia_kgm2, self.inertia_xz_kgm2)
+
+    def propeller(self, throttle: float, airspeed_mps: float) -> tuple[float, float]:
+        """Thrust in N, and the torque on the shaft in N·m."""
+        model = self.motor_propeller or self.disc_propeller
+        assert model is not None
+        return model.thrust_and_torque(throttle, airspeed_mps, self.air_density_kgpm3)
+
+    @cached_property
+    def max_thrust_n(self) -> float:
+        """Full thrust at cruise speed. A wrench's thrust is throttle times this."""
+        return self.propeller(1.0, self.cruise_airspeed_mps)[0]
+
+    @property
+    def trim_thrust_n(self) -> float:
+        return self.trim.throttle * self.max_thrust_n
+
+    @cached_property
+    def moments_nm_per_rad(self) -> Vec3:
+        """What aileron, elevator and rudder each do about their own axis, at cruise speed."""
+        force_n = 0.5 * self.air_density_kgpm3 * self.cruise_airspeed_mps**2 * self.wing_area_m2
+        coefficients = Vec3(self.roll.aileron, self.pitch.elevator, self.yaw.rudder)
+        return coefficients.times(self._arms_m).flipped() * force_n
+
+    @cached_property
+    def authority_nm(self) -> Vec3:
+        """The moments of full deflections at cruise speed. Yaw is zero without a rudder."""
+        return Vec3(*(abs(moment) * self.surface_limit_rad for moment in self.moments_nm_per_rad))
+
+    @property
+    def _arms_m(self) -> Vec3:
+        return Vec3(self.span_m, self.chord_m, self.span_m)
+
+    def level_flight(self, trim: Trim) -> State:
+        """The state of a trim, at the origin with the nose to the east."""
+        air_frd = Vec3(
+            cos(trim.alpha_rad) * cos(trim.beta_rad),
+            sin(trim.beta_rad),
+            sin(trim.alpha_rad) * cos(trim.beta_rad),
+        )
+        air_mps = air_frd.flipped() * self.cruise_airspeed_mps
+        rolled_mps = Quaternion.from_euler(trim.roll_rad, 0.0, 0.0).to_world(air_mps)
+        attitude = Quaternion.from_euler(trim.roll_rad, math.atan2(rolled_mps.z, rolled_mps.x), 0.0)
+        return State(ZERO, attitude.to_world(air_mps), attitude, ZERO, self.cruise_airspeed_mps)
+
+    def equilibrium_actuators(self, conditions: Conditions = NOMINAL) -> Controls:
+        return Controls(self.trim.surfaces_rad, self.trim.throttle)
+
+    def actuator_targets(self, wrench: Wrench) -> Controls:
+        """Surfaces move from trim by what gives the wrench's moments at cruise speed."""
+        rad_per_nm = Vec3(*(1.0 / moment if moment else 0.0 for moment in self.moments_nm_per_rad))
+        aileron, elevator, rudder = self.trim.surfaces_rad + wrench.torque_nm.times(rad_per_nm)
+        limit = self.surface_limit_rad
+        if self.elevons:
+            left, right = (clip(elevator + side * aileron, -limit, limit) for side in (1.0, -1.0))
+            aileron, elevator = (left - right) / 2, (left + right) / 2
+        return Controls(
+            Vec3(aileron, elevator, rudder).clipped(Vec3(limit, limit, limit)),
+            clip(wrench.thrust_n / self.max_thrust_n, 0.0, 1.0),
+        )
+
+    def airspeed_scaling(self, airspeed_mps: float) -> float:
+        """PX4 scales its gains by trim airspeed over airspeed."""
+        return self.cruise_airspeed_mps / maximum(airspeed_mps, self.cruise_airspeed_mps / 2)
+
+    def autopilot_step(
+        self, loop: LoopState, setpoint: RateSetpoint, state: State, gain_scale: float, dt_s: float
+    ) -> tuple[LoopState, Controls]:
+        scaling = self.airspeed_scaling(state.airspeed_mps)
+        loop, effort = PX4_FIXED_WING.step(
+            loop, self.rate_gains, setpoint.rates_radps, state.rates_radps, dt_s, 1.0 / scaling
+        )
+        torque_nm = effort.times(self.authority_nm) * (scaling * scaling * gain_scale)
+        return loop, self.actuator_targets(Wrench(setpoint.throttle * self.max_thrust_n, torque_nm))
+
+    def air_data(self, state: State, conditions: Conditions = NOMINAL) -> AirData:
+        air_mps = state.attitude.to_body(state.velocity_mps - conditions.wind_mps)
+        return AirData.of(air_mps.flipped())
+
+    def loads(
+        self, state: State, controls: Controls, conditions: Conditions = NOMINAL
+    ) -> tuple[Vec3, Vec3]:
+        """Force in N and moment in N·m from the air and the propeller, in the body frame."""
+        air = self.air_data(state, conditions)
+        surfaces, elevator = controls.surfaces_rad, controls.surfaces_rad.y
+        rates = state.rates_radps.flipped().times(self._arms_m) * (0.5 / air.airspeed_mps)
+
+        linear_lift = self.lift.zero + self.lift.alpha * air.alpha_rad
+        lift = conditions.lift_scale * (
+            self.stall.lift(air, linear_lift)
+            + self.lift.q * rates.y
+            + self.lift.elevator * elevator
+        )
+        aspect_ratio = self.span_m**2 / self.wing_area_m2
+        drag = conditions.drag_scale * self.drag.of(air, elevator, linear_lift, aspect_ratio)
+        force = Vec3(
+            lift * air.sin_alpha - drag * air.cos_alpha,
+            self.side.of_motion(air.beta_rad, rates) + self.side.of_surfaces(surfaces),
+            -lift * air.cos_alpha - drag * air.sin_alpha,
+        )
+        of_motion = Vec3(
+            self.roll.of_motion(air.beta_rad, rates),
+            self.pitch.zero + self.pitch.alpha * air.alpha_rad + self.pitch.q * rates.y,
+            self.yaw.of_motion(air.beta_rad, rates),
+        )
+        of_surfaces = Vec3(
+            self.roll.of_surfaces(surfaces),
+            self.pitch.elevator * elevator,
+            self.yaw.of_surfaces(surfaces),
+        )
+        moment = of_motion.times(conditions.moment_scale) + of_surfaces.times(
+            conditions.control_scale
+        )
+
+        scale_n = (0.5 * self.air_density_kgpm3 * self.wing_area_m2) * air.airspeed_mps**2
+        thrust_n, shaft_nm = self.propeller(controls.throttle, air.airspeed_mps)
+        force_n = force * scale_n + Vec3(thrust_n * conditions.thrust_scale, 0.0, 0.0)
+        moment_nm = moment.times(self._arms_m) * scale_n - Vec3(shaft_nm, 0.0, 0.0)
+        bias_nm = self.authority_nm.times(conditions.torque_bias)
+        return force_n.flipped(), moment_nm.flipped() + bias_nm
+
+    def acceleration(
+        self, state: State, controls: Controls, conditions: Conditions = NOMINAL
+    ) -> Acceleration:
+        force_n, moment_nm = self.loads(state, controls, conditions)
+        specific_force_mps2 = state.attitude.to_world(force_n / self.mass_kg)
+        torque_nm = moment_nm / conditions.inertia_scale
+        return newton_euler(state, specific_force_mps2, torque_nm, self.inertia)
+
+    def advance(
+        self, state: State, now: Controls, targets: Controls, conditions: Conditions, dt_s: float
+    ) -> tuple[State, Controls]:
+        def share(lag_s: float) -> float:
+            return 1.0 - exp(-dt_s / (lag_s * conditions.motor_lag_scale))
+
+        controls = Controls(
+            now.surfaces_rad
+            + (targets.surfaces_rad - now.surfaces_rad) * share(self.surface_lag_s),
+            now.throttle + (targets.throttle - now.throttle) * share(self.motor_lag_s),
+        )
+        state = integrate(state, self.acceleration(state, controls, conditions), dt_s)
+        return state._replace(airspeed_mps=self.air_data(state, conditions).airspeed_mps), controls
+
+    def is_stalled(self, state: State, conditions: Conditions) -> bool:
+        return abs(self.air_data(state, conditions).alpha_rad) > self.stall.angle_rad

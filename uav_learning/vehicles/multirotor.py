@@ -1,0 +1,183 @@
+"""A multirotor: its airframe file, and its dynamics."""
+
+import dataclasses
+import math
+from functools import cached_property
+from typing import Annotated, Literal
+
+from uav_learning.files.schema import Between, Fraction
+from uav_learning.maths import UP, ZERO, Vec3, clip, exp, maximum
+from uav_learning.vehicles import rotors as mixing
+from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope
+from uav_learning.vehicles.rate_loop import (
+    ARDUCOPTER,
+    PX4_MULTICOPTER,
+    Autopilot,
+    LoopState,
+    RateGains,
+    RateSetpoint,
+)
+from uav_learning.vehicles.rigid_body import (
+    GRAVITY_MPS2,
+    Acceleration,
+    Inertia,
+    State,
+    Wrench,
+    integrate,
+    newton_euler,
+)
+from uav_learning.vehicles.rotors import Rotor, bend, unbend
+
+Speeds = tuple[float, ...]  # each rotor's speed, as a share of its top speed
+Drag = Annotated[float, Between(0.0, 5.0, "give drag force per speed, over mass")]
+
+# Marks what a file left out. `estimates.complete` fills in every one.
+UNKNOWN = math.nan
+UNKNOWN3 = Vec3(UNKNOWN, UNKNOWN, UNKNOWN)
+UNKNOWN_GAINS = RateGains(UNKNOWN3)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Multirotor:
+    """The fields are the keys of the airframe file; docs/airframes.md explains them."""
+
+    kind: Literal["multirotor"] = "multirotor"
+    name: str
+    source: str = ""
+    autopilot: Autopilot
+    gps: bool = False
+    mass_kg: Annotated[float, Between(0.005, 200.0, "give kilograms, not grams")]
+    arm_length_m: Annotated[float, Between(0.01, 3.0, "give metres, centre to motor")] = UNKNOWN
+    rotors: tuple[Rotor, ...] = ()
+    hover_throttle: Fraction = UNKNOWN
+    rotor_max_thrust_n: Annotated[float, Between(0.005, 5000.0)] = UNKNOWN
+    thrust_curvature: Fraction = UNKNOWN
+    idle_speed: Annotated[float, Between(0.0, 0.4)] = UNKNOWN
+    thrust_expo: Fraction = UNKNOWN
+    torque_per_thrust_m: Annotated[float, Between(1e-4, 0.5)] = UNKNOWN
+    motor_lag_s: Annotated[float, Between(0.002, 0.5, "give seconds")] = UNKNOWN
+    inertia_kgm2: Annotated[Vec3, Between(1e-8, 1000.0)] = UNKNOWN3
+    drag_per_s: Drag = UNKNOWN
+    vertical_drag_per_s: Drag = UNKNOWN
+    spin_drag_nms: Annotated[float, Between(0.0, 10.0)] = 0.0
+    rate_gains: RateGains = UNKNOWN_GAINS
+    envelope: Envelope = dataclasses.field(default_factory=Envelope)
+    estimated: tuple[str, ...] = ()
+
+    @property
+    def weight_n(self) -> float:
+        return self.mass_kg * GRAVITY_MPS2
+
+    @property
+    def trim_thrust_n(self) -> float:
+        return self.weight_n
+
+    @property
+    def max_thrust_n(self) -> float:
+        return self.rotor_max_thrust_n * len(self.rotors)
+
+    @property
+    def thrust_to_weight(self) -> float:
+        return self.max_thrust_n / self.weight_n
+
+    @cached_property
+    def levers_m(self) -> list[Vec3]:
+        return [rotor.torque_per_newton_m(self.torque_per_thrust_m) for rotor in self.rotors]
+
+    @cached_property
+    def allocation(self) -> list[tuple[float, Vec3]]:
+        return mixing.allocation(self.levers_m)
+
+    @cached_property
+    def mix(self) -> list[Vec3]:
+        return mixing.autopilot_mix(self.allocation, self.autopilot)
+
+    @cached_property
+    def authority_nm(self) -> Vec3:
+        """The torque that a unit of the autopilot's normalised torque gives in hover."""
+        step = 1e-4
+        above, below = (self.thrust_share(self.hover_throttle + d) for d in (step, -step))
+        slope_n = self.rotor_max_thrust_n * (above - below) / (2 * step)
+        pairs = zip(self.levers_m, self.mix, strict=True)
+        return sum((lever.times(share) for lever, share in pairs), ZERO) * slope_n
+
+    @property
+    def rate_bandwidth_per_s(self) -> Vec3:
+        """The angular acceleration that the autopilot answers a unit of rate error with."""
+        return self.rate_gains.p.times(self.authority_nm).over(self.inertia_kgm2)
+
+    def speed(self, throttle: float) -> float:
+        """The speed that a motor settles at for the autopilot's command."""
+        return self.idle_speed + (1.0 - self.idle_speed) * unbend(throttle, self.thrust_expo)
+
+    def thrust_share(self, throttle: float) -> float:
+        return bend(self.speed(throttle), self.thrust_curvature)
+
+    def throttle(self, thrust_n: float) -> float:
+        """The command at which the rotors together give this thrust, or the nearest."""
+        speed = unbend(clip(thrust_n / self.max_thrust_n, 0.0, 1.0), self.thrust_curvature)
+        return bend(maximum(speed - self.idle_speed, 0.0) / (1 - self.idle_speed), self.thrust_expo)
+
+    def equilibrium_actuators(self, conditions: Conditions = NOMINAL) -> Speeds:
+        return self.actuator_targets(Wrench(self.weight_n / conditions.thrust_scale, ZERO))
+
+    def actuator_targets(self, wrench: Wrench) -> Speeds:
+        """The mixer of the `ideal` profile: the wrench goes straight to the rotors."""
+        full_n, idle = self.rotor_max_thrust_n, bend(self.idle_speed, self.thrust_curvature)
+        shares = (
+            wrench.thrust_n * (lift / full_n) + wrench.torque_nm.dot(turn / full_n)
+            for lift, turn in self.allocation
+        )
+        return tuple(unbend(clip(share, idle, 1.0), self.thrust_curvature) for share in shares)
+
+    def autopilot_step(
+        self, loop: LoopState, setpoint: RateSetpoint, state: State, gain_scale: float, dt_s: float
+    ) -> tuple[LoopState, Speeds]:
+        firmware = ARDUCOPTER if self.autopilot == "ardupilot" else PX4_MULTICOPTER
+        loop, torque = firmware.step(
+            loop, self.rate_gains, setpoint.rates_radps, state.rates_radps, dt_s
+        )
+        throttle = setpoint.throttle * self.angle_boost(state)
+        commands = mixing.desaturate(throttle, torque * gain_scale, self.mix)
+        return loop, tuple(self.speed(command) for command in commands)
+
+    def angle_boost(self, state: State) -> float:
+        """ArduCopter raises the throttle that it is sent, to hold height when tilted."""
+        if self.autopilot != "ardupilot":
+            return 1.0
+        return 1.0 / maximum(state.attitude.to_body(UP).z, 0.1)
+
+    def acceleration(
+        self, state: State, speeds: Speeds, conditions: Conditions = NOMINAL
+    ) -> Acceleration:
+        shares = [bend(speed, self.thrust_curvature) for speed in speeds]
+        full_n = self.rotor_max_thrust_n * conditions.thrust_scale
+        pairs = zip(self.levers_m, shares, strict=True)
+        torque_nm = (
+            sum((lever * share for lever, share in pairs), ZERO) * full_n
+            + self.authority_nm.times(conditions.torque_bias)
+            - state.rates_radps * self.spin_drag_nms
+        )
+        axis = state.attitude.to_world(UP)
+        air_mps = state.velocity_mps - conditions.wind_mps
+        extra_vertical_drag_per_s = self.vertical_drag_per_s - self.drag_per_s
+        drag_mps2 = air_mps * self.drag_per_s + axis * (
+            axis.dot(air_mps) * extra_vertical_drag_per_s
+        )
+        thrust_mps2 = axis * (sum(shares) * (full_n / self.mass_kg))
+        return newton_euler(
+            state,
+            thrust_mps2 - drag_mps2 * conditions.drag_scale,
+            torque_nm / conditions.inertia_scale,
+            Inertia(self.inertia_kgm2),
+        )
+
+    def advance(
+        self, state: State, speeds: Speeds, targets: Speeds, conditions: Conditions, dt_s: float
+    ) -> tuple[State, Speeds]:
+        share = 1.0 - exp(-dt_s / (self.motor_lag_s * conditions.motor_lag_scale))
+        speeds = tuple(s + (target - s) * share for s, target in zip(speeds, targets, strict=True))
+        return integrate(state, self.acceleration(state, speeds, conditions), dt_s), speeds
+
+    def is_stalled(self, state: State, conditions: Conditions) -> bool:
+        return False

@@ -1,0 +1,22 @@
+"""Recover from an upset and hold a point."""
+
+import math
+
+from uav_learning.maths import Draws, clip
+from uav_learning.tasks.multirotor import CENTRE_M, MultirotorTask
+from uav_learning.tasks.task import Goal
+from uav_learning.vehicles.rigid_body import State
+
+SPREAD_M = 1.2
+
+
+class Hover(MultirotorTask):
+    def start(self, rng: Draws) -> tuple[State, Goal]:
+        if self.profile == "ideal":
+            # The reference task: uncut Gaussians, so that returns compare with published ones.
+            position_m = CENTRE_M + rng.normal3(SPREAD_M, cut=math.inf)
+            position_m = position_m._replace(z=clip(position_m.z, 0.5, 11.0))
+            state, heading_rad = self.upset(rng, position_m, cut=math.inf)
+        else:
+            state, heading_rad = self.upset(rng, self.scatter(rng, CENTRE_M, SPREAD_M))
+        return state, Goal(CENTRE_M, heading_rad)

@@ -1,0 +1,1 @@
+"""What runs on the aircraft. It needs only NumPy and PyYAML, and takes time as an argument."""

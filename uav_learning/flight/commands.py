@@ -1,0 +1,154 @@
+"""What a vehicle can be told to do, and the goals that follow from it."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from uav_learning.errors import InputError
+from uav_learning.flight.network import Array
+from uav_learning.flight.references import Curve, Reference
+from uav_learning.maths import ZERO, Vec3
+from uav_learning.tasks.fixed_wing import FixedWingTask, course_rad
+from uav_learning.tasks.fw_waypoint import PASSED_M, towards
+from uav_learning.tasks.landing import Landing
+from uav_learning.tasks.task import Goal, Task
+from uav_learning.vehicles.rigid_body import State
+
+MAX_POINTS = 20_000
+MAX_COORDINATE = 1e6
+MAX_TRAJECTORY_S = 3600.0
+CORNER_M = 0.3
+GATE_HEIGHT_M = 2.5  # a landing waits this far over the pad until it is centred
+GATE_RADIUS_M = 0.4
+
+# The goal, for the present state and the time since the command took effect.
+Guidance = Callable[[State, float], Goal]
+
+
+@dataclasses.dataclass(frozen=True)
+class Route:
+    """Points to pass in turn. A multirotor stays at the last one; a fixed wing keeps passing it.
+
+    A single point is a goal pose, and for a `landing` policy the last point is the pad.
+    """
+
+    points_m: tuple[Vec3, ...]
+    headings_rad: tuple[float, ...] | None = None  # by default, the heading at the start
+
+    def __post_init__(self) -> None:
+        _check_numbers("route", self.points_m, self.headings_rad)
+
+    def guidance(self, task: Task, start: State) -> Guidance:
+        headings_rad = self.headings_rad or (start.attitude.heading_rad(),) * len(self.points_m)
+        passed_m = PASSED_M if isinstance(task, FixedWingTask) else CORNER_M
+        index, last, is_centred = 0, len(self.points_m) - 1, False
+
+        def goal(state: State, time_s: float) -> Goal:
+            nonlocal index, is_centred
+            if index < last and (self.points_m[index] - state.position_m).norm() < passed_m:
+                index += 1
+            point_m = self.points_m[index]
+            if isinstance(task, FixedWingTask):
+                return towards(point_m, state, task.airframe.cruise_airspeed_mps)
+            if isinstance(task, Landing) and index == last:
+                is_centred |= (point_m - state.position_m).horizontal().norm() < GATE_RADIUS_M
+                point_m = point_m._replace(z=point_m.z + (0.0 if is_centred else GATE_HEIGHT_M))
+            return Goal(point_m, headings_rad[index])
+
+        return goal
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Where a multirotor should be at each time. The arrays have a row for each time."""
+
+    times_s: Array
+    positions_m: Array
+    velocities_mps: Array | None = None
+    accelerations_mps2: Array | None = None
+    headings_rad: Array | None = None
+
+    def __post_init__(self) -> None:
+        _check_numbers("trajectory", *vars(self).values())
+        if len(self.times_s) < 2:
+            raise InputError("a trajectory needs two points or more")
+        if len(late := np.flatnonzero(np.diff(self.times_s) < 1e-3)):
+            raise InputError(f"point {late[0] + 2} is not later than the one before it")
+        if self.times_s[0] < 0.0 or self.times_s[-1] > MAX_TRAJECTORY_S:
+            raise InputError(f"a trajectory's times must be between 0 and {MAX_TRAJECTORY_S:g} s")
+
+    def reference(self, start: State) -> Reference:
+        parts: list[Any] = [self.times_s, self.positions_m]
+        parts += [self.velocities_mps, self.accelerations_mps2]
+        if self.times_s[0] > 0.1:  # the time before the first point is for getting there
+            firsts: list[Any] = [0.0, start.position_m, start.velocity_mps, ZERO]
+            parts = [
+                None if part is None else np.insert(part, 0, first, axis=0)
+                for part, first in zip(parts, firsts, strict=True)
+            ]
+        return Reference(Curve(parts[0] - parts[0][0], *parts[1:]), start)
+
+    def guidance(self, task: Task, start: State) -> Guidance:
+        reference = self.reference(start)
+        held_rad = np.full(len(self.times_s), start.attitude.heading_rad())
+        headings_rad = held_rad if self.headings_rad is None else np.unwrap(self.headings_rad)
+        return lambda _, time_s: reference.goal(
+            time_s, float(np.interp(time_s, self.times_s, headings_rad))
+        )
+
+
+@dataclasses.dataclass(frozen=True)
+class Course:
+    """A fixed wing's course over the ground and its airspeed."""
+
+    course_rad: float
+    airspeed_mps: float
+    height_m: float | None = None  # by default, the height of the goal before
+
+    def __post_init__(self) -> None:
+        _check_numbers("course", [self.course_rad, self.airspeed_mps, self.height_m or 0.0])
+
+    def guidance(self, task: Task, start: State) -> Guidance:
+        height_m = start.position_m.z if self.height_m is None else self.height_m
+        return lambda state, _: Goal(
+            state.position_m._replace(z=height_m), self.course_rad, airspeed_mps=self.airspeed_mps
+        )
+
+
+Command = Route | Trajectory | Course
+
+
+def hold(task: Task, state: State) -> Guidance:
+    """Stay at this point; or for a fixed wing, at this height and on this course."""
+    if isinstance(task, FixedWingTask):
+        return Course(course_rad(state), task.airframe.cruise_airspeed_mps).guidance(task, state)
+    goal = Goal(state.position_m, state.attitude.heading_rad())
+    return lambda *_: goal
+
+
+def check_suits(command: Command, task: Task) -> None:
+    """Refuse a command that this kind of vehicle cannot follow."""
+    if not isinstance(task, FixedWingTask):
+        if isinstance(command, Course):
+            raise InputError("a course is for a fixed wing; send a pose, a path or a trajectory")
+    elif isinstance(command, Trajectory):
+        raise InputError("a fixed wing cannot keep to a timed trajectory; send a path")
+    elif isinstance(command, Course):
+        low_mps, high_mps = (share * task.airframe.cruise_airspeed_mps for share in (0.9, 1.2))
+        if not low_mps - 1e-3 <= command.airspeed_mps <= high_mps + 1e-3:
+            raise InputError(
+                f"{command.airspeed_mps:.1f} m/s is outside the airspeeds that the policy "
+                f"was trained for, {low_mps:.1f} to {high_mps:.1f} m/s"
+            )
+
+
+def _check_numbers(name: str, first: Any, *others: Any) -> None:
+    if not 0 < len(first) <= MAX_POINTS:
+        raise InputError(f"a {name} needs 1 to {MAX_POINTS:,} points, not {len(first):,}")
+    for values in (first, *others):
+        largest = 0.0 if values is None else float(np.abs(values).max())
+        if not (math.isfinite(largest) and largest <= MAX_COORDINATE):
+            raise InputError(f"the {name} holds {largest}; its numbers must be finite, under 1e6")

@@ -1,0 +1,104 @@
+"""The policy node's decisions: when to answer, towards what goal, and with what wrench."""
+
+import dataclasses
+import math
+
+from uav_learning.errors import InputError
+from uav_learning.flight.commands import Command, Course, Guidance, Route, check_suits, hold
+from uav_learning.flight.policy import Policy
+from uav_learning.maths import ZERO
+from uav_learning.tasks.multirotor import MultirotorTask, leashed
+from uav_learning.tasks.task import CONTROL_PERIOD_S, Action, Goal, entries
+from uav_learning.vehicles.rigid_body import State, Wrench
+
+JITTER_S = CONTROL_PERIOD_S / 4
+LONGEST_STEP_S = 0.25  # a longer silence is not integrated over
+CLOCK_RESET_S = 1.0  # a stamp further back than this is a new clock, and not a late message
+
+
+def is_valid(state: State) -> bool:
+    return state.is_finite() and abs(state.attitude.norm() - 1.0) < 0.01
+
+
+class Controller:
+    """Runs a policy on states that come at any rate. It starts in control.
+
+    `mission` is followed from each moment that control begins. With none, the vehicle holds.
+    """
+
+    def __init__(self, policy: Policy, mission: Command | None = None) -> None:
+        self.policy, self.task = policy, policy.make_task()
+        if mission is not None:
+            check_suits(mission, self.task)
+        self.engaged = True
+        self.goal: Goal | None = None
+        self.action: Action = ()
+        self._mission = self._command = mission
+        self._guidance: Guidance | None = None
+        self._guided_s = 0.0
+        self._integral = ZERO
+        self._last_s = self._due_s = -math.inf
+
+    def set_engaged(self, engaged: bool) -> None:
+        """Either change forgets the goal, so control always begins from where the vehicle is."""
+        if engaged != self.engaged:
+            self.engaged, self._integral = engaged, ZERO
+            self._command, self._guidance, self.goal = self._mission, None, None
+
+    def command(self, command: Command) -> None:
+        """Follow this from the next state on, or raise `InputError` and carry on as before."""
+        if not self.engaged:
+            raise InputError("the policy is not in control; send the goal after engaging")
+        check_suits(command, self.task)
+        self._command, self._guidance = self._merged(command), None
+
+    def update(self, time_s: float, state: State) -> Wrench | None:
+        """The answer to a state, or None if it is invalid, out of order or too soon."""
+        if not (is_valid(state) and math.isfinite(time_s)):
+            return None
+        dt_s = self._take_turn(time_s)
+        if dt_s is None:
+            return None
+        task = self.task
+        self.goal = goal = self._next_goal(state, dt_s)
+        if self.engaged and task.profile == "flight":
+            self._integral = task.integrate(self._integral, state, goal, dt_s)
+        if isinstance(task, MultirotorTask):
+            goal = leashed(goal, state, task.reach_m)
+        observation = entries(task.sense(state, goal, self._integral))
+        self.action = tuple(self.policy([*observation.values()]).tolist())
+        return task.wrench(self.action) if math.isfinite(sum(self.action)) else None
+
+    def _take_turn(self, time_s: float) -> float | None:
+        """The time since the last answer, if one is due."""
+        dt_s = time_s - self._last_s
+        if abs(dt_s) > CLOCK_RESET_S:
+            dt_s, self._due_s = 0.0, time_s - JITTER_S
+        if time_s < self._due_s:
+            return None
+        # Keeping to a schedule averages one answer a period, whatever the input's rate.
+        self._due_s = max(self._due_s + CONTROL_PERIOD_S, time_s + CONTROL_PERIOD_S / 2)
+        self._last_s = time_s
+        return min(dt_s, LONGEST_STEP_S)
+
+    def _next_goal(self, state: State, dt_s: float) -> Goal:
+        if not self.engaged:
+            return hold(self.task, state)(state, 0.0)
+        self._guided_s += dt_s
+        if self._guidance is None:
+            begin = self._command.guidance if self._command else hold
+            self._guidance, self._guided_s = begin(self.task, state), 0.0
+        return self._guidance(state, self._guided_s)
+
+    def _merged(self, new: Command) -> Command:
+        """A fixed wing on a course takes its height from the last pose, whichever came first."""
+        old = self._command
+        if isinstance(old, Course) and isinstance(new, Route) and len(new.points_m) == 1:
+            return dataclasses.replace(old, height_m=new.points_m[0].z)
+        if not isinstance(new, Course) or new.height_m is not None:
+            return new
+        if isinstance(old, Route) and len(old.points_m) == 1:
+            return dataclasses.replace(new, height_m=old.points_m[0].z)
+        if isinstance(old, Course) and old.height_m is not None:
+            return dataclasses.replace(new, height_m=old.height_m)
+        return dataclasses.replace(new, height_m=self.goal.position_m.z if self.goal else None)

@@ -1,0 +1,43 @@
+"""From the policy's wrench to the body rates and throttle that an autopilot accepts.
+
+Neither PX4 nor ArduPilot takes torque through MAVROS. Training and the bridge both call this,
+with the airframe's nominal values, so the policy learns whatever the conversion gets wrong.
+"""
+
+from uav_learning.maths import Vec3, clip, maximum
+from uav_learning.vehicles.airframe import Airframe
+from uav_learning.vehicles.fixed_wing import FixedWing
+from uav_learning.vehicles.multirotor import Multirotor
+from uav_learning.vehicles.rate_loop import RateSetpoint
+from uav_learning.vehicles.rigid_body import State, Wrench
+
+MAX_RATES_RADPS = {"multirotor": Vec3(3.8, 3.8, 2.0), "fixed_wing": Vec3(2.0, 1.5, 1.0)}
+# Rotors that have stopped cannot steer, so thrust never falls below this share of the weight.
+MIN_THRUST_SHARE = 0.25
+
+
+def to_rate_setpoint(airframe: Airframe, wrench: Wrench, state: State) -> RateSetpoint:
+    """Ask for the rates at which the autopilot's rate loop would answer with this wrench."""
+    if isinstance(airframe, Multirotor):
+        rates_radps, throttle = _for_multirotor(airframe, wrench, state)
+    else:
+        rates_radps, throttle = _for_fixed_wing(airframe, wrench, state)
+    return RateSetpoint(
+        rates_radps.clipped(MAX_RATES_RADPS[airframe.kind]), clip(throttle, 0.0, 1.0)
+    )
+
+
+def _for_multirotor(frame: Multirotor, wrench: Wrench, state: State) -> RateSetpoint:
+    acceleration_radps2 = wrench.torque_nm.over(frame.inertia_kgm2)
+    rates_radps = state.rates_radps + acceleration_radps2.over(frame.rate_bandwidth_per_s)
+    throttle = frame.throttle(maximum(wrench.thrust_n, MIN_THRUST_SHARE * frame.weight_n))
+    return RateSetpoint(rates_radps, throttle / frame.angle_boost(state))
+
+
+def _for_fixed_wing(wing: FixedWing, wrench: Wrench, state: State) -> RateSetpoint:
+    # PX4 moves a surface by scaling² · (P · (setpoint - rate) + FF · setpoint / scaling).
+    scaling, gains = wing.airspeed_scaling(state.airspeed_mps), wing.rate_gains
+    effort = wrench.torque_nm.times(Vec3(*(1.0 / nm if nm else 0.0 for nm in wing.authority_nm)))
+    pushed = effort / (scaling * scaling) + gains.p.times(state.rates_radps)
+    rates_radps = pushed.over(gains.p + gains.feed_forward / scaling)
+    return RateSetpoint(rates_radps, wrench.thrust_n / wing.max_thrust_n)

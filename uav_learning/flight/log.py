@@ -1,0 +1,122 @@
+"""The flight log: one JSON object a line, so that a kill loses at most the line being written."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uav_learning.errors import InputError, concerning
+from uav_learning.files.schema import FORMAT_VERSION
+from uav_learning.files.text import PathLike
+from uav_learning.flight.network import Array
+
+MAX_LOG_BYTES = 1_000_000_000
+_MARK = "uav_learning_flight_log"
+
+# What a sample may hold, and how many numbers each is. Frames are those of the ROS graph.
+CHANNELS = {
+    "position_m": 3,
+    "velocity_mps": 3,  # world frame
+    "attitude": 4,  # w, x, y, z
+    "rates_radps": 3,
+    "airspeed_mps": 1,
+    "goal_m": 3,
+    "wrench": 4,  # the policy's thrust and torques
+    "command": 4,  # body rates and throttle made from that wrench, whether sent or not
+    "autopilot_target": 4,  # the body rates and throttle that the autopilot says it follows
+    "latency_s": 1,
+    "engaged": 1,
+    "airborne": 1,
+}
+
+
+class LogWriter:
+    """Appends to a new file. Times are seconds on any one clock."""
+
+    def __init__(self, path: PathLike, **header: Any) -> None:
+        self.path = Path(path).expanduser()
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = self.path.open("x", encoding="utf-8", buffering=1)
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot be written: {error.strerror}") from None
+        self._write({_MARK: FORMAT_VERSION, **header})
+
+    def sample(self, time_s: float, **channels: Any) -> None:
+        """Record any of `CHANNELS`, as numbers or tuples of numbers."""
+        self._write({"t": time_s, **channels})
+
+    def event(self, time_s: float, text: str) -> None:
+        self._write({"t": time_s, "event": text})
+
+    def parameters(self, values: dict[str, float]) -> None:
+        """Record autopilot parameters, by the autopilot's names."""
+        self._write({"parameters": values})
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, record: dict[str, Any]) -> None:
+        self._file.write(json.dumps(record, separators=(",", ":")) + "\n")
+
+
+class Series(NamedTuple):
+    times_s: Array
+    values: Array  # a row for each time
+
+
+class FlightLog(NamedTuple):
+    header: dict[str, Any]
+    channels: dict[str, Series]
+    events: list[tuple[float, str]]
+    parameters: dict[str, float]
+    damaged_lines: int
+
+
+def is_flight_log(start: bytes) -> bool:
+    return _MARK.encode() in start[:64]
+
+
+def read_log(path: PathLike) -> FlightLog:
+    """Lines that a kill or a power loss damaged are counted and passed over."""
+    with concerning(path):
+        try:
+            if Path(path).stat().st_size > MAX_LOG_BYTES:
+                raise InputError(f"is over the limit of {MAX_LOG_BYTES // 10**9} GB")
+            with Path(path).open("rb") as file:
+                return _parse(_header(file.readline(100_000)), file)
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}") from None
+
+
+def _header(line: bytes) -> dict[str, Any]:
+    try:
+        header: dict[str, Any] = json.loads(line)
+        is_newer = header.pop(_MARK) > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError("is not a uav_learning flight log") from None
+    if is_newer:
+        raise InputError("is in a newer format than this release reads; upgrade uav_learning")
+    return header
+
+
+def _parse(header: dict[str, Any], lines: Any) -> FlightLog:
+    rows: dict[str, list[list[float]]] = {name: [] for name in CHANNELS}
+    events, parameters, damaged = [], {}, 0
+    for line in lines:
+        try:
+            record = json.loads(line)
+            parameters.update(record.get("parameters", {}))
+            if "event" in record:
+                events.append((float(record["t"]), str(record["event"])))
+            for name in record.keys() & CHANNELS.keys():
+                values = [record[name]] if CHANNELS[name] == 1 else record[name]
+                if len(values) != CHANNELS[name]:
+                    raise ValueError(name)
+                rows[name].append([*map(float, (record["t"], *values))])
+        except (ValueError, KeyError, TypeError, AttributeError):
+            damaged += 1
+    tables = {name: np.array(table) for name, table in rows.items() if table}
+    channels = {name: Series(table[:, 0], table[:, 1:]) for name, table in tables.items()}
+    return FlightLog(header, channels, events, parameters, damaged)

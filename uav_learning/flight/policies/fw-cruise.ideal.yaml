@@ -1,0 +1,171 @@
+format_version: 1
+task: fw-cruise
+task_sha256: null
+profile: ideal
+passed: false
+held_out:
+  episodes: 1000
+  mean_return: 3816.51303125
+  mean_length: 4000.0
+  success_rate: 1.0
+  terminations:
+    time_limit: 100.0
+  error_m:
+    median: 0.07282307744026184
+    p95: 4.142636537551875
+  crashes: 0
+  crash_rate_bound: 0.002991249545095295
+training:
+  release: 0.1.0
+  seed: 0
+  settings:
+    optimizer: cem
+    start: zero
+    gains: symmetric
+    hidden_layers: []
+    generations: 60
+    population: 48
+    spread: 0.5
+    fixed_episodes: 8
+    rotating_episodes: 16
+    hard_episodes: 8
+    validation_episodes: 128
+    held_out_episodes: 1000
+    envelope_margin: 0.15
+    crash_penalty: 1.0
+  generations_run: 60
+  env_steps: 413306089
+airframe:
+  kind: fixed_wing
+  name: aerosonde
+  source: Beard and McLain, Small Unmanned Aircraft (byu-magicc/mavsim_public, aerosonde_parameters.py).
+    The book gives no actuator limits or lags.
+  autopilot: px4
+  gps: false
+  mass_kg: 11.0
+  inertia_kgm2: [0.8244, 1.135, 1.759]
+  inertia_xz_kgm2: 0.1204
+  wing_area_m2: 0.55
+  span_m: 2.8956
+  chord_m: 0.18994
+  air_density_kgpm3: 1.2682
+  cruise_airspeed_mps: 25.0
+  lift:
+    zero: 0.23
+    alpha: 5.61
+    q: 7.95
+    elevator: 0.13
+  drag:
+    zero: 0.043
+    oswald_factor: 0.9
+    alpha: 0.0
+    alpha_squared: 0.0
+    beta: 0.0
+    beta_squared: 0.0
+    elevator: 0.0135
+    elevator_squared: 0.0
+  pitch:
+    zero: 0.0135
+    alpha: -2.74
+    q: -38.21
+    elevator: -0.99
+  side:
+    beta: -0.98
+    p: 0.0
+    r: 0.0
+    aileron: 0.075
+    rudder: 0.19
+  roll:
+    beta: -0.13
+    p: -0.51
+    r: 0.25
+    aileron: 0.17
+    rudder: 0.0024
+  yaw:
+    beta: 0.073
+    p: 0.069
+    r: -0.095
+    aileron: -0.011
+    rudder: -0.069
+  stall:
+    angle_rad: 0.47
+    sharpness: 50.0
+  motor_propeller:
+    diameter_m: 0.508
+    kv_rpm_per_v: 145.0
+    resistance_ohm: 0.042
+    no_load_current_a: 1.5
+    max_voltage_v: 44.4
+    thrust_coefficients: [0.09357, -0.06044, -0.1079]
+    torque_coefficients: [0.00523, 0.00497, -0.01664]
+  disc_propeller: null
+  elevons: false
+  surface_limit_rad: 0.5236
+  surface_lag_s: 0.04
+  motor_lag_s: 0.2
+  rate_gains:
+    p: [0.05, 0.08, 0.05]
+    i: [0.1, 0.1, 0.1]
+    d: [0.0, 0.0, 0.0]
+    feed_forward: [0.5, 0.5, 0.3]
+  envelope:
+    thrust_scale: [0.8, 1.2]
+    thrust_drift_per_s: 0.005
+    delay_s: [0.01, 0.06]
+    delay_jitter_s: 0.004
+    lost_messages: 0.02
+    position_rate_hz: [30.0, 100.0]
+    rate_gain_scale: [0.6, 1.6]
+    motor_lag_scale: [0.7, 2.0]
+    drag_scale: [0.5, 2.0]
+    inertia_scale: [1.0, 1.0]
+    aerodynamic_scale: [0.85, 1.15]
+    torque_bias: 0.02
+    wind_mps: 5.0
+    gust_mps: 1.0
+    gust_time_s: 2.0
+    position_noise_m: 0.01
+    velocity_noise_mps: 0.03
+    attitude_noise_rad: 0.008726646259971648
+    rate_noise_radps: 0.02
+    airspeed_noise_mps: 0.3
+    tilt_bias_rad: 0.03490658503988659
+    gps_position_wander_m: 0.15
+    gps_velocity_wander_mps: 0.06
+  estimated: [surface_limit_rad, surface_lag_s, motor_lag_s, rate_gains]
+  trim:
+    alpha_rad: 0.0497003047
+    beta_rad: 0.0
+    roll_rad: -0.0005355097
+    surfaces_rad: [0.0059222384, -0.1239180151, -0.000944125]
+    throttle: 0.7735075462
+control_period_s: 0.02
+action_scaling:
+  equilibrium_thrust_n: 29.22271330015933
+  thrust_range: 1.0
+  full_torque_nm: [56.180757063585, 21.46108754599425, 22.802777866984503]
+observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, east_y, east_z, north_x,
+  north_y, north_z, up_x, up_y, up_z, rates_radps_x, rates_radps_y, rates_radps_z, airspeed_mps, alpha_rad,
+  beta_rad]
+actions: [elevator, aileron, rudder, throttle]
+hidden_layers: []
+gains:
+  altitude_error_m: [-0.37023503, 0.0, 0.0, 0.18335168]
+  airspeed_error_mps: [0.026134228, 0.0, 0.0, 0.821728]
+  course_error_rad: [0.0, -2.5765276, 3.1889424, 0.0]
+  east_x: [0.0, 0.0, 0.0, 0.0]
+  east_y: [0.0, 0.0, 0.0, 0.0]
+  east_z: [0.0, 0.0, 0.0, 0.0]
+  north_x: [0.0, 0.0, 0.0, 0.0]
+  north_y: [0.0, 0.0, 0.0, 0.0]
+  north_z: [0.0, 0.0, 0.0, 0.0]
+  up_x: [7.9179473, 0.0, 0.0, -1.4885637]
+  up_y: [0.0, -2.5520425, 0.28981867, 0.0]
+  up_z: [0.442641, 0.0, 0.0, -2.0009055]
+  rates_radps_x: [0.0, -0.44130233, 0.10898643, 0.0]
+  rates_radps_y: [-0.5042811, 0.0, 0.0, -0.329466]
+  rates_radps_z: [0.0, -0.07391652, -0.9893173, 0.0]
+  airspeed_mps: [0.06968193, 0.0, 0.0, 0.0025790937]
+  alpha_rad: [-3.315618, 0.0, 0.0, -3.3917236]
+  beta_rad: [0.0, 0.9515333, -1.6878924, 0.0]
+offsets: [-2.4385614, 0.020065373, 0.011660256, 2.2019124]

@@ -1,0 +1,107 @@
+"""Timed references: smooth curves through a user's points, joined from where the vehicle is."""
+
+import math
+
+import numpy as np
+
+from uav_learning.flight.network import Array
+from uav_learning.maths import Vec3
+from uav_learning.tasks.task import Goal
+from uav_learning.vehicles.rigid_body import State
+
+BRAKING_MPS2 = 4.0
+RAMP_S = 4.0
+JOINING_MPS = 1.0
+ON_CURVE_M = 0.5
+_STEP_S = 0.02
+
+# The quintic that has a given value, slope and curvature at each end of the unit interval.
+_HERMITE = np.linalg.inv(
+    [
+        [math.perm(power, order) * end ** max(power - order, 0) for power in range(6)]
+        for end in (0, 1)
+        for order in range(3)
+    ]
+)
+
+
+class Curve:
+    """Passes each point at its time, and brakes to a stop if it is still moving at the last.
+
+    Velocities and accelerations that are not given are taken from the neighbouring points.
+    """
+
+    def __init__(
+        self,
+        times_s: Array,
+        positions_m: Array,
+        velocities_mps: Array | None = None,
+        accelerations_mps2: Array | None = None,
+    ) -> None:
+        if velocities_mps is None:
+            velocities_mps = np.gradient(positions_m, times_s, axis=0)
+            velocities_mps[-1] *= times_s[-1] - times_s[-2] < 1.0  # sparse points end at rest
+        if accelerations_mps2 is None:
+            accelerations_mps2 = np.gradient(velocities_mps, times_s, axis=0)
+        braking_s = max(1.0, 1.5 * float(np.linalg.norm(velocities_mps[-1])) / BRAKING_MPS2)
+        stop = np.zeros((3, 1, 3))
+        stop[0] = positions_m[-1] + velocities_mps[-1] * braking_s / 2
+        knots = np.concatenate([[positions_m, velocities_mps, accelerations_mps2], stop], axis=1)
+
+        self._times_s = np.append(times_s, times_s[-1] + braking_s)
+        self._spans_s = np.diff(self._times_s)
+        scales = (self._spans_s ** np.arange(3)[:, None])[:, :, None]
+        ends = np.concatenate([knots[:, :-1] * scales, knots[:, 1:] * scales])
+        self._coefficients = np.einsum("pk,ksa->spa", _HERMITE, ends)
+
+    @property
+    def duration_s(self) -> float:
+        return float(self._times_s[-1])
+
+    def at(self, times_s: Array) -> Array:
+        span = np.clip(np.searchsorted(self._times_s, times_s) - 1, 0, len(self._spans_s) - 1)
+        # Differencing looks a little before the start, so the first span carries on that far.
+        elapsed_s = np.maximum(times_s - self._times_s[span], -2 * _STEP_S)
+        powers = np.minimum(elapsed_s / self._spans_s[span], 1.0)[:, None] ** np.arange(6)
+        return np.einsum("tp,tpa->ta", powers, self._coefficients[span])
+
+
+class Reference:
+    """A curve, faded in from the vehicle's own position and speed. Time starts at zero."""
+
+    def __init__(self, curve: Curve, start: State) -> None:
+        self._curve = curve
+        self._first_m, next_m = curve.at(np.array([0.0, _STEP_S]))
+        velocity_mps = (next_m - self._first_m) / _STEP_S
+        # The share of the curve's motion that the vehicle already has needs no fading in.
+        along = velocity_mps @ start.velocity_mps / max(velocity_mps @ velocity_mps, 0.1)
+        self._share = float(np.clip(along, 0.0, 1.0))
+        distance_m = math.dist(start.position_m, self._first_m)
+        is_following = distance_m < ON_CURVE_M and self._share > 0.5
+        self._start_m = self._first_m if is_following else np.array(start.position_m)
+        self._ramp_s = max(RAMP_S, distance_m / JOINING_MPS)
+
+    @property
+    def duration_s(self) -> float:
+        return max(self._curve.duration_s, self._ramp_s)
+
+    def motion(self, times_s: Array) -> tuple[Array, Array, Array, Array]:
+        """Position, velocity, acceleration and jerk at each time, by central differences."""
+        stencil_s = times_s + _STEP_S * np.arange(-2, 3)[:, None]
+        a, b, c, d, e = self._positions_m(stencil_s.ravel()).reshape(5, -1, 3)
+        return (
+            c,
+            (d - b) / (2 * _STEP_S),
+            (d - 2 * c + b) / _STEP_S**2,
+            (e - 2 * d + 2 * b - a) / (2 * _STEP_S**3),
+        )
+
+    def goal(self, time_s: float, heading_rad: float) -> Goal:
+        position_m, *rates = (Vec3(*rows[0].tolist()) for rows in self.motion(np.array([time_s])))
+        return Goal(position_m, heading_rad, rates[0], rates[1], rates[2])
+
+    def _positions_m(self, times_s: Array) -> Array:
+        on_curve_m = self._curve.at(times_s)
+        own_m = self._start_m + self._share * (on_curve_m - self._first_m)
+        x = np.clip(times_s / self._ramp_s, 0.0, 1.0)[:, None]
+        return own_m + x**3 * (10.0 - 15.0 * x + 6.0 * x * x) * (on_curve_m - own_m)

@@ -1,0 +1,36 @@
+"""The settings of a search. A `--config` file has these keys."""
+
+import dataclasses
+from typing import Annotated, Literal
+
+from uav_learning.errors import InputError
+from uav_learning.files.schema import Between
+
+MAX_EPISODES = 10_000_000
+Episodes = Annotated[int, Between(0, 10_000)]
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """A value left as None is chosen to suit the profile; docs/training.md lists them."""
+
+    optimizer: Literal["cem", "ars"] = "cem"
+    start: Literal["zero", "clone"] = "zero"
+    gains: Literal["symmetric", "all"] = "symmetric"
+    hidden_layers: Annotated[tuple[int, ...], Between(1, 64)] = ()
+    generations: Annotated[int, Between(1, 100_000)] | None = None
+    population: Annotated[int, Between(8, 4096)] = 48
+    spread: Annotated[float, Between(1e-4, 100.0)] | None = None
+    fixed_episodes: Episodes | None = None
+    rotating_episodes: Episodes | None = None
+    hard_episodes: Episodes | None = None
+    validation_episodes: Annotated[int, Between(1, 1_000_000)] | None = None
+    held_out_episodes: Annotated[int, Between(1, MAX_EPISODES)] | None = None
+    envelope_margin: Annotated[float, Between(0.0, 1.0)] = 0.15
+    crash_penalty: Annotated[float, Between(0.0, 1000.0)] = 1.0
+
+    def __post_init__(self) -> None:
+        if len(self.hidden_layers) > 2:
+            raise InputError("hidden_layers: give at most two widths")
+        if self.fixed_episodes == self.rotating_episodes == 0:
+            raise InputError("fixed_episodes: this and rotating_episodes cannot both be zero")

@@ -1,0 +1,43 @@
+"""Episodes side by side in memory."""
+
+import math
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from uav_learning.engine.keys import Keys
+from uav_learning.engine.trees import leaves, map_leaves
+
+Floats = npt.NDArray[np.float32]
+LANES = 32
+NO_WEIGHTS = np.zeros(0, np.float32)
+_CACHE_LINE = 64
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """A vector that straddles two cache lines takes twice as long to load."""
+    size = math.prod(shape)
+    memory = np.zeros(size + _CACHE_LINE // 4, np.float32)
+    skip = -memory.ctypes.data % _CACHE_LINE // 4
+    return memory[skip : skip + size].reshape(shape)
+
+
+class Blocks:
+    """`count` episodes, padded to whole blocks. Rows are named by their place in `layout`."""
+
+    def __init__(self, layout: Any, count: int, lanes: int = LANES) -> None:
+        self.layout, self.count, self.lanes = layout, count, lanes
+        self.array = aligned_zeros(-(-count // lanes), len(leaves(layout)), lanes)
+
+    def read(self, rows: Any) -> Any:
+        """A copy of a part of the layout, with one value an episode at each leaf."""
+        return map_leaves(lambda row: self.array[:, row].flatten()[: self.count], rows)
+
+    def write(self, row: int, values: Any) -> None:
+        """Set a row from one value, or one for each episode. Padding repeats the first ones."""
+        self.array[:, row] = np.resize(values, self.array[:, row].shape)
+
+    def write_keys(self, keys: Keys) -> None:
+        for row, words in zip(self.layout.key, keys.T, strict=True):
+            self.write(row, words.view(np.float32))

@@ -1,0 +1,61 @@
+"""A traced function, as a straight line of instructions over the rows of a block.
+
+A block is a float32 array with a row for each number of an episode and a column for each lane.
+"""
+
+import itertools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from uav_learning.engine.symbols import FLOAT, Graph, Symbol
+from uav_learning.engine.trees import leaves, map_leaves
+
+
+class Instruction(NamedTuple):
+    operation: str
+    kind: str
+    inputs: tuple[int, ...]  # earlier instructions, by their place in the program
+    literal: Any
+
+
+Program = tuple[Instruction, ...]
+
+
+def number_rows(tree: Any) -> Any:
+    """The layout of a tree in a block: the same tree, with a row number at each leaf."""
+    rows = itertools.count()
+    return map_leaves(lambda _: next(rows), tree)
+
+
+def load(graph: Graph, layout: Any) -> Any:
+    return map_leaves(lambda row: graph.node("load", FLOAT, literal=row), layout)
+
+
+def trace(layout: Any, function: Callable[[Graph, Any], Any]) -> Program:
+    """The program that replaces a block's contents with `function` of them."""
+    graph = Graph()
+    before = load(graph, layout)
+    after = map_leaves(lambda _, value: graph.symbol(value), before, function(graph, before))
+    stores = [
+        graph.node("store", FLOAT, new, literal=old.literal)
+        for old, new in zip(leaves(before), leaves(after), strict=True)
+        if new is not old
+    ]
+    needed = _ancestors(stores)
+    places = {symbol.index: place for place, symbol in enumerate(needed)}
+    return tuple(
+        Instruction(s.operation, s.kind, tuple(places[i.index] for i in s.inputs), s.literal)
+        for s in needed
+    )
+
+
+def _ancestors(results: list[Symbol]) -> list[Symbol]:
+    """All that the results depend on, in the order that it was computed."""
+    found: dict[int, Symbol] = {}
+    waiting = list(results)
+    while waiting:
+        symbol = waiting.pop()
+        if symbol.index not in found:
+            found[symbol.index] = symbol
+            waiting.extend(symbol.inputs)
+    return [found[index] for index in sorted(found)]

@@ -1,0 +1,176 @@
+"""Whole episodes in one kernel, on every core."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from uav_learning.engine import drivers
+from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligned_zeros
+from uav_learning.engine.kernels import Kernel, compile_kernel
+from uav_learning.engine.keys import Key, Keys, traced_draws
+from uav_learning.engine.program import number_rows
+from uav_learning.engine.symbols import FLOAT, Graph
+from uav_learning.engine.tracing import Tracer, begin
+from uav_learning.engine.trees import leaves, map_leaves
+from uav_learning.maths import where
+from uav_learning.simulation.episode import Episode, Snapshot
+from uav_learning.tasks.task import Action, Ending, Goal, Task
+from uav_learning.vehicles.envelope import Envelope
+from uav_learning.vehicles.rigid_body import State
+
+# Chooses the action. It is traced too; `weight(i)` is the candidate's i-th number.
+Pilot = Callable[[Episode, Snapshot, Callable[[int], float]], Action]
+JOBS_PER_THREAD = 8
+
+
+class Tally(NamedTuple):
+    total_reward: Any = 0.0
+    length: Any = 0.0
+    ending: Any = 0.0
+    succeeded: Any = 0.0
+
+
+class Results(NamedTuple):
+    """Arrays with a row for each candidate and a column for each episode."""
+
+    total_reward: Floats
+    length: Floats
+    ending: Floats
+    succeeded: Floats
+    error_m: Floats  # RMS over the episode's second half
+
+
+class Frame(NamedTuple):
+    """One step of a recording, with an array over episodes at each leaf."""
+
+    state: State
+    goal: Goal
+    observation: tuple[Any, ...]
+    action: tuple[Any, ...]
+    reward: Any
+    is_live: Any
+
+
+class _Rows(NamedTuple):
+    key: Key
+    snapshot: Snapshot
+    tally: Tally = Tally()
+    error_m: float = 0.0
+    frame: Any = ()
+
+
+class Rollouts:
+    """Flies many candidates of one pilot through the same episodes of one task."""
+
+    def __init__(self, task: Task, pilot: Pilot, envelope: Envelope | None = None) -> None:
+        self.task, self._pilot = task, pilot
+        self._tracer = Tracer(task, envelope)
+        self.layout = number_rows(_Rows(Key(), self._tracer.sample_start()))
+
+    def start(self, keys: Keys) -> Blocks:
+        blocks = Blocks(self.layout, len(keys))
+        blocks.write_keys(keys)
+        self._start_kernel(blocks.array, NO_WEIGHTS)
+        return blocks
+
+    def run(self, candidates: Floats, starts: Keys | Blocks, threads: int = 0) -> Results:
+        """Fly each row of `candidates`. The results do not depend on the number of threads."""
+        blocks = starts if isinstance(starts, Blocks) else self.start(starts)
+        candidates = np.ascontiguousarray(np.atleast_2d(candidates), np.float32)
+        shape = (len(candidates), len(blocks.array), len(Results._fields), LANES)
+        results, kernel = np.empty(shape, np.float32), self._episodes_kernel
+
+        def fly(first: int, last: int) -> None:
+            block = aligned_zeros(*blocks.array.shape[1:])
+            errors_m = np.empty((self.task.steps, LANES), np.float32)
+            kernel(blocks.array, candidates, results, block, errors_m, first, last)
+
+        threads, jobs = threads or numba.config.NUMBA_NUM_THREADS, shape[0] * shape[1]
+        if min(threads, jobs) == 1:
+            fly(0, jobs)
+        else:
+            cuts = np.linspace(0, jobs, min(jobs, threads * JOBS_PER_THREAD) + 1, dtype=int)
+            with ThreadPoolExecutor(threads) as pool:
+                list(pool.map(fly, cuts[:-1].tolist(), cuts[1:].tolist()))
+        by_field = results.transpose(2, 0, 1, 3).reshape(shape[2], shape[0], -1)
+        return Results(*by_field[:, :, : blocks.count])
+
+    def record(self, weights: Floats, starts: Keys | Blocks) -> Frame:
+        """Every step of one candidate's episodes: each leaf is an array of steps by episodes.
+
+        A frame holds what the pilot saw and did, and the reward that followed.
+        """
+        blocks = starts if isinstance(starts, Blocks) else self.start(starts)
+        layout, kernel = self._recorder
+        live = Blocks(layout, blocks.count)
+        first_row = blocks.array.shape[1]
+        live.array[:, :first_row] = blocks.array
+        weights = np.ascontiguousarray(weights, np.float32)
+
+        def frames() -> Iterator[Floats]:
+            while (live.array[:, layout.tally.ending] == Ending.FLYING).any():
+                kernel(live.array, weights)
+                yield live.array[:, first_row:].copy()
+
+        film = np.stack(list(frames())).transpose(2, 0, 1, 3)
+        film = film.reshape(*film.shape[:2], -1)[:, :, : blocks.count]
+        frame: Frame = map_leaves(lambda row: film[row - first_row], layout.frame)
+        return frame._replace(is_live=frame.is_live != 0)
+
+    def with_conditions(self, blocks: Blocks, values: Mapping[str, Any]) -> Blocks:
+        """Overwrite fields of the drawn `Conditions`, with one value or one for each episode."""
+        for name, value in values.items():
+            rows = getattr(self.layout.snapshot.plant.conditions, name)
+            for row, part in zip(leaves(rows), leaves(value), strict=True):
+                blocks.write(row, part)
+        return blocks
+
+    def _step(self, episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
+        now, tally = rows.snapshot, rows.tally
+        action = self._pilot(episode, now, lambda i: graph.node("weight", FLOAT, literal=i))  # type: ignore[arg-type,return-value]
+        after, outcome = episode.step(now, action, traced_draws(rows.key, now.steps))
+        is_live = tally.ending == Ending.FLYING
+        total = tally.total_reward + outcome.reward
+        tally = where(is_live, Tally(total, after.steps, outcome.ending, outcome.succeeded), tally)
+        frame = rows.frame and Frame(
+            now.plant.judged,
+            episode.view(now)[1],
+            episode.observe(now),
+            after.action,
+            outcome.reward,
+            is_live,
+        )
+        return _Rows(rows.key, after, tally, outcome.error_m, frame)
+
+    @functools.cached_property
+    def _start_kernel(self) -> Kernel:
+        program = self._tracer.trace(
+            self.layout, lambda episode, _, rows: _Rows(rows.key, begin(episode, rows.key))
+        )
+        return compile_kernel(drivers.each_block, {"program": program}, LANES)
+
+    @functools.cached_property
+    def _episodes_kernel(self) -> Kernel:
+        tally = self.layout.tally
+        return compile_kernel(
+            drivers.whole_episodes,
+            {"program": self._tracer.trace(self.layout, self._step)},
+            LANES,
+            TALLY=tally[0],
+            TALLY_SIZE=len(tally),
+            LENGTH=tally.length,
+            ENDING=tally.ending,
+            ERROR=self.layout.error_m,
+        )
+
+    @functools.cached_property
+    def _recorder(self) -> tuple[_Rows, Kernel]:
+        observation = (0.0,) * len(self.task.observation_names)
+        frame = Frame(*self.task.equilibrium(), observation, (0.0,) * 4, 0.0, 0.0)
+        layout = number_rows(self.layout._replace(frame=frame))
+        program = self._tracer.trace(layout, self._step)
+        return layout, compile_kernel(drivers.each_block, {"program": program}, LANES)

@@ -1,0 +1,216 @@
+"""Numbers that record the arithmetic done with them."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from uav_learning.engine import elementary
+from uav_learning.engine.trees import map_leaves
+from uav_learning.maths.scalars import Traced
+
+FLOAT, BOOL, BITS = "float", "bool", "bits"
+MAX_PATHS = 512
+
+
+class NotCompilableError(TypeError):
+    """The code does something that has no vector instruction."""
+
+
+class Graph:
+    """Every operation so far. The same operation on the same inputs is recorded once."""
+
+    def __init__(self) -> None:
+        self._nodes: dict[tuple[Any, ...], Symbol] = {}
+        self._path: _Path | None = None
+
+    def node(self, operation: str, kind: str, *inputs: Symbol, literal: Any = None) -> Symbol:
+        key = (operation, kind, literal, *(symbol.index for symbol in inputs))
+        if key not in self._nodes:
+            self._nodes[key] = Symbol(self, len(self._nodes), operation, kind, inputs, literal)
+        return self._nodes[key]
+
+    def symbol(self, value: Any, kind: str = FLOAT) -> Symbol:
+        """A number, a truth value or a symbol, as a symbol of the given kind."""
+        if not isinstance(value, Symbol):
+            literal = {FLOAT: float, BOOL: bool, BITS: int}[kind](value)
+            return self.node("constant", kind, literal=literal)
+        if value.kind == kind:
+            return value
+        return value != 0.0 if kind == BOOL else self.where(value, 1.0, 0.0)
+
+    def where(self, condition: Symbol, if_true: Any, if_false: Any) -> Any:
+        def choose(first: Any, second: Any) -> Any:
+            kinds = {_kind_of(first), _kind_of(second)}
+            kind = kinds.pop() if len(kinds) == 1 else FLOAT
+            a, b = self.symbol(first, kind), self.symbol(second, kind)
+            return (
+                first if a is b else self.node("select", kind, self.symbol(condition, BOOL), a, b)
+            )
+
+        return map_leaves(choose, if_true, if_false)
+
+    def decide(self, condition: Symbol) -> bool:
+        if self._path is None:
+            raise NotCompilableError("use `where` to choose here; `if` works in a task's methods")
+        return self._path.decide(self.symbol(condition, BOOL))
+
+    def all_paths(self, function: Callable[[], Any]) -> Any:
+        """Call `function` once for each way through its `if`s, and select among the results."""
+        calls = 0
+
+        def explore(forced: list[bool]) -> Any:
+            nonlocal calls
+            calls += 1
+            self._path = path = _Path(forced, is_last=calls > MAX_PATHS)
+            result = function()
+            choices = [choice for _, choice in path.decisions.values()]
+            for depth, (condition, _) in reversed(list(enumerate(path.decisions.values()))):
+                if depth >= len(forced):
+                    result = self.where(condition, result, explore([*choices[:depth], False]))
+            return result
+
+        try:
+            return explore([])
+        finally:
+            self._path = None
+
+
+class _Path:
+    """One way through a function: the forced choices, and then true at every new branch."""
+
+    def __init__(self, forced: list[bool], is_last: bool) -> None:
+        self._forced = forced
+        self._is_last = is_last
+        self.decisions: dict[int, tuple[Symbol, bool]] = {}
+
+    def decide(self, condition: Symbol) -> bool:
+        depth = len(self.decisions)
+        if self._is_last or depth > 64:
+            raise NotCompilableError(
+                "too many branches, or a loop whose length depends on the flight; "
+                "use `where`, `clip`, `minimum` and `maximum` from uav_learning.maths"
+            )
+        choice = self._forced[depth] if depth < len(self._forced) else True
+        return self.decisions.setdefault(condition.index, (condition, choice))[1]
+
+
+def _kind_of(value: Any) -> str:
+    if isinstance(value, Symbol):
+        return value.kind
+    return BOOL if isinstance(value, bool) else FLOAT
+
+
+def _is_literal(value: Any, number: float) -> bool:
+    return not isinstance(value, Symbol) and value == number
+
+
+def _arithmetic(operation: str, a: Any, b: Any) -> Any:
+    if isinstance(a, tuple) or isinstance(b, tuple):
+        return NotImplemented  # the vector's own method takes over
+    graph = (a if isinstance(a, Symbol) else b).graph
+    kind = BITS if BITS in (_kind_of(a), _kind_of(b)) else FLOAT
+    # Formulas are general, and a given airframe makes many of their terms vanish.
+    if operation == "mul" and (_is_literal(a, 0) or _is_literal(b, 0)):
+        return 0.0
+    if operation == "div" and not isinstance(b, Symbol):
+        operation, b = "mul", 1.0 / b
+    identity = {"add": 0, "sub": 0, "mul": 1}.get(operation)
+    if identity is not None and _is_literal(b, identity):
+        return graph.symbol(a, kind)
+    if identity is not None and operation != "sub" and _is_literal(a, identity):
+        return graph.symbol(b, kind)
+    return graph.node(operation, kind, graph.symbol(a, kind), graph.symbol(b, kind))
+
+
+def _binary(operation: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    return (lambda a, b: _arithmetic(operation, a, b)), (lambda a, b: _arithmetic(operation, b, a))
+
+
+def _comparison(relation: str) -> Callable[..., Any]:
+    def compare(a: Symbol, b: Any) -> Symbol:
+        return a.graph.node("compare", BOOL, a.graph.symbol(a), a.graph.symbol(b), literal=relation)
+
+    return compare
+
+
+def _bitwise(operation: str) -> Callable[..., Any]:
+    def combine(a: Symbol, b: Any) -> Symbol:
+        kind = BITS if a.kind == BITS else BOOL
+        return a.graph.node(operation, kind, a.graph.symbol(a, kind), a.graph.symbol(b, kind))
+
+    return combine
+
+
+class Symbol(Traced):
+    """One float32, truth value or 32 raw bits, in every lane."""
+
+    __slots__ = ("graph", "index", "inputs", "kind", "literal", "operation")
+
+    def __init__(
+        self,
+        graph: Graph,
+        index: int,
+        operation: str,
+        kind: str,
+        inputs: tuple[Symbol, ...],
+        literal: Any,
+    ) -> None:
+        self.graph, self.index, self.operation = graph, index, operation
+        self.kind, self.inputs, self.literal = kind, inputs, literal
+
+    __add__, __radd__ = _binary("add")
+    __sub__, __rsub__ = _binary("sub")
+    __mul__, __rmul__ = _binary("mul")
+    __truediv__, __rtruediv__ = _binary("div")
+    __lt__, __le__, __gt__, __ge__ = map(_comparison, ("<", "<=", ">", ">="))
+    __eq__, __ne__ = map(_comparison, ("==", "!="))
+    __and__ = __rand__ = _bitwise("and")
+    __or__ = __ror__ = _bitwise("or")
+    __xor__, __lshift__, __rshift__ = map(_bitwise, ("xor", "shl", "shr"))
+
+    def __neg__(self) -> Symbol:
+        return self.instruction("neg")
+
+    def __abs__(self) -> Symbol:
+        return self.instruction("fabs")
+
+    def __mod__(self, divisor: Any) -> Any:
+        return self - divisor * (self / divisor).instruction("floor")
+
+    def __pow__(self, exponent: Any) -> Any:
+        if isinstance(exponent, Symbol) or exponent != int(exponent):
+            return elementary.exp(elementary.log(self) * exponent)
+        power = functools.reduce(operator.mul, [self] * abs(int(exponent)), 1.0)
+        return power if exponent >= 0 else 1.0 / power
+
+    def __bool__(self) -> bool:
+        return self.graph.decide(self)
+
+    def __float__(self) -> float:
+        raise NotCompilableError(
+            "this value is only known in flight, so `math`, NumPy, `int` and indexing cannot "
+            "take it; use the functions of uav_learning.maths"
+        )
+
+    __index__ = __int__ = __round__ = __hash__ = __float__  # type: ignore[assignment]
+
+    def instruction(self, operation: str, kind: str = FLOAT) -> Symbol:
+        """A one-operand instruction that gives a value of `kind`."""
+        operand = self.graph.symbol(self) if self.kind == BOOL else self
+        return self.graph.node(operation, kind, operand)
+
+    def bits(self) -> Symbol:
+        return self.instruction("reinterpret", BITS)
+
+    def bits_as_float(self) -> Symbol:
+        return self.instruction("reinterpret")
+
+    def apply(self, function: str, *arguments: Any) -> Any:
+        if function == "where":
+            return self.graph.where(*arguments)
+        if function in ("sqrt", "floor"):
+            return self.instruction(function)
+        return getattr(elementary, function)(*map(self.graph.symbol, arguments))

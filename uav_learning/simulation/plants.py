@@ -1,0 +1,217 @@
+"""Everything between the policy's wrench and the next measurement, for each profile."""
+
+import math
+from typing import Any, NamedTuple
+
+from uav_learning.flight.conversion import to_rate_setpoint
+from uav_learning.maths import ZERO, Draws, Vec3, clip, where
+from uav_learning.tasks.task import CONTROL_PERIOD_S
+from uav_learning.vehicles.airframe import Airframe
+from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope, wander
+from uav_learning.vehicles.fixed_wing import FixedWing
+from uav_learning.vehicles.rate_loop import LoopState, RateSetpoint
+from uav_learning.vehicles.rigid_body import State, Wrench
+
+PHYSICS_PERIOD_S = 0.01
+RATE_LOOP_PERIOD_S = 0.004
+GPS_POSITION_TIME_S = 10.0
+GPS_VELOCITY_TIME_S = 1.0
+NEVER_S = 1e6
+
+
+def _substeps(period_s: float, longest_s: float) -> list[float]:
+    count = math.ceil(period_s / longest_s - 1e-6)
+    return [period_s / count] * count
+
+
+class IdealState(NamedTuple):
+    body: State
+    actuators: Any
+
+    @property
+    def measured(self) -> State:
+        return self.body
+
+    @property
+    def judged(self) -> State:
+        return self.body
+
+    @property
+    def conditions(self) -> Conditions:
+        return NOMINAL
+
+
+class IdealPlant:
+    """The wrench goes straight to the actuators, and the state is known exactly."""
+
+    def __init__(self, airframe: Airframe, period_s: float = CONTROL_PERIOD_S) -> None:
+        self.airframe = airframe
+        self.period_s = period_s
+
+    def start(self, body: State, rng: Draws) -> IdealState:
+        return IdealState(body, self.airframe.equilibrium_actuators())
+
+    def step(self, state: IdealState, wrench: Wrench, rng: Draws) -> IdealState:
+        body, actuators = state
+        targets: Any = self.airframe.actuator_targets(wrench)
+        for dt_s in _substeps(self.period_s, PHYSICS_PERIOD_S):
+            body, actuators = self.airframe.advance(body, actuators, targets, NOMINAL, dt_s)
+        return IdealState(body, actuators)
+
+
+class Message(NamedTuple):
+    setpoint: RateSetpoint
+    due_s: float  # from the start of the present period
+
+
+class Link(NamedTuple):
+    """Setpoints on their way to the autopilot, oldest first, and the one that it holds."""
+
+    held: RateSetpoint
+    in_transit: tuple[Message, ...]
+
+    def at(self, time_s: float) -> RateSetpoint:
+        setpoint = self.held
+        for message in self.in_transit:
+            setpoint = where(message.due_s <= time_s, message.setpoint, setpoint)
+        return setpoint
+
+    def sending(self, message: Message) -> "Link":
+        return Link(self.held, (*self.in_transit, message))
+
+    def after(self, period_s: float) -> "Link":
+        later = (Message(setpoint, due_s - period_s) for setpoint, due_s in self.in_transit[1:])
+        return Link(self.at(period_s), tuple(later))
+
+
+class Fix(NamedTuple):
+    """The last position sample."""
+
+    position_m: Vec3
+    velocity_mps: Vec3
+    age_s: float
+
+
+class Drifts(NamedTuple):
+    gust_mps: Vec3 = ZERO
+    gps_position_m: Vec3 = ZERO
+    gps_velocity_mps: Vec3 = ZERO
+
+
+class FlightState(NamedTuple):
+    body: State
+    actuators: Any
+    conditions: Conditions
+    drifts: Drifts
+    link: Link
+    loop: LoopState
+    fix: Fix
+    measured: State
+
+    @property
+    def judged(self) -> State:
+        """The truth, in the frame that GPS wanders with: no controller can see that wander."""
+        return self.body._replace(position_m=self.body.position_m + self.drifts.gps_position_m)
+
+
+class FlightPlant:
+    """Conversion to rates, delay, the autopilot's rate loop, the motors, and a noisy estimate."""
+
+    def __init__(
+        self,
+        airframe: Airframe,
+        period_s: float = CONTROL_PERIOD_S,
+        envelope: Envelope | None = None,
+    ) -> None:
+        self.airframe = airframe
+        self.period_s = period_s
+        self.envelope = envelope or airframe.envelope
+        self._is_fixed_wing = isinstance(airframe, FixedWing)
+
+    def start(self, body: State, rng: Draws, conditions: Conditions | None = None) -> FlightState:
+        """Conditions are drawn from the envelope unless given. A given delay must fit in it."""
+        frame, envelope = self.airframe, self.envelope
+        if conditions is None:
+            conditions = envelope.draw(rng, self._is_fixed_wing)
+        if self._is_fixed_wing:  # it starts trimmed to the air, not to the ground
+            body = body._replace(velocity_mps=body.velocity_mps + conditions.wind_mps)
+        drifts = self._drift(Drifts(), NEVER_S, rng)
+        body = body._replace(position_m=body.position_m - drifts.gps_position_m)
+        idle = to_rate_setpoint(frame, Wrench(frame.trim_thrust_n, ZERO), body)
+        slots = math.floor((envelope.delay_s.high + envelope.delay_jitter_s) / self.period_s)
+        link = Link(idle, (Message(idle, NEVER_S),) * slots)
+        fix = Fix(*self._sample(body, drifts, self._fix_noise(rng)), age_s=0.0)
+        return FlightState(
+            body,
+            frame.equilibrium_actuators(conditions),
+            conditions,
+            drifts,
+            link,
+            LoopState(body.rates_radps, body.rates_radps),
+            fix,
+            self._estimate(body, fix, conditions, rng),
+        )
+
+    def step(self, state: FlightState, wrench: Wrench, rng: Draws) -> FlightState:
+        return self.follow(state, to_rate_setpoint(self.airframe, wrench, state.measured), rng)
+
+    def follow(self, state: FlightState, setpoint: RateSetpoint, rng: Draws) -> FlightState:
+        """Send one setpoint, and fly for one period."""
+        body, actuators, conditions, drifts, link, loop, fix, _ = state
+        frame, envelope = self.airframe, self.envelope
+        delay_s = conditions.delay_s + rng.within(envelope.delay_jitter_s)
+        is_lost = rng.chance(envelope.lost_messages)
+        link = link.sending(Message(setpoint, where(is_lost, NEVER_S, delay_s)))
+        drifts = self._drift(drifts, self.period_s, rng)
+        gusty = conditions._replace(wind_mps=conditions.wind_mps + drifts.gust_mps)
+        noise = self._fix_noise(rng)
+
+        targets: Any
+        for index, dt_s in enumerate(_substeps(self.period_s, RATE_LOOP_PERIOD_S)):
+            arrived = link.at((index + 0.5) * dt_s)
+            loop, targets = frame.autopilot_step(loop, arrived, body, gusty.rate_gain_scale, dt_s)
+            body, actuators = frame.advance(body, actuators, targets, gusty, dt_s)
+            age_s = fix.age_s + dt_s
+            fresh = Fix(*self._sample(body, drifts, noise), age_s - conditions.position_period_s)
+            fix = where(fresh.age_s >= 0.0, fresh, fix._replace(age_s=age_s))
+
+        thrust_scale = conditions.thrust_scale + conditions.thrust_drift_per_s * self.period_s
+        conditions = conditions._replace(thrust_scale=clip(thrust_scale, *envelope.thrust_scale))
+        measured = self._estimate(body, fix, conditions, rng)
+        link = link.after(self.period_s)
+        return FlightState(body, actuators, conditions, drifts, link, loop, fix, measured)
+
+    def _drift(self, drifts: Drifts, dt_s: float, rng: Draws) -> Drifts:
+        envelope = self.envelope
+        gust_mps = wander(drifts.gust_mps, envelope.gust_mps, envelope.gust_time_s, dt_s, rng)
+        if not self.airframe.gps:
+            return Drifts(gust_mps)
+        position_m, velocity_mps = envelope.gps_position_wander_m, envelope.gps_velocity_wander_mps
+        return Drifts(
+            gust_mps,
+            wander(drifts.gps_position_m, position_m, GPS_POSITION_TIME_S, dt_s, rng),
+            wander(drifts.gps_velocity_mps, velocity_mps, GPS_VELOCITY_TIME_S, dt_s, rng),
+        )
+
+    def _fix_noise(self, rng: Draws) -> tuple[Vec3, Vec3]:
+        envelope = self.envelope
+        return rng.normal3(envelope.position_noise_m), rng.normal3(envelope.velocity_noise_mps)
+
+    def _sample(self, body: State, drifts: Drifts, noise: tuple[Vec3, Vec3]) -> tuple[Vec3, Vec3]:
+        return (
+            body.position_m + (drifts.gps_position_m + noise[0]),
+            body.velocity_mps + (drifts.gps_velocity_mps + noise[1]),
+        )
+
+    def _estimate(self, body: State, fix: Fix, conditions: Conditions, rng: Draws) -> State:
+        envelope = self.envelope
+        airspeed_noise_mps = rng.normal(envelope.airspeed_noise_mps) if self._is_fixed_wing else 0.0
+        return State(
+            fix.position_m,
+            fix.velocity_mps,
+            body.attitude.turned(
+                conditions.tilt_bias_rad + rng.normal3(envelope.attitude_noise_rad)
+            ),
+            body.rates_radps + rng.normal3(envelope.rate_noise_radps),
+            body.airspeed_mps + airspeed_noise_mps,
+        )

@@ -1,0 +1,5 @@
+import sys
+
+from uav_learning.cli.main import main
+
+sys.exit(main())

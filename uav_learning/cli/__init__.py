@@ -1,0 +1,1 @@
+"""The `uav-learning` command: arguments in, one call, a result out."""

@@ -1,0 +1,49 @@
+"""What the subcommands share."""
+
+import argparse
+from typing import Any, NamedTuple
+
+from uav_learning.flight.policy import Policy, load_policy
+from uav_learning.flight.summary import Summary
+
+
+class Answer(NamedTuple):
+    data: dict[str, Any]  # for `--json`
+    text: str
+    status: int = 0
+
+
+def add_policy(parser: argparse.ArgumentParser, optional: bool = False) -> None:
+    parser.add_argument("policy", nargs="?" if optional else None, help="a policy file")
+    own = "the task's file, as FILE.py:CLASS, if the policy is for your own task"
+    parser.add_argument(
+        "--task", help=f"which shipped policy to use; or {own}" if optional else own
+    )
+
+
+def named_policy(arguments: argparse.Namespace) -> Policy:
+    return load_policy(arguments.policy, arguments.task)
+
+
+def add_seed(parser: argparse.ArgumentParser, default: int) -> None:
+    parser.add_argument("--seed", type=int, default=default, help="default: %(default)s")
+
+
+def progress_bar(total: int | None, unit: str, label: str | None = None) -> Any:
+    """Shown on a terminal's standard error, once the work has taken half a second."""
+    from tqdm import tqdm  # a companion computer has none, and needs none
+
+    return tqdm(total=total, unit=f" {unit}", desc=label, leave=False, delay=0.5, disable=None)
+
+
+def describe(summary: Summary) -> str:
+    endings = ", ".join(f"{reason} {share:.4g}%" for reason, share in summary.terminations.items())
+    return (
+        f"  episodes  {summary.episodes:,}, {summary.mean_length:,.0f} steps on average\n"
+        f"  return    {summary.mean_return:.1f}\n"
+        f"  success   {summary.success_rate:.2%}\n"
+        f"  error     {summary.error_m.median:.3f} m median, {summary.error_m.p95:.3f} m p95\n"
+        f"  endings   {endings}\n"
+        f"  crashes   {summary.crashes:,} (a rate under {summary.crash_rate_bound:.3%}, "
+        "at 95% confidence)"
+    )

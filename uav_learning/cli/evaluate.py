@@ -1,0 +1,29 @@
+"""`uav-learning evaluate`."""
+
+import argparse
+
+from uav_learning.cli.common import (
+    Answer,
+    add_policy,
+    add_seed,
+    describe,
+    named_policy,
+    progress_bar,
+)
+from uav_learning.files.schema import to_document
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_policy(parser)
+    parser.add_argument("--episodes", type=int, default=1000, help="default: %(default)s")
+    add_seed(parser, default=1)
+
+
+def run(arguments: argparse.Namespace) -> Answer:
+    policy = named_policy(arguments)
+    from uav_learning.learning.evaluation import evaluate
+
+    with progress_bar(arguments.episodes, "episodes") as bar:
+        summary = evaluate(policy, arguments.episodes, arguments.seed, bar.update)
+    title = f"{policy.task} on {policy.airframe.name}, {policy.profile} profile"
+    return Answer(to_document(summary), f"{title}\n{describe(summary)}")

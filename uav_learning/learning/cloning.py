@@ -1,0 +1,35 @@
+"""The policy nearest to a task's expert, by least squares."""
+
+import numpy as np
+
+from uav_learning.engine.blocks import NO_WEIGHTS
+from uav_learning.engine.keys import Keys
+from uav_learning.engine.pilots import expert_pilot
+from uav_learning.engine.rollouts import Rollouts
+from uav_learning.flight.network import Array, forward
+from uav_learning.learning.space import SearchSpace
+from uav_learning.tasks.task import Task
+
+MAX_SAMPLES = 10_000
+
+
+def clone_expert(task: Task, space: SearchSpace, keys: Keys) -> Array:
+    """The point of `space` whose actions best match the expert's over these episodes."""
+    film = Rollouts(task, expert_pilot).record(NO_WEIGHTS, keys)
+    observations, actions = (
+        np.stack(part, axis=-1)[film.is_live] for part in (film.observation, film.action)
+    )
+    finite = np.flatnonzero(np.isfinite(np.hstack([observations, actions])).all(axis=1))
+    chosen = finite[np.linspace(0, len(finite) - 1, min(len(finite), MAX_SAMPLES), dtype=int)]
+    observations, actions = observations[chosen], actions[chosen]
+
+    # Only the output layer is fitted, which makes the problem linear.
+    hidden = space.shape.unpack(space.weights(np.zeros(space.size)))[:-1]
+    features = forward(hidden, observations)
+    fitted = space.size if not hidden else (features.shape[1] + 1) * actions.shape[1]
+    directions = np.eye(fitted, space.size, k=space.size - fitted)
+    outputs = (space.shape.unpack(weights)[-1] for weights in space.weights(directions))
+    design = np.stack([features @ gains.T + offsets for gains, offsets in outputs], axis=-1)
+    unsaturated = np.abs(actions) < 1.0
+    solution = np.linalg.lstsq(design[unsaturated].astype(float), actions[unsaturated], rcond=1e-6)
+    return solution[0] @ directions

@@ -1,0 +1,75 @@
+"""Scoring a policy on episodes that it was not trained on."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+from scipy.special import betaincinv
+
+from uav_learning.engine.blocks import Floats
+from uav_learning.engine.keys import Stream, episode_keys
+from uav_learning.engine.pilots import network_pilot
+from uav_learning.engine.rollouts import Results, Rollouts
+from uav_learning.files.schema import Between, Seed, checked
+from uav_learning.flight.policy import Policy
+from uav_learning.flight.summary import Spread, Summary
+from uav_learning.settings import MAX_EPISODES
+from uav_learning.tasks.task import Ending, is_crash
+
+BATCH_EPISODES = 32_768
+
+
+def evaluate(
+    policy: Policy,
+    episodes: int = 1000,
+    seed: int = 1,
+    on_progress: Callable[[int], object] | None = None,
+) -> Summary:
+    """Fly the first `episodes` episodes of a Gymnasium environment reset with `seed`.
+
+    `on_progress` is told how many more episodes are done.
+    """
+    episodes = checked("episodes", Annotated[int, Between(1, MAX_EPISODES)], episodes)
+    seed = checked("seed", Seed, seed)
+    rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape))
+    return score(rollouts, policy.weights, episodes, seed, Stream.PUBLIC, on_progress)
+
+
+def score(
+    rollouts: Rollouts,
+    weights: Floats,
+    episodes: int,
+    seed: int,
+    stream: Stream,
+    on_progress: Callable[[int], object] | None = None,
+) -> Summary:
+    batches = []
+    for first in range(0, episodes, BATCH_EPISODES):
+        numbers = np.arange(first, min(first + BATCH_EPISODES, episodes))
+        batches.append(rollouts.run(weights, episode_keys(seed, numbers, stream)))
+        if on_progress:
+            on_progress(len(numbers))
+    return summarise(Results(*map(np.hstack, zip(*batches, strict=True))))
+
+
+def summarise(results: Results) -> Summary:
+    """The results of one candidate."""
+    episodes, crashes = results.ending.size, int(is_crash(results.ending).sum())
+    counts = np.bincount(results.ending.ravel().astype(np.int8))
+    median_m, p95_m = np.percentile(np.nan_to_num(results.error_m), [50, 95]).tolist()
+    # Clopper and Pearson's exact bound.
+    bound = 1.0 if crashes == episodes else betaincinv(crashes + 1, episodes - crashes, 0.95)
+    return Summary(
+        episodes=episodes,
+        mean_return=float(np.nan_to_num(results.total_reward).mean(dtype=float)),
+        mean_length=float(results.length.mean(dtype=float)),
+        success_rate=float(results.succeeded.mean(dtype=float)),
+        terminations={
+            Ending(code).reason: 100.0 * count / episodes
+            for code, count in enumerate(counts.tolist())
+            if count
+        },
+        error_m=Spread(median_m, p95_m),
+        crashes=crashes,
+        crash_rate_bound=float(bound),
+    )

@@ -1,0 +1,77 @@
+"""The numbers that a search moves, and the policy weights that they stand for."""
+
+import numpy as np
+
+from uav_learning.flight.network import ACTIONS, Array, Layer, Shape, pack
+from uav_learning.maths import Vec3
+from uav_learning.settings import Settings
+from uav_learning.tasks.task import OFFSET, Task, Tie, entries
+
+
+class SearchSpace:
+    """Zero stands for a policy whose action is zero, which holds equilibrium.
+
+    Gains act on the observation's departure from equilibrium, so moving one never moves the trim.
+    """
+
+    def __init__(self, task: Task, settings: Settings, rng: np.random.Generator) -> None:
+        self.shape = Shape(len(task.observation_names), settings.hidden_layers)
+        self._resting = np.array([*entries(task.resting_observation).values()])
+        ties = _ties(task) if settings.gains == "symmetric" else _every_gain(task)
+        self._matrices = np.array([_matrix(task, tie) for tie in ties])
+        if self.shape.hidden:
+            self._origin, self._scales = self._hidden_start(rng)
+
+    @property
+    def size(self) -> int:
+        return self.shape.size if self.shape.hidden else len(self._matrices)
+
+    def weights(self, points: Array) -> Array:
+        """The flat weights for one point, or for a row of points."""
+        if self.shape.hidden:
+            weights = self._origin + points * self._scales
+        else:
+            weights = points @ self._matrices.reshape(self.size, -1)
+        for row in np.atleast_2d(weights):
+            first = self.shape.unpack(row)[0]
+            first.offsets[:] -= first.gains @ self._resting
+        return weights.astype(np.float32)
+
+    def _hidden_start(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Random hidden layers under a zero output layer, and each weight's search scale."""
+        input_scales = np.abs(self._matrices[:, :, :-1]).max(axis=(0, 1))
+        origin, scales = [], []
+        for layer in self.shape.unpack(np.zeros(self.shape.size)):
+            units, inputs = layer.gains.shape
+            scale = np.ones((units, 1)) * input_scales / np.sqrt(inputs)
+            origin.append(Layer(0.5 * scale * rng.standard_normal(scale.shape), np.zeros(units)))
+            scales.append(Layer(0.1 * scale, np.full(units, 0.01)))
+            input_scales = np.ones(units)
+        origin[-1].gains[:] = 0.0
+        scales[-1].gains[:] *= 10.0
+        return pack(origin), pack(scales)
+
+
+def _ties(task: Task) -> list[Tie]:
+    names = {**task.resting_observation, OFFSET: 1.0}
+    return [
+        tie for name, value in names.items() for tie in task.ties(name, isinstance(value, Vec3))
+    ]
+
+
+def _every_gain(task: Task) -> list[Tie]:
+    """Each gain by itself, at the scale that the task's ties give its entry."""
+    scales = {entry: abs(weight) for tie in _ties(task) for (_, entry), weight in tie.items()}
+    return [
+        {(action, entry): scales.get(entry, 0.1)}
+        for action in task.action_names
+        for entry in (*task.observation_names, OFFSET)
+    ]
+
+
+def _matrix(task: Task, tie: Tie) -> Array:
+    columns = (*task.observation_names, OFFSET)
+    matrix = np.zeros((ACTIONS, len(columns)))
+    for (action, entry), weight in tie.items():
+        matrix[task.action_names.index(action), columns.index(entry)] = weight
+    return matrix

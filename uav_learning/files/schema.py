@@ -75,6 +75,8 @@ def convert(kind: Any, value: Any) -> Any:
         return converted
     if origin in (typing.Union, types.UnionType):  # only ever `X | None`
         return None if value is None else convert(parts[0], value)
+    if kind is Any:
+        return value
     if value is None:
         raise InputError("has no value")
     if origin is Literal:
@@ -90,7 +92,7 @@ def convert(kind: Any, value: Any) -> Any:
         return _record(kind, value)
     if hasattr(kind, "_fields"):
         return kind(*_sequence(tuple(_hints(kind).values()), value))
-    return value if kind is Any else _SCALARS[kind](value)
+    return _SCALARS[kind](value)
 
 
 def to_document(value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 def map_leaves(function: Callable[..., Any], tree: Any, *others: Any) -> Any:
     """A tree of the same shape, with `function` applied to the matching leaves of all of them."""
-    if any(_shape(other) != _shape(tree) for other in others):
+    if others and any(_shape(other) != _shape(tree) for other in others):
         raise TypeError(
             "a value must keep its shape on every branch and from step to step, "
             f"but here {_shape(tree)} meets {_shape(others[0])}"

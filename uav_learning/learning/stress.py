@@ -1,0 +1,201 @@
+"""How much worse than its envelope a flight can get before the policy stops flying."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uav_learning.engine.blocks import Blocks
+from uav_learning.engine.keys import episode_keys
+from uav_learning.engine.pilots import network_pilot
+from uav_learning.engine.rollouts import Rollouts
+from uav_learning.files.schema import Seed, checked
+from uav_learning.flight.policy import Policy
+from uav_learning.learning.linearisation import Linear, Loop
+from uav_learning.learning.margins import Margins, doubling_time_s, loop_margins
+from uav_learning.maths import Draws, Vec3
+from uav_learning.tasks.task import is_crash
+from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope, Range
+
+EPISODES = 64  # at each level
+FLYING_SUCCESS_RATE = 0.9
+COARSE_LEVELS, FINE_LEVELS = 11, 4
+LONGEST_DELAY_S = 0.5
+THRUST_SCALES = Range(0.2, 5.0)
+
+
+class Push(NamedTuple):
+    """One field of `Conditions`, moved one way from an easy value."""
+
+    condition: str
+    first: float
+    last: float
+
+    def levels(self, start: float, end: float, count: int) -> list[float]:
+        spaced = np.geomspace if self.first else np.linspace
+        return [float(f"{level:.3g}") for level in spaced(start, end, count)]
+
+
+PUSHES = {
+    "delay": Push("delay_s", 0.0, LONGEST_DELAY_S),
+    "thrust_low": Push("thrust_scale", 1.0, THRUST_SCALES.low),
+    "thrust_high": Push("thrust_scale", 1.0, THRUST_SCALES.high),
+    "wind": Push("wind_mps", 0.0, 40.0),
+    "motor_lag": Push("motor_lag_scale", 1.0, 50.0),
+    "rate_gain_low": Push("rate_gain_scale", 1.0, 0.05),
+    "rate_gain_high": Push("rate_gain_scale", 1.0, 20.0),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Trial:
+    level: float
+    success_rate: float
+    crash_rate: float
+
+    @property
+    def flies(self) -> bool:
+        return self.crash_rate == 0.0 and self.success_rate >= FLYING_SUCCESS_RATE
+
+
+@dataclasses.dataclass(frozen=True)
+class Limit:
+    condition: str
+    envelope: float  # the furthest that the airframe's envelope goes this way
+    flies_to: float | None  # None if it fails at the easiest level
+    stops_at: Trial | None  # None if it flies at every level
+    trials: tuple[Trial, ...]  # easiest first
+
+
+@dataclasses.dataclass(frozen=True)
+class Stability:
+    """The linearised loop at one delay and motor lag. Only a stable one has margins."""
+
+    delay_s: float
+    motor_lag_scale: float
+    has_steady_state: bool
+    doubling_time_s: float | None
+    margins: dict[str, Margins]
+
+
+@dataclasses.dataclass(frozen=True)
+class Stress:
+    """An `ideal` policy has no limits here: its plant has none of the conditions to push."""
+
+    limits: dict[str, Limit]
+    stability: dict[str, Stability]
+
+
+def stress(policy: Policy, seed: int = 1) -> Stress:
+    """Fly each condition past the envelope, and find the margins of the linearised loop."""
+    return Stress(find_limits(policy, seed), find_stability(policy, linearised(policy)))
+
+
+def linearised(policy: Policy) -> dict[str, Linear | None]:
+    points = _operating_points(policy)
+    return {name: Loop(policy, conditions).linearise() for name, conditions in points.items()}
+
+
+def find_stability(policy: Policy, loops: dict[str, Linear | None]) -> dict[str, Stability]:
+    found = {}
+    for name, at in _operating_points(policy).items():
+        linear = loops[name]
+        doubling_s = doubling_time_s(linear) if linear else None
+        margins = loop_margins(linear) if linear and doubling_s is None else {}
+        found[name] = Stability(at.delay_s, at.motor_lag_scale, bool(linear), doubling_s, margins)
+    return found
+
+
+def _operating_points(policy: Policy) -> dict[str, Conditions]:
+    if policy.profile == "ideal":
+        return {"nominal": NOMINAL}
+    delay_s, lag_scale = policy.airframe.envelope.delay_s, policy.airframe.envelope.motor_lag_scale
+    return {
+        "nominal": Conditions(delay_s=round(sum(delay_s) / 2, 6)),
+        "slowest": Conditions(delay_s=delay_s.high, motor_lag_scale=lag_scale.high),
+    }
+
+
+def find_limits(policy: Policy, seed: int = 1) -> dict[str, Limit]:
+    """Climb each push in coarse steps, then in fine ones just below the first failure."""
+    seed = checked("seed", Seed, seed)
+    if policy.profile == "ideal":
+        return {}
+    rig, limits = _Rig(policy, seed), {}
+    for name, push in PUSHES.items():
+        trials = rig.fly(push.condition, push.levels(push.first, push.last, COARSE_LEVELS))
+        failed = _first_failure(trials)
+        if 0 < failed < len(trials):
+            fine = push.levels(trials[failed - 1].level, trials[failed].level, FINE_LEVELS + 2)
+            trials[failed:failed] = rig.fly(push.condition, fine[1:-1])
+            failed = _first_failure(trials)
+        span = envelope_span(policy.airframe.envelope, push.condition)
+        limits[name] = Limit(
+            push.condition,
+            span.high if push.last > push.first else span.low,
+            trials[failed - 1].level if failed else None,
+            trials[failed] if failed < len(trials) else None,
+            tuple(trials),
+        )
+    return limits
+
+
+def envelope_span(envelope: Envelope, condition: str) -> Range:
+    span = getattr(envelope, condition)
+    return span if isinstance(span, Range) else Range(0.0, span)
+
+
+def _first_failure(trials: Sequence[Trial]) -> int:
+    return next((index for index, trial in enumerate(trials) if not trial.flies), len(trials))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class _Roomy(Envelope):
+    """Draws as `usual` does, but gives the plant room for any delay and thrust pushed on it."""
+
+    usual: Envelope
+
+    @staticmethod
+    def around(usual: Envelope) -> "_Roomy":
+        room = {"delay_s": Range(0.0, LONGEST_DELAY_S), "thrust_scale": THRUST_SCALES}
+        return _Roomy(**vars(usual) | room, usual=usual)
+
+    def draw(self, rng: Draws, fixed_wing: bool) -> Conditions:
+        # Drift would carry thrust away from its level, and past the usual range.
+        return self.usual.draw(rng, fixed_wing)._replace(thrust_drift_per_s=0.0)
+
+
+class _Rig:
+    """Flies the same episodes at each level of one condition, with the others drawn as usual."""
+
+    def __init__(self, policy: Policy, seed: int) -> None:
+        self._weights, self._keys = policy.weights, episode_keys(seed, np.arange(EPISODES))
+        self._is_fixed_wing = policy.airframe.kind == "fixed_wing"
+        envelope = _Roomy.around(policy.airframe.envelope)
+        self._rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape), envelope)
+
+    def fly(self, condition: str, levels: Sequence[float]) -> list[Trial]:
+        blocks = self._rollouts.start(np.tile(self._keys, (len(levels), 1)))
+        values: Any = np.repeat(levels, EPISODES)
+        if condition == "wind_mps":
+            values = self._wind(blocks, values)
+        results = self._rollouts.run(
+            self._weights, self._rollouts.with_conditions(blocks, {condition: values})
+        )
+        rates = (
+            part.reshape(-1, EPISODES).mean(axis=1).tolist()
+            for part in (results.succeeded, is_crash(results.ending))
+        )
+        return list(map(Trial, levels, *rates))
+
+    def _wind(self, blocks: Blocks, speeds_mps: Any) -> Vec3:
+        directions_rad = np.arange(blocks.count) * (math.tau / EPISODES)
+        wind_mps = Vec3(np.cos(directions_rad), np.sin(directions_rad), 0.0) * speeds_mps  # type: ignore[arg-type]
+        if self._is_fixed_wing:  # it starts trimmed to the air, so it must drift with the new wind
+            plant = self._rollouts.layout.snapshot.plant
+            change_mps = wind_mps - blocks.read(plant.conditions.wind_mps)
+            for row, change in zip(plant.body.velocity_mps, change_mps, strict=True):
+                blocks.write(row, blocks.read(row) + change)
+        return wind_mps

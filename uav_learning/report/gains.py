@@ -1,0 +1,43 @@
+"""A policy's gains as a heat map, in a table whose numbers can be read and copied."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from uav_learning.flight.network import Layer
+from uav_learning.flight.policy import Policy
+from uav_learning.report.markup import table, tag
+from uav_learning.tasks.task import OFFSET
+
+POSITIVE, NEGATIVE = "33,102,172", "214,96,77"
+
+
+def heat_maps(policy: Policy) -> list[Element]:
+    """One for each layer. Hidden layers are large, so they start folded."""
+    inputs, maps = policy.observation, []
+    for number, layer in enumerate(policy.layers[:-1], start=1):
+        units = tuple(f"hidden_{unit}" for unit in range(len(layer.offsets)))
+        title = tag("summary", f"Hidden layer {number}")
+        maps.append(tag("details", title, _heat_map(layer, inputs, units)))
+        inputs = units
+    return [_heat_map(policy.layers[-1], inputs, policy.actions), *maps]
+
+
+def _heat_map(layer: Layer, inputs: Sequence[str], outputs: Sequence[str]) -> Element:
+    values = np.column_stack(layer).T
+    largest = float(np.abs(values).max())
+    named = list(zip((*inputs, OFFSET), values.tolist(), strict=True))
+    rows = [(name, *(_cell(gain, largest) for gain in row)) for name, row in named if any(row)]
+    unused = [name for name, row in named if not any(row)]
+    notes = [tag("p.note", f"Zero throughout: {', '.join(unused)}.")] if unused else []
+    return tag("div", table(("", *outputs), rows, "heat"), *notes)
+
+
+def _cell(gain: float, largest: float) -> Element:
+    if gain == 0.0:
+        return tag("td", style="background:#f7f8fa")
+    # Entries have different units, so a square root keeps the small gains visible.
+    depth = 0.75 * (abs(gain) / largest) ** 0.5
+    color = POSITIVE if gain > 0.0 else NEGATIVE
+    return tag("td", f"{gain:.3g}", style=f"background:rgba({color},{depth:.2f})")

@@ -1,0 +1,179 @@
+"""The report of a training run: one HTML page that needs no other file."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from uav_learning import __version__
+from uav_learning.files.schema import to_document
+from uav_learning.files.text import PathLike, check_writable, write_file
+from uav_learning.flight.policy import Policy
+from uav_learning.flight.summary import PASS_EPISODES, PASS_SUCCESS_RATE, Summary
+from uav_learning.learning.linearisation import Linear
+from uav_learning.learning.stress import Stress, find_limits, find_stability, linearised
+from uav_learning.learning.training import TrainingResult
+from uav_learning.report import plots
+from uav_learning.report.flights import RANKED_EPISODES, sample_flights
+from uav_learning.report.gains import heat_maps
+from uav_learning.report.markup import document, image, table, tag
+from uav_learning.report.stress_tables import Table, limits_table, margin_tables
+from uav_learning.tasks.task import Ending, is_crash
+from uav_learning.vehicles.airframe import Airframe
+
+
+def write_report(result: TrainingResult, path: PathLike, overwrite: bool = False) -> None:
+    """Stress the policy, draw some of its flights, and write the page."""
+    check_writable(path, overwrite)
+    policy = result.policy
+    loops = linearised(policy)
+    stress = Stress(find_limits(policy), find_stability(policy, loops))
+    title = f"{policy.task} on {policy.airframe.name}"
+    page = document(
+        title,
+        tag("h1", title),
+        tag("p.note", _about(result)),
+        _verdict(policy, result.held_out),
+        _section("Learning curve", *_learning_curve(result)),
+        _section("Endings", *_endings(result.held_out)),
+        _section("Flight paths", *_flight_paths(policy)),
+        _section("Step response", *_step_response(loops, policy.airframe)),
+        _section("Stress envelope", *_stress(stress, policy.airframe)),
+        _section("Gains", *_gains(policy)),
+        _section("Airframe", *_airframe(policy)),
+    )
+    write_file(path, page, overwrite)
+
+
+def _section(title: str, note: str, *content: Element) -> Element:
+    return tag("section", tag("h2", title), tag("p.note", note), *content)
+
+
+def _about(result: TrainingResult) -> str:
+    policy = result.policy
+    facts = [
+        f"{policy.profile} profile",
+        *([f"seed {policy.training.seed}"] if policy.training else []),
+        f"{result.env_steps:,} steps in {result.search_seconds:.1f} s",
+        *(["search interrupted"] if result.interrupted else []),
+        f"uav_learning {__version__}",
+    ]
+    return " · ".join(facts)
+
+
+def _verdict(policy: Policy, held_out: Summary) -> Element:
+    if policy.profile == "ideal":
+        tone, headline = "ideal", "For simulation only"
+        why = (
+            "The ideal profile has no delay, wind or noise, so the bridge will not fly this policy."
+        )
+    elif policy.passed:
+        tone, headline = "passed", "Passed"
+        why = (
+            f"It succeeded in at least {PASS_SUCCESS_RATE:.0%} of held-out simulated flights over "
+            f"the whole envelope, with at most one crash in {PASS_EPISODES:,}."
+        )
+    else:
+        tone, headline = "failed", "Did not pass"
+        why = f"Do not fly this policy: {'; '.join(held_out.shortfalls())}."
+    error = "height error" if policy.airframe.kind == "fixed_wing" else "error"
+    figures = {
+        f"of {held_out.episodes:,} succeeded": f"{held_out.success_rate:.2%}",
+        f"crashes: under {held_out.crash_rate_bound:.3%}, at 95% confidence": f"{held_out.crashes:,}",
+        f"median {error}": f"{held_out.error_m.median:.3f} m",
+        f"95th percentile {error}": f"{held_out.error_m.p95:.3f} m",
+        "mean return": f"{held_out.mean_return:.1f}",
+    }
+    tiles = (tag("div", tag("b", value), tag("span.note", what)) for what, value in figures.items())
+    return tag(
+        f"section.verdict.{tone}", tag("h2", headline), tag("p", why), tag("div.figures", *tiles)
+    )
+
+
+def _figure(description: str, *drawing: Any) -> Element:
+    return image(plots.render("svg", *drawing), description)
+
+
+def _learning_curve(result: TrainingResult) -> tuple[str, Element]:
+    note = "The search's mean policy on the validation episodes, after each generation."
+    return note, _figure("Return and success by generation", plots.learning_curve, result.history)
+
+
+def _endings(held_out: Summary) -> tuple[str, Element]:
+    def row(reason: str, percent: float) -> tuple[str, str, Element]:
+        bar = "div.bar.crash" if is_crash(Ending[reason.upper()]) else "div.bar"
+        count = round(percent / 100.0 * held_out.episodes)
+        return reason, f"{count:,} ({percent:.4g}%)", tag(bar, style=f"width:{percent:.2f}%")
+
+    rows = (row(*ending) for ending in held_out.terminations.items())
+    return "How the held-out episodes ended. Crashes are red.", table((), rows, "bars")
+
+
+def _flight_paths(policy: Policy) -> tuple[str, Element]:
+    note = (
+        f"The median and the worst of {RANKED_EPISODES} held-out episodes, and others in grey. "
+        "A dot is a start, and a red cross a crash."
+    )
+    return note, _figure("Paths, heights and errors", plots.flight_paths, sample_flights(policy))
+
+
+def _step_response(loops: Mapping[str, Linear | None], airframe: Airframe) -> tuple[Any, ...]:
+    steady = {name: linear for name, linear in loops.items() if linear}
+    if not steady:
+        return ("None: the policy has no steady flight near its goal to step from.",)
+    note = "The linearised loop after a small step in its goal, as a share of the step."
+    return note, _figure("Step responses", plots.step_responses, steady, airframe.kind)
+
+
+def _stress(stress: Stress, airframe: Airframe) -> tuple[Any, ...]:
+    limits = limits_table(stress, airframe)
+    margins = tag("div.columns", *map(_titled, margin_tables(stress, airframe)))
+    if not stress.limits:
+        return limits.note, margins
+    curves = _figure("Outcomes by condition", plots.stress_envelope, stress.limits, airframe)
+    return limits.note, curves, table(limits.rows[0], limits.rows[1:]), margins
+
+
+def _titled(part: Table) -> Element:
+    content = table(part.rows[0], part.rows[1:]) if part.rows else tag("p", part.note)
+    return tag("div", tag("h3", part.title), content)
+
+
+def _gains(policy: Policy) -> tuple[Any, ...]:
+    note = "An action is the sum of its column's gains times the inputs, clipped to ±1."
+    return note, *heat_maps(policy)
+
+
+def _airframe(policy: Policy) -> tuple[Any, ...]:
+    values = to_document(policy.airframe)
+    envelope, estimated, source = (values.pop(key) for key in ("envelope", "estimated", "source"))
+    note = "Marked values were estimated, not measured." if estimated else "Nothing was estimated."
+    folded = {"Envelope": envelope} if policy.profile == "flight" else {}
+    if policy.training:
+        folded["Search settings"] = to_document(policy.training.settings)
+    return (
+        f"{note} {source}",
+        _values(values, estimated),
+        *(tag("details", tag("summary", name), _values(part)) for name, part in folded.items()),
+    )
+
+
+def _values(values: Mapping[str, Any], estimated: Collection[str] = ()) -> Element:
+    """Keys and values in two columns."""
+    rows = [
+        (key, tag("td", _shown(value), *([tag("mark", "estimated")] if key in estimated else [])))
+        for key, value in values.items()
+        if value is not None
+    ]
+    half = (len(rows) + 1) // 2
+    return tag("div.columns", *(table((), part, "values") for part in (rows[:half], rows[half:])))
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}\N{NO-BREAK SPACE}{_shown(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        items = list(map(_shown, value))
+        return "\n".join(items) if value and isinstance(value[0], dict) else f"[{', '.join(items)}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

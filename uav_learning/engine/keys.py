@@ -1,19 +1,15 @@
-"""Randomness as a hash of the episode's key, the step and the draw's place in the code.
-
-No generator is shared, so an episode is the same in any lane, on any thread, in any batch.
-"""
+"""The keys that name episodes. An episode's key decides all of its random draws."""
 
 import enum
-import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
+from uav_learning.engine.symbols import BITS
 from uav_learning.maths import Draws
 
 Keys = npt.NDArray[np.uint32]  # one row of three words an episode
-_GOLDEN = 0x9E3779B9
 
 
 class Stream(enum.IntEnum):
@@ -39,22 +35,5 @@ def episode_keys(seeds: Any, episodes: Any, stream: Stream = Stream.PUBLIC) -> K
 
 
 def traced_draws(key: Key, step: Any) -> Draws:
-    """The draws of one step, with `step` as a float; the start's are those of step -1."""
     low, high, episode = (word.bits() for word in key)
-    first = _scramble(_scramble(low + _GOLDEN, high), episode)
-    second = _scramble(_scramble(episode + _GOLDEN, first) + low, high)
-    first += _scramble(key.episode.graph.symbol(step).bits(), second)
-    places = itertools.count(1)
-
-    def unit() -> Any:
-        word = _scramble(first + next(places) * _GOLDEN % 2**32, second)
-        return ((word >> 9).instruction("to_float") + 0.5) / 2**23
-
-    return Draws(unit)
-
-
-def _scramble(word: Any, salt: Any) -> Any:
-    """Two multiply and shift rounds, with the constants of Chris Wellons's lowbias32."""
-    word = (word ^ (word >> 16)) * 0x7FEB352D ^ salt
-    word = (word ^ (word >> 15)) * 0x846CA68B
-    return word ^ (word >> 16)
+    return Draws(low, high, episode, low.graph.symbol(step).instruction("to_integer", BITS))

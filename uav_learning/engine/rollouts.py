@@ -132,7 +132,7 @@ class Rollouts:
     def _step(self, episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
         now, tally = rows.snapshot, rows.tally
         action = self._pilot(episode, now, lambda i: graph.node("weight", FLOAT, literal=i))  # type: ignore[arg-type,return-value]
-        after, outcome = episode.step(now, action, traced_draws(rows.key, now.steps))
+        after, outcome = episode.step(now, action, traced_draws(rows.key, now.steps + 1.0))
         is_live = tally.ending == Ending.FLYING
         total = tally.total_reward + outcome.reward
         tally = where(is_live, Tally(total, after.steps, outcome.ending, outcome.succeeded), tally)

@@ -110,6 +110,8 @@ def _is_literal(value: Any, number: float) -> bool:
 def _arithmetic(operation: str, a: Any, b: Any) -> Any:
     if isinstance(a, tuple) or isinstance(b, tuple):
         return NotImplemented  # the vector's own method takes over
+    if operation == "div" and _kind_of(a) == BITS:  # as in Python, this gives a float
+        a = a.instruction("to_float")
     graph = (a if isinstance(a, Symbol) else b).graph
     kind = BITS if BITS in (_kind_of(a), _kind_of(b)) else FLOAT
     # Formulas are general, and a given airframe makes many of their terms vanish.

@@ -34,7 +34,7 @@ class Tracer:
 
 
 def begin(episode: Episode, key: Key) -> Snapshot:
-    return episode.start(traced_draws(key, -1.0))
+    return episode.start(traced_draws(key, 0.0))
 
 
 class _Branching:

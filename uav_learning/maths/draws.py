@@ -1,25 +1,33 @@
 """Random draws, all built on one source of uniform numbers."""
 
 import math
-import random
-from collections.abc import Callable
 
 from uav_learning.maths.scalars import clip, exp, log, minimum, polynomial, sqrt, where
 from uav_learning.maths.vectors import Vec3
 
 CUT_SIGMAS = 2.5
+_WORD = 2**32 - 1
+_GOLDEN = 0x9E3779B9
 
 
 class Draws:
     """What a task draws its start from, and a simulation its noise."""
 
-    def __init__(self, unit: Callable[[], float]) -> None:
-        self._unit = unit
+    def __init__(self, seed_low: int, seed_high: int, episode: int, step: int) -> None:
+        """Each draw is a hash of these 32-bit words and of its place in the code.
+
+        No generator is shared, so an episode is the same compiled or not, in any batch, on any
+        thread. An episode's start is step 0.
+        """
+        first = _scramble(_scramble(seed_low + _GOLDEN, seed_high), episode)
+        self._salt = _scramble(_scramble(episode + _GOLDEN, first) + seed_low, seed_high)
+        self._word = first + _scramble(step, self._salt)
+        self._drawn = 0
 
     @staticmethod
     def seeded(seed: int) -> "Draws":
-        """Draws for uncompiled code. They are not the engine's draws for that seed."""
-        return Draws(random.Random(seed).random)
+        """The draws that start a Gymnasium environment reset with `seed`."""
+        return Draws(seed & _WORD, seed >> 32, 0, 0)
 
     def uniform(self, low: float, high: float) -> float:
         return low + (high - low) * self._unit()
@@ -47,9 +55,22 @@ class Draws:
         highest = clip((high - mean) / sigma, -CUT_SIGMAS, CUT_SIGMAS)
         return clip(mean + sigma * self._standard_between(lowest, highest), low, high)
 
+    def _unit(self) -> float:
+        self._drawn += 1
+        word = _scramble(self._word + (self._drawn * _GOLDEN & _WORD), self._salt)
+        return (word >> 8 | 1) / 2**24  # exact in float32, and never 0 or 1
+
     def _standard_between(self, low: float, high: float) -> float:
         # Inverting the distribution equals rejection sampling, and needs no loop.
         return _normal_quantile(self.uniform(_normal_share_below(low), _normal_share_below(high)))
+
+
+def _scramble(word: int, salt: int) -> int:
+    """Two multiply and shift rounds, with the constants of Chris Wellons's lowbias32."""
+    word &= _WORD
+    word = ((word ^ word >> 16) * 0x7FEB352D ^ salt) & _WORD
+    word = (word ^ word >> 15) * 0x846CA68B & _WORD
+    return word ^ word >> 16
 
 
 def _normal_share_below(x: float) -> float:

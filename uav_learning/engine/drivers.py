@@ -50,14 +50,14 @@ def whole_episodes(
 
 
 def step_environments(
-    blocks: Any, actions: Any, observations: Any, rewards: Any, endings: Any, is_stepping: bool
+    blocks: Any, actions: Any, observations: Any, rewards: Any, endings: Any
 ) -> None:
-    """Step every environment if `is_stepping`, then restart those whose `endings` were nonzero."""
+    """Step by the actions, if there are any; then restart those whose `endings` were nonzero."""
     no_weights = rewards
     for index in range(len(blocks)):
         block, first = blocks[index], index * LANES
         count = min(LANES, len(endings) - first)
-        if is_stepping:
+        if len(actions):
             for lane in range(count):
                 for row in range(4):
                     block[ACTION + row, lane] = actions[first + lane, row]

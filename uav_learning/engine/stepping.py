@@ -1,0 +1,125 @@
+"""Episodes that are stepped from outside, an action at a time."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uav_learning.engine import drivers
+from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats
+from uav_learning.engine.kernels import Kernel, compile_kernel
+from uav_learning.engine.keys import Key, episode_keys, traced_draws
+from uav_learning.engine.program import Program, number_rows
+from uav_learning.engine.symbols import Graph
+from uav_learning.engine.tracing import Tracer, begin
+from uav_learning.engine.trees import map_leaves
+from uav_learning.maths import is_finite, where
+from uav_learning.simulation.episode import NO_ACTION, Episode, Outcome, Snapshot
+from uav_learning.tasks.task import Action, Ending, Task
+
+_BEFORE_FIRST_EPISODE = 2**32 - 1  # a restart adds one, which wraps to zero
+
+
+class _Rows(NamedTuple):
+    key: Key
+    snapshot: Snapshot
+    observation: tuple[float, ...]
+    outcome: Outcome = Outcome()
+    action: Action = NO_ACTION
+    wants_restart: float = 0.0
+
+
+def _step(episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
+    draws = traced_draws(rows.key, rows.snapshot.steps + 1.0)
+    after, outcome = episode.step(rows.snapshot, rows.action, draws)
+    observation = episode.observe(after)
+    # One NaN would poison a learner's weights for good, so a diverged episode shows zeros.
+    is_sound = is_finite(sum(observation) + outcome.reward)
+    return rows._replace(
+        snapshot=after,
+        observation=where(is_sound, observation, map_leaves(lambda _: 0.0, observation)),
+        outcome=where(is_sound, outcome, Outcome(ending=Ending.DIVERGED)),
+    )
+
+
+def _restart(episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
+    key = rows.key._replace(episode=(rows.key.episode.bits() + 1).bits_as_float())
+    start = begin(episode, key)
+    fresh = rows._replace(
+        key=key, snapshot=start, observation=episode.observe(start), outcome=Outcome()
+    )
+    return where(rows.wants_restart != 0.0, fresh, rows)
+
+
+def _traced(task: Task) -> tuple[Any, Program, Program]:
+    tracer = Tracer(task)
+    layout = number_rows(_Rows(Key(), tracer.sample_start(), (0.0,) * len(task.observation_names)))
+    return layout, tracer.trace(layout, _step), tracer.trace(layout, _restart)
+
+
+class _Stepper:
+    def __init__(self, task: Task, count: int, lanes: int) -> None:
+        self.layout, self._step_program, self._restart_program = _traced(task)
+        self.blocks = Blocks(self.layout, count, lanes)
+
+    def seed(self, seeds: Any, chosen: Any = True) -> None:
+        """Make the next restart of each chosen environment the first episode of its seed."""
+        old = np.stack(self.blocks.read(self.layout.key), axis=-1).view(np.uint32)
+        new = episode_keys(seeds, _BEFORE_FIRST_EPISODE)
+        self.blocks.write_keys(np.where(np.reshape(chosen, (-1, 1)), new, old))
+
+    def snapshot(self, index: int) -> Snapshot:
+        block, lane = divmod(index, self.blocks.lanes)
+        column = self.blocks.array[block, :, lane].tolist()
+        return map_leaves(column.__getitem__, self.layout.snapshot)
+
+
+class SingleStepper(_Stepper):
+    """One episode, read and written in place through `action` and `observation`."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task, count=1, lanes=1)
+        layout, rows = self.layout, self.blocks.array.reshape(-1)
+        self.action = rows[layout.action[0] : layout.action[-1] + 1]
+        self.observation = rows[layout.observation[0] : layout.observation[-1] + 1]
+        # A memoryview gives Python floats, several times faster than an array does.
+        self.outcome = rows[layout.outcome[0] : layout.outcome[-1] + 1].data
+        rows[layout.wants_restart] = 1.0
+        self.step = self._bound(self._step_program)
+        self.restart = self._bound(self._restart_program)
+
+    def _bound(self, program: Program) -> Kernel:
+        kernel = compile_kernel(drivers.each_block, {"program": program}, lanes=1)
+        return functools.partial(kernel, self.blocks.array, NO_WEIGHTS)
+
+
+class BatchStepper(_Stepper):
+    """Many episodes. Every call gives new arrays of observations, rewards and endings."""
+
+    def __init__(self, task: Task, count: int) -> None:
+        super().__init__(task, count, LANES)
+        layout = self.layout
+        self._no_actions = np.zeros((0, len(NO_ACTION)), np.float32)
+        self._kernel = compile_kernel(
+            drivers.step_environments,
+            {"program": self._step_program, "restart": self._restart_program},
+            LANES,
+            ACTION=layout.action[0],
+            OBSERVATION=layout.observation[0],
+            OBSERVATION_SIZE=len(layout.observation),
+            REWARD=layout.outcome.reward,
+            ENDING=layout.outcome.ending,
+            RESTART=layout.wants_restart,
+        )
+
+    def step(self, actions: Floats | None, restarting: Any) -> tuple[Floats, Floats, Any]:
+        """Step all environments, if given actions; then restart those that `restarting` marks."""
+        count, endings = self.blocks.count, restarting.astype(np.int8)
+        observations = np.empty((count, len(self.layout.observation)), np.float32)
+        rewards = np.empty(count, np.float32)
+        actions = self._no_actions if actions is None else actions
+        self._kernel(self.blocks.array, actions, observations, rewards, endings)
+        return observations, rewards, endings
+
+    def succeeded(self) -> Any:
+        return self.blocks.read(self.layout.outcome.succeeded) != 0.0

@@ -1,0 +1,38 @@
+"""What the single and the vector environment share."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from uav_learning.errors import InputError, unknown
+from uav_learning.tasks.task import CONTROL_PERIOD_S, Task
+
+METADATA: dict[str, Any] = {
+    "render_modes": ["rgb_array"],
+    "render_fps": round(1 / CONTROL_PERIOD_S),
+}
+
+
+def spaces(task: Task) -> tuple[Any, Any]:
+    """The observation space and the action space."""
+    largest = np.finfo(np.float32).max
+    return (
+        Box(-largest, largest, (len(task.observation_names),), np.float32),
+        Box(-1.0, 1.0, (len(task.action_names),), np.float32),
+    )
+
+
+def checked_render_mode(render_mode: str | None) -> str | None:
+    if render_mode is not None and render_mode not in METADATA["render_modes"]:
+        raise unknown("render_mode", render_mode, METADATA["render_modes"])
+    return render_mode
+
+
+def wrong_shape(actions: Any, expected: tuple[int, ...] | None) -> InputError:
+    return InputError(f"actions must have shape {expected}, not {np.shape(actions)}")
+
+
+def check_no_options(options: dict[str, Any]) -> None:
+    if options:
+        raise InputError(f"reset has no option {next(iter(options))!r}")

@@ -1,0 +1,75 @@
+"""One Gymnasium environment."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from uav_learning.engine.blocks import Floats
+from uav_learning.engine.stepping import SingleStepper
+from uav_learning.envs import common
+from uav_learning.envs.rendering import Camera
+from uav_learning.files.text import PathLike
+from uav_learning.simulation.episode import Episode
+from uav_learning.tasks.catalogue import TaskLike, find_task
+from uav_learning.tasks.task import Ending
+from uav_learning.vehicles.airframe import Airframe
+
+
+class FlightEnv(gymnasium.Env[Floats, Floats]):
+    """Actions are clipped to their space. A NaN in one ends the episode as `diverged`."""
+
+    metadata = common.METADATA
+
+    def __init__(
+        self,
+        task: TaskLike,
+        airframe: Airframe | PathLike | None = None,
+        profile: str = "ideal",
+        render_mode: str | None = None,
+    ) -> None:
+        self.task = find_task(task).make(airframe, profile)
+        self.observation_space, self.action_space = common.spaces(self.task)
+        self.render_mode = common.checked_render_mode(render_mode)
+        self._stepper = SingleStepper(self.task)
+        self._camera = Camera(self.task)
+        self._is_seeded = self._is_flying = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        super().reset(seed=seed)
+        common.check_no_options(options or {})
+        if seed is not None or not self._is_seeded:
+            self._stepper.seed(self.np_random.integers(2**60) if seed is None else seed % 2**60)
+        self._stepper.restart()
+        self._is_seeded = self._is_flying = True
+        return self._stepper.observation.copy(), {}
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        stepper = self._stepper
+        if not self._is_flying:
+            raise ResetNeeded("call reset() before step(), and again when an episode ends")
+        if np.asarray(action).shape != (4,):
+            raise common.wrong_shape(action, self.action_space.shape)
+        stepper.action[:] = action
+        stepper.step()
+        reward, code, succeeded, _ = stepper.outcome.tolist()
+        if not code:
+            return stepper.observation.copy(), reward, False, False, {}
+        self._is_flying = False
+        ending = Ending(int(code))
+        info = {"termination_reason": ending.reason, "is_success": bool(succeeded)}
+        truncated = ending is Ending.TIME_LIMIT
+        return stepper.observation.copy(), reward, not truncated, truncated, info
+
+    def expert_action(self) -> Floats:
+        """What the task's hand-written controller would do now."""
+        action = Episode(self.task).expert(self._stepper.snapshot(0))
+        return np.clip(action, -1.0, 1.0).astype(np.float32)
+
+    def render(self) -> Any:
+        if not self._is_seeded:
+            raise ResetNeeded("call reset() before render()")
+        return self._camera.picture(self._stepper.snapshot(0)) if self.render_mode else None

@@ -1,0 +1,123 @@
+"""Many Gymnasium environments, stepped by one kernel."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from uav_learning.engine.blocks import Floats
+from uav_learning.engine.stepping import BatchStepper
+from uav_learning.envs import common
+from uav_learning.envs.rendering import Camera
+from uav_learning.errors import InputError
+from uav_learning.files.schema import Between, checked
+from uav_learning.files.text import PathLike
+from uav_learning.tasks.catalogue import TaskLike, find_task
+from uav_learning.tasks.task import Ending
+from uav_learning.vehicles.airframe import Airframe
+
+MAX_ENVS = 2**20
+MAX_RENDERED = 64
+_REASONS = np.array([ending.reason for ending in Ending], dtype=object)
+_TIME_LIMIT = np.int8(Ending.TIME_LIMIT)
+
+
+class FlightVectorEnv(VectorEnv[Any, Any, Any]):
+    """Environment `i`, reset with `seed`, flies just as a single one reset with `seed + i`."""
+
+    def __init__(
+        self,
+        task: TaskLike,
+        num_envs: int = 1,
+        airframe: Airframe | PathLike | None = None,
+        profile: str = "ideal",
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    ) -> None:
+        self.num_envs = checked("num_envs", Annotated[int, Between(1, MAX_ENVS)], num_envs)
+        self.task = find_task(task).make(airframe, profile)
+        self.single_observation_space, self.single_action_space = common.spaces(self.task)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.render_mode = common.checked_render_mode(render_mode)
+        if render_mode and self.num_envs > MAX_RENDERED:
+            raise InputError(f"num_envs: at most {MAX_RENDERED} can be rendered")
+        self._mode = AutoresetMode(autoreset_mode)
+        self.metadata = common.METADATA | {"autoreset_mode": self._mode}
+        self._stepper = BatchStepper(self.task, self.num_envs)
+        self._cameras = [Camera(self.task) for _ in range(self.num_envs if render_mode else 0)]
+        self._ended = np.zeros(self.num_envs, bool)  # and not yet restarted
+        self._is_seeded = False
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Floats, dict[str, Any]]:
+        options = dict(options or {})
+        mask = options.pop("reset_mask", np.ones(self.num_envs, bool))
+        common.check_no_options(options)
+        if np.shape(mask) != (self.num_envs,) or np.asarray(mask).dtype != bool:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans")
+        mask = np.asarray(mask)
+        if not (self._is_seeded or mask.all()):
+            raise ResetNeeded("the first reset must be of every environment")
+        self._seed(seed, mask)
+        self._ended &= ~mask
+        return self._stepper.step(None, restarting=mask)[0], {}
+
+    def step(self, actions: Any) -> tuple[Floats, Floats, Any, Any, dict[str, Any]]:
+        if not self._is_seeded:
+            raise ResetNeeded("call reset() before step()")
+        if self._mode is AutoresetMode.DISABLED and self._ended.any():
+            raise ResetNeeded("autoreset is disabled: reset the environments that have ended")
+        actions = np.require(actions, np.float32, ["C", "W"])
+        if actions.shape != self.action_space.shape:
+            raise common.wrong_shape(actions, self.action_space.shape)
+
+        observations, rewards, endings = self._stepper.step(actions, restarting=self._ended)
+        ended, truncated = endings != 0, endings == _TIME_LIMIT
+        (indices,) = ended.nonzero()
+        infos = self._ending_infos(endings, ended, indices) if len(indices) else {}
+        if self._mode is not AutoresetMode.SAME_STEP:
+            self._ended = ended.copy()
+        elif infos:
+            final = np.empty(self.num_envs, dtype=object)
+            final[indices] = np.fromiter(observations[indices], dtype=object)
+            infos = {"final_obs": final, "_final_obs": ended, "final_info": infos}
+            infos["_final_info"] = ended
+            observations = self._stepper.step(None, restarting=ended)[0]
+        return observations, rewards, ended ^ truncated, truncated, infos
+
+    def render(self) -> Any:
+        if not self._is_seeded:
+            raise ResetNeeded("call reset() before render()")
+        pictures = (c.picture(self._stepper.snapshot(i)) for i, c in enumerate(self._cameras))
+        return tuple(pictures) or None
+
+    def _seed(self, seed: int | Sequence[int | None] | None, mask: Any) -> None:
+        if not self._is_seeded:
+            self._stepper.seed(self.np_random.integers(2**60, size=self.num_envs))
+            self._is_seeded = True
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+            self._stepper.seed(int(seed) % 2**60 + np.arange(self.num_envs), mask)
+        elif seed is not None:
+            if len(seed) != self.num_envs:
+                raise InputError(f"seed: give one number, or a list of {self.num_envs}")
+            is_given = np.array([each is not None for each in seed])
+            self._stepper.seed([(each or 0) % 2**60 for each in seed], mask & is_given)
+
+    def _ending_infos(self, endings: Any, ended: Any, indices: Any) -> dict[str, Any]:
+        reasons = np.empty(self.num_envs, dtype=object)
+        reasons[indices] = _REASONS[endings[indices]]
+        return {
+            "termination_reason": reasons,
+            "_termination_reason": ended,
+            "is_success": self._stepper.succeeded(),
+            "_is_success": ended,
+        }

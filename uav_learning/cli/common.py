@@ -1,10 +1,12 @@
 """What the subcommands share."""
 
 import argparse
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from uav_learning.flight.policy import Policy, load_policy
 from uav_learning.flight.summary import Summary
+from uav_learning.tasks.catalogue import TASKS
 
 
 class Answer(NamedTuple):
@@ -23,6 +25,16 @@ def add_policy(parser: argparse.ArgumentParser, optional: bool = False) -> None:
 
 def named_policy(arguments: argparse.Namespace) -> Policy:
     return load_policy(arguments.policy, arguments.task)
+
+
+def add_task(parser: argparse.ArgumentParser, profile: str, also: str = "") -> None:
+    """A task to train, with the airframe, profile and settings to train it in."""
+    parser.add_argument("task", help=f"{', '.join(TASKS)}, {also}or your own as FILE.py:CLASS")
+    parser.add_argument("--airframe", help="a shipped airframe's name, or a file")
+    parser.add_argument(
+        "--profile", choices=("flight", "ideal"), default=profile, help="default: %(default)s"
+    )
+    parser.add_argument("--config", help="a file of search settings")
 
 
 def add_seed(parser: argparse.ArgumentParser, default: int) -> None:
@@ -47,3 +59,9 @@ def describe(summary: Summary) -> str:
         f"  crashes   {summary.crashes:,} (a rate under {summary.crash_rate_bound:.3%}, "
         "at 95% confidence)"
     )
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of a table."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

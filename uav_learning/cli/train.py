@@ -1,0 +1,84 @@
+"""`uav-learning train`."""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from uav_learning.cli.common import Answer, add_seed, add_task, describe, progress_bar
+from uav_learning.files.schema import to_document
+
+if TYPE_CHECKING:
+    from uav_learning.learning.search import Generation
+    from uav_learning.report.runs import Job, Run
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_task(parser, "flight", also="all, ")
+    parser.add_argument("--optimizer", choices=("cem", "ars"), help="default: cem")
+    parser.add_argument(
+        "--start", choices=("zero", "clone"), help="the first policy; default: zero"
+    )
+    add_seed(parser, default=0)
+    parser.add_argument("--out", help="the policy file, or for all a folder; default: under runs/")
+    parser.add_argument("--overwrite", action="store_true", help="replace existing files")
+
+
+def run(arguments: argparse.Namespace) -> Answer:
+    from uav_learning.report.runs import plan_jobs
+
+    given = vars(arguments)
+    inputs = ("task", "airframe", "profile", "seed", "config", "out", "overwrite")
+    overrides = {name: given[name] for name in ("optimizer", "start") if given[name]}
+    runs = []
+    for job in plan_jobs(*(given[name] for name in inputs), **overrides):
+        runs.append(_run_with_progress(job))
+        if runs[-1].result.interrupted:
+            break
+    records = [_record(each) for each in runs]
+    data = records[0]
+    if arguments.task == "all":
+        data = {key: sum(each[key] for each in records) for key in ("env_steps", "search_seconds")}
+        data |= {"held_out": {each["task"]: each["held_out"] for each in records}, "runs": records}
+    return Answer(data, "\n\n".join(map(_text, runs)), any(each.has_failed for each in runs))
+
+
+def _run_with_progress(job: "Job") -> "Run":
+    with progress_bar(None, "generations", job.source.name) as bar:
+
+        def show(generation: "Generation", total: int) -> None:
+            bar.total = total
+            bar.set_postfix_str(f"return {generation.mean_return:.0f}", refresh=False)
+            bar.update()
+
+        return job.run(show)
+
+
+def _record(run: "Run") -> dict[str, Any]:
+    job, result = run.job, run.result
+    return {
+        "task": job.source.name,
+        "policy": str(job.out),
+        "report": str(job.report),
+        "passed": result.policy.passed,
+        "interrupted": result.interrupted,
+        "env_steps": result.env_steps,
+        "search_seconds": result.search_seconds,
+        "held_out": to_document(result.held_out),
+    }
+
+
+def _text(run: "Run") -> str:
+    job, result = run.job, run.result
+    stopped = ", then was interrupted" if result.interrupted else ""
+    estimated = ", ".join(job.airframe.estimated)
+    return "\n".join(
+        [
+            f"{job.source.name} on {job.airframe.name}, {job.profile} profile: searched "
+            f"{result.env_steps / 1e6:,.0f} million steps "
+            f"in {result.search_seconds:.1f} s{stopped}",
+            describe(result.held_out),
+            *([f"  estimated {estimated}"] if estimated else []),
+            f"  policy    {job.out}",
+            f"  report    {job.report}",
+            run.verdict,
+        ]
+    )

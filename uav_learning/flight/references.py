@@ -13,7 +13,7 @@ BRAKING_MPS2 = 4.0
 RAMP_S = 4.0
 JOINING_MPS = 1.0
 ON_CURVE_M = 0.5
-_STEP_S = 0.02
+_STEP_S = 0.1  # differences this wide pass over the rounding in users' points
 
 # The quintic that has a given value, slope and curvature at each end of the unit interval.
 _HERMITE = np.linalg.inv(
@@ -28,7 +28,7 @@ _HERMITE = np.linalg.inv(
 class Curve:
     """Passes each point at its time, and brakes to a stop if it is still moving at the last.
 
-    Velocities and accelerations that are not given are taken from the neighbouring points.
+    Velocities and accelerations that are not given are those of a cubic spline.
     """
 
     def __init__(
@@ -39,16 +39,17 @@ class Curve:
         accelerations_mps2: Array | None = None,
     ) -> None:
         if velocities_mps is None:
-            velocities_mps = np.gradient(positions_m, times_s, axis=0)
-            velocities_mps[-1] *= times_s[-1] - times_s[-2] < 1.0  # sparse points end at rest
+            velocities_mps = _spline_velocities(times_s, positions_m)
         if accelerations_mps2 is None:
-            accelerations_mps2 = np.gradient(velocities_mps, times_s, axis=0)
+            accelerations_mps2 = _spline_accelerations(times_s, positions_m, velocities_mps)
+        knots = np.array([positions_m, velocities_mps, accelerations_mps2])
+        # Differencing looks back past the start, so the first motion is carried a second back.
+        run_up = np.array([[1.0, -1.0, 0.5], [0.0, 1.0, -1.0], [0.0, 0.0, 1.0]]) @ knots[:, 0]
         braking_s = max(1.0, 1.5 * float(np.linalg.norm(velocities_mps[-1])) / BRAKING_MPS2)
-        stop = np.zeros((3, 1, 3))
-        stop[0] = positions_m[-1] + velocities_mps[-1] * braking_s / 2
-        knots = np.concatenate([[positions_m, velocities_mps, accelerations_mps2], stop], axis=1)
+        stop = np.array([[1.0, braking_s / 2, 0.0], [0.0] * 3, [0.0] * 3]) @ knots[:, -1]
+        knots = np.concatenate([run_up[:, None], knots, stop[:, None]], axis=1)
 
-        self._times_s = np.append(times_s, times_s[-1] + braking_s)
+        self._times_s = np.concatenate([[times_s[0] - 1.0], times_s, [times_s[-1] + braking_s]])
         self._spans_s = np.diff(self._times_s)
         scales = (self._spans_s ** np.arange(3)[:, None])[:, :, None]
         ends = np.concatenate([knots[:, :-1] * scales, knots[:, 1:] * scales])
@@ -60,10 +61,34 @@ class Curve:
 
     def at(self, times_s: Array) -> Array:
         span = np.clip(np.searchsorted(self._times_s, times_s) - 1, 0, len(self._spans_s) - 1)
-        # Differencing looks a little before the start, so the first span carries on that far.
-        elapsed_s = np.maximum(times_s - self._times_s[span], -2 * _STEP_S)
-        powers = np.minimum(elapsed_s / self._spans_s[span], 1.0)[:, None] ** np.arange(6)
+        shares = np.clip((times_s - self._times_s[span]) / self._spans_s[span], 0.0, 1.0)
+        powers = shares[:, None] ** np.arange(6)
         return np.einsum("tp,tpa->ta", powers, self._coefficients[span])
+
+
+def _spline_velocities(times_s: Array, positions_m: Array) -> Array:
+    """The velocities that make acceleration continuous. Sparse points start and end at rest."""
+    spans_s = np.diff(times_s)[:, None]
+    slopes_mps = np.diff(positions_m, axis=0) / spans_s
+    velocities_mps = np.gradient(positions_m, times_s, axis=0, edge_order=min(len(spans_s), 2))
+    velocities_mps[[0, -1]] *= spans_s[[0, -1]] < 1.0
+    before = spans_s[1:] / (spans_s[:-1] + spans_s[1:])
+    for _ in range(24):  # each pass at least halves the error of this tridiagonal system
+        velocities_mps[1:-1] = 0.5 * (
+            before * (3.0 * slopes_mps[:-1] - velocities_mps[:-2])
+            + (1.0 - before) * (3.0 * slopes_mps[1:] - velocities_mps[2:])
+        )
+    return velocities_mps
+
+
+def _spline_accelerations(times_s: Array, positions_m: Array, velocities_mps: Array) -> Array:
+    """At each point, the mean over the cubics on its two sides."""
+    spans_s = np.diff(times_s)[:, None]
+    slopes_mps = np.diff(positions_m, axis=0) / spans_s
+    first, last = velocities_mps[:-1], velocities_mps[1:]
+    leaving = (6.0 * slopes_mps - 4.0 * first - 2.0 * last) / spans_s
+    arriving = (2.0 * first + 4.0 * last - 6.0 * slopes_mps) / spans_s
+    return np.concatenate([leaving[:1], (arriving[:-1] + leaving[1:]) / 2, arriving[-1:]])
 
 
 class Reference:
@@ -71,10 +96,10 @@ class Reference:
 
     def __init__(self, curve: Curve, start: State) -> None:
         self._curve = curve
-        self._first_m, next_m = curve.at(np.array([0.0, _STEP_S]))
-        velocity_mps = (next_m - self._first_m) / _STEP_S
+        before_m, self._first_m, next_m = curve.at(np.array([-_STEP_S, 0.0, _STEP_S]))
+        velocity_mps = (next_m - before_m) / (2 * _STEP_S)
         # The share of the curve's motion that the vehicle already has needs no fading in.
-        along = velocity_mps @ start.velocity_mps / max(velocity_mps @ velocity_mps, 0.1)
+        along = np.dot(velocity_mps, start.velocity_mps) / max(velocity_mps @ velocity_mps, 0.1)
         self._share = float(np.clip(along, 0.0, 1.0))
         distance_m = math.dist(start.position_m, self._first_m)
         is_following = distance_m < ON_CURVE_M and self._share > 0.5

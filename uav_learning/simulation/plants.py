@@ -52,8 +52,13 @@ class IdealPlant:
         return IdealState(body, self.airframe.equilibrium_actuators())
 
     def step(self, state: IdealState, wrench: Wrench, rng: Draws) -> IdealState:
+        return self.follow(state, self.translate(state, wrench), rng)
+
+    def translate(self, state: IdealState, wrench: Wrench) -> Any:
+        return self.airframe.actuator_targets(wrench)
+
+    def follow(self, state: IdealState, targets: Any, rng: Draws) -> IdealState:
         body, actuators = state
-        targets: Any = self.airframe.actuator_targets(wrench)
         for dt_s in _substeps(self.period_s, PHYSICS_PERIOD_S):
             body, actuators = self.airframe.advance(body, actuators, targets, NOMINAL, dt_s)
         return IdealState(body, actuators)
@@ -153,7 +158,10 @@ class FlightPlant:
         )
 
     def step(self, state: FlightState, wrench: Wrench, rng: Draws) -> FlightState:
-        return self.follow(state, to_rate_setpoint(self.airframe, wrench, state.measured), rng)
+        return self.follow(state, self.translate(state, wrench), rng)
+
+    def translate(self, state: FlightState, wrench: Wrench) -> RateSetpoint:
+        return to_rate_setpoint(self.airframe, wrench, state.measured)
 
     def follow(self, state: FlightState, setpoint: RateSetpoint, rng: Draws) -> FlightState:
         """Send one setpoint, and fly for one period."""

@@ -89,6 +89,11 @@ class Envelope:
         wider |= {name: getattr(self, name) * (1.0 + share) for name in ("wind_mps", "torque_bias")}
         return dataclasses.replace(self, **wider)
 
+    def with_noise(self, scale: float) -> "Envelope":
+        """Every error of the estimate, scaled."""
+        names = [name for name in vars(self) if "_noise_" in name or "_wander_" in name]
+        return dataclasses.replace(self, **{name: getattr(self, name) * scale for name in names})
+
     def draw(self, rng: Draws, fixed_wing: bool) -> Conditions:
         def horizontal(length: float) -> Vec3:
             direction_rad = rng.angle()

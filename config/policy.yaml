@@ -1,0 +1,5 @@
+/**:
+  ros__parameters:
+    policy: "" # the path of the policy file
+    task: "" # FILE.py:CLASS, for a policy of your own task
+    route: "" # a route or trajectory file, flown each time that control begins

@@ -1,0 +1,8 @@
+/**:
+  ros__parameters:
+    task: all
+    airframe: "" # a shipped name or a file; by default the task's own
+    profile: flight
+    config: "" # a file of search settings
+    seed: 0
+    out: "" # the policy file, or for all a folder; by default a new folder under runs/

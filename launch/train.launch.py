@@ -1,0 +1,18 @@
+"""Train policies: all six by default."""
+
+from launch import LaunchDescription
+
+from uav_learning.nodes.graph import NodeSpec
+from uav_learning.nodes.launching import describe_launch
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe_launch(
+        lambda **given: [NodeSpec("trainer", given)],
+        task=(str, "A task, FILE.py:CLASS, or all. Default: all."),
+        airframe=(str, "A shipped airframe's name, or a file."),
+        profile=(str, "flight or ideal. Default: flight."),
+        config=(str, "A file of search settings."),
+        seed=(int, "One seed gives one policy."),
+        out=(str, "The policy file, or for all a folder. Default: a new folder under runs/."),
+    )

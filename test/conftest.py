@@ -1,0 +1,28 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from uav_learning.cli.main import main
+
+# DDS stays on this host, in a domain of its own, so no test can reach a real vehicle.
+os.environ.update(
+    ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
+    ROS_STATIC_PEERS="",
+    ROS_DOMAIN_ID=str(88 + os.getpid() % 13),
+)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs `uav-learning` in an empty folder, giving its status, output and error output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,62 @@
+"""Runs a simulated flight's nodes in this process. They still talk over DDS."""
+
+import dataclasses
+import time
+from collections.abc import Callable
+
+from rclpy.parameter import Parameter
+
+from uav_learning.errors import InputError
+from uav_learning.maths import Vec3
+from uav_learning.nodes.common import ros_context, spin_until
+from uav_learning.nodes.graph import NodeSpec
+from uav_learning.nodes.policy import PolicyNode
+from uav_learning.nodes.simulator import SimulatorNode
+from uav_learning.simulation.episode import NO_ACTION
+from uav_learning.simulation.simulator import Verdict
+from uav_learning.tasks.task import Moment
+
+DISCOVERY_TIMEOUT_S = 20.0
+
+
+@dataclasses.dataclass(frozen=True)
+class Flight:
+    seconds: float
+    wrenches: int
+    position_m: Vec3
+    final_error_m: float
+    mission: Verdict | None  # of the task's own mission, if that was flown to its end
+
+
+def fly(
+    graph: list[NodeSpec], duration_s: float | None, on_progress: Callable[[float], object]
+) -> Flight:
+    """Fly for `duration_s` of the vehicle's time, or until its mission ends, or until Ctrl-C."""
+    overrides = {
+        spec.name: [Parameter(name, value=value) for name, value in spec.parameters.items()]
+        for spec in graph
+    }
+    with ros_context([]) as stopping:
+        policy = PolicyNode(parameter_overrides=overrides["policy"])
+        node = SimulatorNode(parameter_overrides=overrides["simulator"])
+        simulator, deadline_s = node.simulator, time.monotonic() + DISCOVERY_TIMEOUT_S
+
+        def is_over() -> bool:
+            if not node.wrenches_received and time.monotonic() > deadline_s:
+                raise InputError("the nodes cannot hear each other; is the loopback interface up?")
+            on_progress(simulator.time_s)
+            is_done = simulator.time_s > duration_s - 1e-6 if duration_s else simulator.verdict
+            return stopping.is_set() or bool(is_done)
+
+        spin_until(is_over, node, policy)
+        has_mission = node.get_parameter("mission").value
+        node.destroy_node()
+        policy.destroy_node()
+    state, goal = simulator.truth, policy.controller.goal
+    error_m = (
+        simulator.task.error_m(Moment(state, goal, None, NO_ACTION, NO_ACTION, 0.0))
+        if goal
+        else 0.0
+    )
+    mission = simulator.verdict if has_mission else None
+    return Flight(simulator.time_s, node.wrenches_received, state.position_m, error_m, mission)

@@ -1,0 +1,177 @@
+"""ROS messages to the package's own tuples, and back."""
+
+import math
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Duration, Time
+from geometry_msgs import msg as geometry
+from nav_msgs.msg import Odometry, Path
+from std_msgs.msg import Header
+from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
+
+from uav_learning.errors import InputError
+from uav_learning.flight.commands import Command, Course, Route, Trajectory
+from uav_learning.maths import UP, Quaternion, Vec3
+from uav_learning.nodes.common import BODY_FRAME, WORLD_FRAME
+from uav_learning.vehicles.rigid_body import State, Wrench
+
+
+def seconds(stamp: Any) -> float:
+    return stamp.sec + stamp.nanosec * 1e-9
+
+
+def to_stamp(time_s: float, kind: Any = Time) -> Any:
+    whole, nanoseconds = divmod(round(time_s * 1e9), 10**9)
+    return kind(sec=whole, nanosec=nanoseconds)
+
+
+def vector(message: Any) -> Vec3:
+    return Vec3(message.x, message.y, message.z)
+
+
+def to_vector(value: Vec3, kind: Any = geometry.Vector3) -> Any:
+    return kind(x=float(value.x), y=float(value.y), z=float(value.z))
+
+
+def quaternion(message: Any) -> Quaternion:
+    return Quaternion(message.w, message.x, message.y, message.z)
+
+
+def to_quaternion(value: Quaternion) -> Any:
+    return geometry.Quaternion(w=value.w, x=value.x, y=value.y, z=value.z)
+
+
+def to_pose(position_m: Vec3, attitude: Quaternion) -> Any:
+    position = to_vector(position_m, geometry.Point)
+    return geometry.Pose(position=position, orientation=to_quaternion(attitude))
+
+
+def state(odometry: Odometry, airspeed_mps: float = 0.0) -> State:
+    pose, twist = odometry.pose.pose, odometry.twist.twist
+    attitude = quaternion(pose.orientation)
+    velocity_mps = attitude.to_world(vector(twist.linear))
+    return State(vector(pose.position), velocity_mps, attitude, vector(twist.angular), airspeed_mps)
+
+
+def to_odometry(value: State, stamp: Time) -> Odometry:
+    odometry = Odometry(header=Header(stamp=stamp, frame_id=WORLD_FRAME), child_frame_id=BODY_FRAME)
+    odometry.pose.pose = to_pose(value.position_m, value.attitude)
+    odometry.twist.twist.linear = to_vector(value.attitude.to_body(value.velocity_mps))
+    odometry.twist.twist.angular = to_vector(value.rates_radps)
+    return odometry
+
+
+def to_airspeed(airspeed_mps: float, stamp: Time) -> Any:
+    header = Header(stamp=stamp, frame_id=BODY_FRAME)
+    return geometry.Vector3Stamped(header=header, vector=geometry.Vector3(x=airspeed_mps))
+
+
+def thrust_axis(vehicle: str) -> Vec3:
+    return UP if vehicle == "multirotor" else Vec3(1.0, 0.0, 0.0)
+
+
+def wrench(message: Any, vehicle: str) -> Wrench:
+    return Wrench(
+        vector(message.wrench.force).dot(thrust_axis(vehicle)), vector(message.wrench.torque)
+    )
+
+
+def to_wrench(value: Wrench, vehicle: str, stamp: Time) -> Any:
+    force, torque = to_vector(thrust_axis(vehicle) * value.thrust_n), to_vector(value.torque_nm)
+    header = Header(stamp=stamp, frame_id=BODY_FRAME)
+    return geometry.WrenchStamped(header=header, wrench=geometry.Wrench(force=force, torque=torque))
+
+
+def _headings_rad(orientations: list[Any]) -> tuple[float, ...] | None:
+    """None if any is all zeros, which is how a message says that it has no orientation."""
+    attitudes = [quaternion(orientation) for orientation in orientations]
+    if any(attitude.norm() == 0.0 for attitude in attitudes):
+        return None
+    return tuple(attitude.normalised().heading_rad() for attitude in attitudes)
+
+
+def _route(poses: list[Any]) -> Route:
+    points_m = tuple(vector(each.pose.position) for each in poses)
+    return Route(points_m, _headings_rad([each.pose.orientation for each in poses]))
+
+
+def _trajectory(message: MultiDOFJointTrajectory) -> Trajectory:
+    points = message.points
+    if any(len(point.transforms) != 1 for point in points):
+        raise InputError("each point of a trajectory needs exactly one transform")
+
+    def linear(field: str) -> Any:
+        twists = [getattr(point, field) for point in points]
+        if any(twists) and not all(twists):
+            raise InputError(f"give {field} for every point of a trajectory, or for none")
+        return np.array([vector(twist[0].linear) for twist in twists]) if any(twists) else None
+
+    headings_rad = _headings_rad([point.transforms[0].rotation for point in points])
+    return Trajectory(
+        np.array([seconds(point.time_from_start) for point in points]),
+        np.array([vector(point.transforms[0].translation) for point in points]),
+        linear("velocities"),
+        linear("accelerations"),
+        None if headings_rad is None else np.array(headings_rad),
+    )
+
+
+def _course(message: Any) -> Course:
+    east_mps, north_mps, up_mps = vector(message.twist.linear)
+    if up_mps or any(vector(message.twist.angular)):
+        raise InputError("a course is linear x and y alone; give the height on command_pose")
+    return Course(math.atan2(north_mps, east_mps), math.hypot(east_mps, north_mps))
+
+
+# Each command topic's type, and how its message becomes a command.
+COMMAND_TOPICS: dict[str, tuple[Any, Any]] = {
+    "command_pose": (geometry.PoseStamped, lambda pose: _route([pose])),
+    "command_path": (Path, lambda path: _route(path.poses)),
+    "command_trajectory": (MultiDOFJointTrajectory, _trajectory),
+    "command_velocity": (geometry.TwistStamped, _course),
+}
+
+
+def to_command_messages(command: Command, stamp: Time) -> dict[str, Any]:
+    """The messages that give a command, by topic."""
+    header = Header(stamp=stamp, frame_id=WORLD_FRAME)
+
+    def facing(heading_rad: float | None) -> Quaternion:
+        if heading_rad is None:
+            return Quaternion(0.0)
+        return Quaternion.from_euler(0.0, 0.0, float(heading_rad))
+
+    def posed(point_m: Vec3, heading_rad: float | None) -> Any:
+        return geometry.PoseStamped(header=header, pose=to_pose(point_m, facing(heading_rad)))
+
+    if isinstance(command, Course):
+        velocity_mps = facing(command.course_rad).to_world(Vec3(command.airspeed_mps, 0.0, 0.0))
+        twist = geometry.Twist(linear=to_vector(velocity_mps))
+        course = {"command_velocity": geometry.TwistStamped(header=header, twist=twist)}
+        if command.height_m is None:
+            return course
+        return course | {"command_pose": posed(UP * command.height_m, None)}
+    points_m = command.points_m if isinstance(command, Route) else command.positions_m
+    headings: Any = [None] * len(points_m) if command.headings_rad is None else command.headings_rad
+    poses = [
+        posed(Vec3(*point), heading) for point, heading in zip(points_m, headings, strict=True)
+    ]
+    if isinstance(command, Route):
+        if len(poses) == 1:
+            return {"command_pose": poses[0]}
+        return {"command_path": Path(header=header, poses=poses)}
+    points = [
+        MultiDOFJointTrajectoryPoint(
+            transforms=[
+                geometry.Transform(
+                    translation=to_vector(vector(each.pose.position)),
+                    rotation=each.pose.orientation,
+                )
+            ],
+            time_from_start=to_stamp(time_s, Duration),
+        )
+        for each, time_s in zip(poses, command.times_s.tolist(), strict=True)
+    ]
+    trajectory = MultiDOFJointTrajectory(header=header, joint_names=[BODY_FRAME], points=points)
+    return {"command_trajectory": trajectory}

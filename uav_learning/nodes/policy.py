@@ -1,0 +1,121 @@
+"""`policy_node`: odometry in, a wrench out."""
+
+import dataclasses
+import functools
+import math
+import time
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import Vector3Stamped, WrenchStamped
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from rclpy.qos import qos_profile_sensor_data
+from std_msgs.msg import Bool
+
+from uav_learning.errors import InputError
+from uav_learning.flight.controller import Controller
+from uav_learning.flight.policy import load_policy
+from uav_learning.flight.route_file import load_route
+from uav_learning.nodes import messages
+from uav_learning.nodes.common import COMMANDS, LATCHED, WORLD_FRAME, Diagnostics, run_node
+from uav_learning.nodes.parameters import declare, parameter
+
+AIRSPEED_TIMEOUT_S = 0.5
+REPORT_PERIOD_S = 1.0
+
+
+@dataclasses.dataclass(frozen=True)
+class PolicyParameters:
+    policy: str = parameter("", "The path of the policy file. Required.")
+    task: str = parameter("", "FILE.py:CLASS, if the policy is for your own task.")
+    route: str = parameter("", "A route or trajectory file, flown each time that control begins.")
+
+
+class PolicyNode(Node):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("policy", **options)
+        given = declare(self, PolicyParameters)
+        if not given.policy:
+            raise InputError("parameter: policy: give the path of a policy file")
+        policy = load_policy(given.policy, given.task or None)
+        self.controller = Controller(policy, load_route(given.route) if given.route else None)
+        self._vehicle = policy.airframe.kind
+        self._frame = WORLD_FRAME
+        self._airspeed: Any = None
+        self._last_odometry_s = self._answers = self._saturated = 0.0
+        self._last_refusal = "none"
+
+        self._wrenches = self.create_publisher(WrenchStamped, "command_wrench", COMMANDS)
+        self._diagnostics = Diagnostics(self, policy.airframe.name)
+        self.create_subscription(Bool, "engaged", self._on_engaged, LATCHED)
+        for topic, (kind, _) in messages.COMMAND_TOPICS.items():
+            self.create_subscription(
+                kind, topic, functools.partial(self._on_command, topic), COMMANDS
+            )
+        if self._vehicle == "fixed_wing":
+            self.create_subscription(
+                Vector3Stamped, "airspeed", self._on_airspeed, qos_profile_sensor_data
+            )
+        self.create_subscription(Odometry, "odom", self._on_odometry, qos_profile_sensor_data)
+        self.create_timer(REPORT_PERIOD_S, self._report)
+        self.get_logger().info(f"flying {policy.task} ({policy.profile}) on {policy.airframe.name}")
+
+    def _on_engaged(self, message: Bool) -> None:
+        self.controller.set_engaged(message.data)
+
+    def _on_airspeed(self, message: Vector3Stamped) -> None:
+        self._airspeed = message
+
+    def _on_odometry(self, message: Odometry) -> None:
+        self._last_odometry_s, self._frame = time.monotonic(), message.header.frame_id
+        stamp = message.header.stamp
+        time_s = messages.seconds(stamp)
+        wrench = self.controller.update(time_s, messages.state(message, self._airspeed_mps(time_s)))
+        if wrench is not None:
+            self._wrenches.publish(messages.to_wrench(wrench, self._vehicle, stamp))
+            self._answers += 1
+            self._saturated += max(map(abs, self.controller.action)) >= 1.0
+
+    def _airspeed_mps(self, time_s: float) -> float:
+        """NaN if a fixed wing has none that is fresh, so that the state goes unanswered."""
+        if self._vehicle != "fixed_wing":
+            return 0.0
+        last = self._airspeed
+        is_fresh = last and abs(time_s - messages.seconds(last.header.stamp)) < AIRSPEED_TIMEOUT_S
+        return last.vector.x if is_fresh else math.nan
+
+    def _on_command(self, topic: str, message: Any) -> None:
+        try:
+            parts = (message, *getattr(message, "poses", ()))
+            if strange := {part.header.frame_id for part in parts} - {"", self._frame}:
+                raise InputError(f"it is in frame {strange.pop()!r}, not odom's {self._frame!r}")
+            self.controller.command(messages.COMMAND_TOPICS[topic][1](message))
+        except InputError as error:
+            self._last_refusal = f"{topic}: {error}"
+            self.get_logger().warning(f"refused {self._last_refusal}", throttle_duration_sec=1.0)
+
+    def _report(self) -> None:
+        if self._answers:
+            level, state = (
+                DiagnosticStatus.OK,
+                "in control" if self.controller.engaged else "shadowing",
+            )
+        else:
+            needs = "odom and airspeed" if self._vehicle == "fixed_wing" else "odom"
+            level, state = DiagnosticStatus.WARN, f"waiting for valid, stamped {needs}"
+        self._diagnostics.publish(
+            state,
+            level,
+            input_age_s=time.monotonic() - self._last_odometry_s
+            if self._last_odometry_s
+            else math.inf,
+            loop_rate_hz=self._answers / REPORT_PERIOD_S,
+            saturation=self._saturated / max(self._answers, 1.0),
+            last_refusal=self._last_refusal,
+        )
+        self._answers = self._saturated = 0.0
+
+
+def main() -> int:
+    return run_node(PolicyNode)

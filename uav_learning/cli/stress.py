@@ -2,9 +2,8 @@
 
 import argparse
 import textwrap
-from collections.abc import Sequence
 
-from uav_learning.cli.common import Answer, add_policy, add_seed, named_policy
+from uav_learning.cli.common import Answer, add_policy, add_seed, aligned, named_policy
 from uav_learning.files.schema import to_document
 
 
@@ -24,8 +23,3 @@ def run(arguments: argparse.Namespace) -> Answer:
     for title, note, rows in (limits, *margin_tables(found, policy.airframe)):
         lines += ["", title, *(f"  {line}" for line in (*aligned(rows), *textwrap.wrap(note, 78)))]
     return Answer(to_document(found) | {"note": limits.note}, "\n".join(lines))
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

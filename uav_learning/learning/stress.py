@@ -159,8 +159,9 @@ class _Roomy(Envelope):
 
     @staticmethod
     def around(usual: Envelope) -> "_Roomy":
-        room = {"delay_s": Range(0.0, LONGEST_DELAY_S), "thrust_scale": THRUST_SCALES}
-        return _Roomy(**vars(usual) | room, usual=usual)
+        same = _Roomy(**vars(usual), usual=usual)
+        delay_s = Range(0.0, LONGEST_DELAY_S)
+        return dataclasses.replace(same, delay_s=delay_s, thrust_scale=THRUST_SCALES)
 
     def draw(self, rng: Draws, fixed_wing: bool) -> Conditions:
         # Drift would carry thrust away from its level, and past the usual range.
@@ -192,7 +193,7 @@ class _Rig:
 
     def _wind(self, blocks: Blocks, speeds_mps: Any) -> Vec3:
         directions_rad = np.arange(blocks.count) * (math.tau / EPISODES)
-        wind_mps = Vec3(np.cos(directions_rad), np.sin(directions_rad), 0.0) * speeds_mps  # type: ignore[arg-type]
+        wind_mps = Vec3(np.cos(directions_rad), np.sin(directions_rad), 0.0) * speeds_mps
         if self._is_fixed_wing:  # it starts trimmed to the air, so it must drift with the new wind
             plant = self._rollouts.layout.snapshot.plant
             change_mps = wind_mps - blocks.read(plant.conditions.wind_mps)

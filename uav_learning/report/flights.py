@@ -12,6 +12,7 @@ from uav_learning.flight.policy import Policy
 from uav_learning.tasks.task import CONTROL_PERIOD_S, Ending
 
 RANKED_EPISODES = 256
+OTHERS = 6
 MAX_POINTS = 1000
 
 
@@ -24,19 +25,19 @@ class Flight(NamedTuple):
 
 class Flights(NamedTuple):
     median: Flight
-    worst: Flight
+    worst: Flight | None
     others: list[Flight]
     is_fixed_wing: bool
 
 
-def sample_flights(policy: Policy, others: int = 6) -> Flights:
+def sample_flights(policy: Policy) -> Flights:
     """The median and the worst by return of the first held-out episodes, and some others."""
     seed = policy.training.seed if policy.training else 0
     keys = episode_keys(seed, np.arange(RANKED_EPISODES), Stream.HELD_OUT)
     rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape))
     results = rollouts.run(policy.weights, keys)
     worst_first = np.lexsort((results.total_reward[0], results.succeeded[0]))
-    chosen = [worst_first[RANKED_EPISODES // 2], worst_first[0], *range(others)]
+    chosen = [worst_first[RANKED_EPISODES // 2], worst_first[0], *range(OTHERS)]
     film = rollouts.record(policy.weights, keys[chosen])
     positions_m, goals_m = np.array(film.state.position_m), np.array(film.goal.position_m)
 

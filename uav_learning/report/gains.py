@@ -7,7 +7,7 @@ import numpy as np
 
 from uav_learning.flight.network import Layer
 from uav_learning.flight.policy import Policy
-from uav_learning.report.markup import table, tag
+from uav_learning.report.markup import Content, table, tag
 from uav_learning.tasks.task import OFFSET
 
 POSITIVE, NEGATIVE = "33,102,172", "214,96,77"
@@ -28,7 +28,9 @@ def _heat_map(layer: Layer, inputs: Sequence[str], outputs: Sequence[str]) -> El
     values = np.column_stack(layer).T
     largest = float(np.abs(values).max())
     named = list(zip((*inputs, OFFSET), values.tolist(), strict=True))
-    rows = [(name, *(_cell(gain, largest) for gain in row)) for name, row in named if any(row)]
+    rows: list[list[Content]] = [
+        [name, *(_cell(gain, largest) for gain in row)] for name, row in named if any(row)
+    ]
     unused = [name for name, row in named if not any(row)]
     notes = [tag("p.note", f"Zero throughout: {', '.join(unused)}.")] if unused else []
     return tag("div", table(("", *outputs), rows, "heat"), *notes)

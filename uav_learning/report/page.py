@@ -63,9 +63,7 @@ def _about(result: TrainingResult) -> str:
 def _verdict(policy: Policy, held_out: Summary) -> Element:
     if policy.profile == "ideal":
         tone, headline = "ideal", "For simulation only"
-        why = (
-            "The ideal profile has no delay, wind or noise, so the bridge will not fly this policy."
-        )
+        why = "The ideal profile has no delay, wind or noise, so the bridge will not fly it."
     elif policy.passed:
         tone, headline = "passed", "Passed"
         why = (
@@ -78,9 +76,9 @@ def _verdict(policy: Policy, held_out: Summary) -> Element:
     error = "height error" if policy.airframe.kind == "fixed_wing" else "error"
     figures = {
         f"of {held_out.episodes:,} succeeded": f"{held_out.success_rate:.2%}",
-        f"crashes: under {held_out.crash_rate_bound:.3%}, at 95% confidence": f"{held_out.crashes:,}",
+        f"crashes; 95% bound {100 * held_out.crash_rate_bound:.3g}%": f"{held_out.crashes:,}",
         f"median {error}": f"{held_out.error_m.median:.3f} m",
-        f"95th percentile {error}": f"{held_out.error_m.p95:.3f} m",
+        f"p95 {error}": f"{held_out.error_m.p95:.3f} m",
         "mean return": f"{held_out.mean_return:.1f}",
     }
     tiles = (tag("div", tag("b", value), tag("span.note", what)) for what, value in figures.items())
@@ -164,8 +162,7 @@ def _values(values: Mapping[str, Any], estimated: Collection[str] = ()) -> Eleme
         for key, value in values.items()
         if value is not None
     ]
-    half = (len(rows) + 1) // 2
-    return tag("div.columns", *(table((), part, "values") for part in (rows[:half], rows[half:])))
+    return tag("div.flows", table((), rows, "values"))
 
 
 def _shown(value: Any) -> str:

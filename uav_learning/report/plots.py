@@ -81,7 +81,7 @@ def learning_curve(history: Sequence[Generation]) -> Figure:
 
 def flight_paths(flights: Flights) -> Figure:
     """The median flight with its goal, over the worst and the others."""
-    figure, (above, height, error) = panels(3, 3.9, width_ratios=(1.15, 1, 1))
+    figure, (above, height, error) = panels(3, 3.9, width_ratios=(1.15, 1, 1), left=0.075)
 
     def draw(flight: Flight, **line: Any) -> None:
         miss_m = flight.goal_m - flight.position_m
@@ -95,8 +95,9 @@ def flight_paths(flights: Flights) -> Figure:
 
     for flight in flights.others:
         draw(flight, color=FAINT, linewidth=0.9)
-    draw(flights.worst, color=ORANGE, linewidth=1.2, label=f"worst: {flights.worst.ending.reason}")
-    draw(flights.median, color=BLUE, linewidth=2.0, label=f"median: {flights.median.ending.reason}")
+    if worst := flights.worst:
+        draw(worst, color=ORANGE, linewidth=1.2, label=f"worst flight ({worst.ending.reason})")
+    draw(flights.median, color=BLUE, linewidth=2.0, label="median flight")
     _draw_goal(above, height, flights.median, flights.is_fixed_wing)
 
     above.set(title="From above, m", xlabel="east", ylabel="north")
@@ -128,7 +129,7 @@ def step_responses(loops: Mapping[str, Linear], vehicle: str) -> Figure:
     for axes, followed in zip(row, FOLLOWED[vehicle], strict=True):
         axes.axhline(1.0, color=INK, linewidth=0.9, linestyle=(0, (4, 3)))
         axes.set(title=followed.capitalize(), xlabel="time, s")
-        axes.set(xlim=(0, STEP_DURATION_S[vehicle]), ylim=(-0.2, 1.7), yticks=(0, 0.5, 1, 1.5))
+        axes.set(xlim=(0, STEP_DURATION_S[vehicle]), ylim=(-0.2, 2.0), yticks=(0, 0.5, 1, 1.5, 2))
     add_legend(figure, row[0])
     return figure
 
@@ -151,7 +152,7 @@ def stress_envelope(limits: Mapping[str, Limit], airframe: Airframe) -> Figure:
         axes.set_yticks((0, 50, 100), ("0", "50", "100") if axes is row[0] else ("",) * 3)
         if levels[0] > 0.0:
             axes.set_xscale("log")
-            is_wide = levels[-1] / levels[0] > 100
+            is_wide = levels[-1] / levels[0] > 100 or levels[-1] > 1000
             axes.xaxis.set_major_locator(LogLocator(subs=(1,) if is_wide else (1, 3)))
             axes.xaxis.set_minor_locator(NullLocator())
             axes.xaxis.set_major_formatter(FuncFormatter(lambda level, _: f"{level:g}"))

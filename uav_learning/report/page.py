@@ -167,7 +167,8 @@ def _values(values: Mapping[str, Any], estimated: Collection[str] = ()) -> Eleme
 
 def _shown(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}\N{NO-BREAK SPACE}{_shown(item)}" for key, item in value.items())
+        given = ((key, item) for key, item in value.items() if item is not None)
+        return ", ".join(f"{key}\N{NO-BREAK SPACE}{_shown(item)}" for key, item in given)
     if isinstance(value, list):
         items = list(map(_shown, value))
         return "\n".join(items) if value and isinstance(value[0], dict) else f"[{', '.join(items)}]"

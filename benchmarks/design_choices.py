@@ -74,7 +74,7 @@ def run(choice: Choice, gains: Gains, seed: int) -> Run:
 
 
 def table(results: Results) -> str:
-    header = ("Choice", "Gains", "Return", "Success", "Crashes")
+    pace = f"Generations to {PUBLISHED_EXPERT_RETURN}"
     rows = []
     for (name, gains), runs in results.items():
         returns = [each.held_out.mean_return for each in runs]
@@ -85,12 +85,12 @@ def table(results: Results) -> str:
                 name,
                 gains,
                 f"{median_low(returns):.0f} ({min(returns):.0f}–{max(returns):.0f})",
-                f"{np.mean([each.held_out.success_rate for each in runs]):.1%}",
-                f"{crashes:.1%}",
+                f"{np.mean([each.held_out.success_rate for each in runs]):.2%}",
+                f"{crashes:.2%}",
                 "never" if math.isinf(generations) else f"{generations:.0f}",
             )
         )
-    return markdown((*header, f"Generations to {PUBLISHED_EXPERT_RETURN}"), rows)
+    return markdown(("Choice", "Gains", "Return", "Success", "Crashes", pace), rows)
 
 
 def plot(results: Results) -> Figure:
@@ -110,7 +110,7 @@ def plot(results: Results) -> Figure:
     returns.axvline(PUBLISHED_EXPERT_RETURN, color="grey", ls="--", label="published expert")
     returns.set_yticks(range(len(names)), names)
     returns.set(xlabel="Held-out return, a dot for each seed", ylim=(len(names) - 0.5, -0.5))
-    pace.set(xlabel=f"Generations to {PUBLISHED_EXPERT_RETURN}, for seeds that got there")
+    pace.set(xlabel=f"Generations to {PUBLISHED_EXPERT_RETURN}, if ever")
     for axes in (returns, pace):
         axes.set_xlim(left=0)
         axes.grid(alpha=0.25)

@@ -21,6 +21,7 @@ from uav_learning import Policy, Settings, evaluate, load_policy, train
 from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
+from uav_learning.flight.commands import Trajectory
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.learning.stress import stress
@@ -88,7 +89,7 @@ def single(board: Scoreboard) -> None:
 
 def controller(board: Scoreboard) -> None:
     for case in CASES:
-        board.note(str(case), "Controller, µs", 1e6 * _update_s(Controller(case.policy)))
+        board.note(str(case), "Controller, µs", 1e6 * _update_s(case))
 
 
 def training(board: Scoreboard) -> None:
@@ -191,7 +192,9 @@ def _vector_step_s(case: Case, count: int) -> float:
         return best_seconds(lambda: fly(10)) / 10
 
 
-def _update_s(pilot: Controller) -> float:
+def _update_s(case: Case) -> float:
+    line = Trajectory(np.array([0.0, 600.0]), np.array([[0.0, 0.0, 3.0], [600.0, 0.0, 3.0]]))
+    pilot = Controller(case.policy, line if case.task == "trajectory" else None)
     state, _ = pilot.task.equilibrium()
     times_s = itertools.count(0.0, CONTROL_PERIOD_S)
     return best_seconds(lambda: pilot.update(next(times_s), state))

@@ -45,7 +45,9 @@ def run(peer: str, script: str, *arguments: str | Path) -> Any:
     command = [ROOT / ".peers" / peer / "bin/python", BENCHMARKS / script, *arguments]
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(command, check=True, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"{script} failed in {peer}'s environment:\n{done.stderr}")
         return json.loads(Path(folder, "answer.json").read_text())
 
 

@@ -27,7 +27,8 @@ from uav_learning.vehicles.rigid_body import State
 
 STEP_S = 0.004
 SOLVER = {"method": "RK23", "first_step": STEP_S}
-Parameters = Fields = dict[str, Any]  # RotorPy's vehicles, and its states and commands
+Parameters = dict[str, Any]  # one of RotorPy's vehicles
+Fields = dict[str, Any]  # one of its states or commands
 Pilot = Callable[[float, Fields], Fields]
 
 
@@ -47,7 +48,7 @@ def policy_pilot(policy: Policy, mission: Command, quad: Parameters, delay_s: fl
     """The policy node's controller and the bridge's conversion, answering at 50 Hz."""
     controller = Controller(policy, mission)
     full_thrust_n = quad["num_rotors"] * quad["k_eta"] * quad["rotor_speed_max"] ** 2
-    hover = {"cmd_thrust": policy.airframe.weight_n, "cmd_w": np.zeros(3)}
+    hover = {"cmd_thrust": policy.airframe.trim_thrust_n, "cmd_w": np.zeros(3)}
     link = collections.deque([hover] * (round(delay_s / STEP_S) + 1))
 
     def pilot(time_s: float, measured: Fields) -> Fields:

@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from collections.abc import Sequence
 
 import peers
 from tables import figure, markdown
@@ -49,7 +50,7 @@ class Scoreboard:
         ]
         columns = list(dict.fromkeys(column for row in self._tasks.values() for column in row))
         task_rows = [(case, *(row[c] for c in columns)) for case, row in self._tasks.items()]
-        tables = [
+        tables: list[tuple[Sequence[str], Sequence[Sequence[str]]]] = [
             (("Peer", "Steps/s on one core", "A step includes"), peer_rows),
             (("Task, profile", *columns), task_rows),
             (("Interface", "Measured", "Target", "Met"), self._targets),

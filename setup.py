@@ -62,6 +62,7 @@ setup(
             f"policy_node = {NAME}.nodes.policy:main",
             f"simulator_node = {NAME}.nodes.simulator:main",
             f"mavros_bridge_node = {NAME}.nodes.mavros_bridge:main",
+            f"mavros_simulator_node = {NAME}.nodes.mavros_simulator:main",
         ]
     },
     zip_safe=False,

@@ -4,6 +4,7 @@
     task: ""
     airframe: ""
     profile: ""
+    limits: "" # a file that changes the fence and the other limits
     seed: 0
     mission: true # send the task's goal to the policy, and judge the flight
     lockstep: false

@@ -17,4 +17,7 @@ def generate_launch_description() -> LaunchDescription:
         seed=(int, "Chooses the start, the mission and the noise."),
         wind_mps=(float, "Steady wind from the west."),
         lockstep=(bool, "Publish /clock, and fly as fast as the nodes can."),
+        limits=(str, "A file that changes the fence and the other limits."),
+        via_mavros=(bool, "Speak MAVROS's interface, and fly through the real bridge node."),
+        mission=(bool, "Fly the task's mission. Default: true, but for a route or via_mavros."),
     )

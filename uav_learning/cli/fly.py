@@ -5,7 +5,7 @@ import dataclasses
 import importlib.util
 import math
 import os
-from typing import Annotated
+from typing import Annotated, Any
 
 from uav_learning.cli.common import Answer, add_policy, add_seed, progress_bar
 from uav_learning.errors import InputError
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> Answer:
         raise InputError("--route: give --duration too, as only the task's own mission has an end")
     if importlib.util.find_spec("rclpy") is None:
         raise InputError("fly needs rclpy: source a ROS 2 installation, or install the `ros` extra")
-    texts = {
+    texts: dict[str, Any] = {
         name: getattr(arguments, name) or "" for name in ("policy", "task", "profile", "route")
     }
     graph = simulated_flight(

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from uav_learning.errors import InputError
+from uav_learning.flight.limits import Limits
 from uav_learning.flight.network import Array
 from uav_learning.flight.references import Curve, Reference
-from uav_learning.maths import ZERO, Vec3
+from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.tasks.fixed_wing import FixedWingTask, course_rad
 from uav_learning.tasks.fw_waypoint import PASSED_M, towards
 from uav_learning.tasks.landing import Landing
@@ -21,8 +22,9 @@ MAX_POINTS = 20_000
 MAX_COORDINATE = 1e6
 MAX_TRAJECTORY_S = 3600.0
 CORNER_M = 0.3
-GATE_HEIGHT_M = 2.5  # a landing waits this far over the pad until it is centred
-GATE_RADIUS_M = 0.4
+GATE_HEIGHT_M = 2.5  # a landing waits this far over the pad until it is centred and slow
+GATE_RADIUS_M = 0.3
+GATE_SPEED_MPS = 0.6
 
 # The goal, for the present state and the time since the command took effect.
 Guidance = Callable[[State, float], Goal]
@@ -54,8 +56,8 @@ class Route:
             if isinstance(task, FixedWingTask):
                 return towards(point_m, state, task.airframe.cruise_airspeed_mps)
             if isinstance(task, Landing) and index == last:
-                is_centred |= (point_m - state.position_m).horizontal().norm() < GATE_RADIUS_M
-                point_m = point_m._replace(z=point_m.z + (0.0 if is_centred else GATE_HEIGHT_M))
+                is_centred |= _is_at_gate(point_m, state)
+                point_m = point_m if is_centred else point_m + UP * GATE_HEIGHT_M
             return Goal(point_m, headings_rad[index])
 
         return goal
@@ -143,6 +145,31 @@ def check_suits(command: Command, task: Task) -> None:
                 f"{command.airspeed_mps:.1f} m/s is outside the airspeeds that the policy "
                 f"was trained for, {low_mps:.1f} to {high_mps:.1f} m/s"
             )
+
+
+def check_within(command: Command, task: Task, limits: Limits, start: State | None) -> None:
+    """Refuse a command that would break a limit. With no `start`, it is flown from rest."""
+    if isinstance(command, Route):
+        points_m = list(command.points_m)
+        if isinstance(task, Landing):  # the autopilot flies the part under the gate
+            points_m[-1] += UP * GATE_HEIGHT_M
+        for point_m in points_m:
+            limits.check_goal(point_m)
+    elif isinstance(command, Course):
+        if command.height_m is not None:
+            limits.check_goal(UP * command.height_m)
+    else:
+        start = start or State(Vec3(*command.positions_m[0].tolist()))
+        limits.check_reference(task.airframe, command.reference(start))
+
+
+def _is_at_gate(pad_m: Vec3, state: State) -> bool:
+    offset_m = state.position_m - pad_m
+    return (
+        offset_m.horizontal().norm() < GATE_RADIUS_M
+        and offset_m.z < GATE_HEIGHT_M + GATE_RADIUS_M
+        and state.velocity_mps.horizontal().norm() < GATE_SPEED_MPS
+    )
 
 
 def _check_numbers(name: str, first: Any, *others: Any) -> None:

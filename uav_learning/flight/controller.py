@@ -1,12 +1,25 @@
 """The policy node's decisions: when to answer, towards what goal, and with what wrench."""
 
 import dataclasses
+import hashlib
 import math
+from typing import Any
 
 from uav_learning.errors import InputError
-from uav_learning.flight.commands import Command, Course, Guidance, Route, check_suits, hold
+from uav_learning.flight.commands import (
+    Command,
+    Course,
+    Guidance,
+    Route,
+    Trajectory,
+    check_suits,
+    check_within,
+    hold,
+)
+from uav_learning.flight.limits import Limits, load_limits
 from uav_learning.flight.policy import Policy
 from uav_learning.maths import ZERO
+from uav_learning.tasks.landing import Landing
 from uav_learning.tasks.multirotor import MultirotorTask, leashed
 from uav_learning.tasks.task import CONTROL_PERIOD_S, Action, Goal, entries
 from uav_learning.vehicles.rigid_body import State, Wrench
@@ -20,17 +33,28 @@ def is_valid(state: State) -> bool:
     return state.is_finite() and abs(state.attitude.norm() - 1.0) < 0.01
 
 
+def digest(policy: Policy) -> str:
+    """Lets two nodes tell whether they loaded the same policy."""
+    return hashlib.sha256(policy.weights.tobytes()).hexdigest()
+
+
 class Controller:
     """Runs a policy on states that come at any rate. It starts in control.
 
     `mission` is followed from each moment that control begins. With none, the vehicle holds.
     """
 
-    def __init__(self, policy: Policy, mission: Command | None = None) -> None:
+    def __init__(
+        self, policy: Policy, mission: Command | None = None, limits: Limits | None = None
+    ) -> None:
         self.policy, self.task = policy, policy.make_task()
+        self.limits = limits or load_limits(policy.airframe)
+        self._state: State | None = None
         if mission is not None:
             check_suits(mission, self.task)
+            check_within(mission, self.task, self.limits, None)
         self.engaged = True
+        self.refusal = ""  # why the mission could not be flown from where control began
         self.goal: Goal | None = None
         self.action: Action = ()
         self._mission = self._command = mission
@@ -38,6 +62,22 @@ class Controller:
         self._guided_s = 0.0
         self._integral = ZERO
         self._last_s = self._due_s = -math.inf
+
+    @property
+    def is_landing(self) -> bool:
+        """Whether a landing has passed its gate, so that an autopilot can do the rest."""
+        route = self._command
+        if not (self.engaged and isinstance(self.task, Landing) and isinstance(route, Route)):
+            return False
+        return self.goal is not None and self.goal.position_m == route.points_m[-1]
+
+    @property
+    def route_m(self) -> Any:
+        """The points of the command in force."""
+        command = self._command
+        if isinstance(command, Trajectory):
+            return command.positions_m
+        return command.points_m if isinstance(command, Route) else ()
 
     def set_engaged(self, engaged: bool) -> None:
         """Either change forgets the goal, so control always begins from where the vehicle is."""
@@ -50,7 +90,9 @@ class Controller:
         if not self.engaged:
             raise InputError("the policy is not in control; send the goal after engaging")
         check_suits(command, self.task)
-        self._command, self._guidance = self._merged(command), None
+        command = self._merged(command)
+        check_within(command, self.task, self.limits, self._state)
+        self._command, self._guidance = command, None
 
     def update(self, time_s: float, state: State) -> Wrench | None:
         """The answer to a state, or None if it is invalid, out of order or too soon."""
@@ -59,7 +101,7 @@ class Controller:
         dt_s = self._take_turn(time_s)
         if dt_s is None:
             return None
-        task = self.task
+        task, self._state = self.task, state
         self.goal = goal = self._next_goal(state, dt_s)
         if self.engaged and task.profile == "flight":
             self._integral = task.integrate(self._integral, state, goal, dt_s)
@@ -86,6 +128,11 @@ class Controller:
             return hold(self.task, state)(state, 0.0)
         self._guided_s += dt_s
         if self._guidance is None:
+            if self._mission and self._command is self._mission:
+                try:
+                    check_within(self._mission, self.task, self.limits, state)
+                except InputError as error:
+                    self._command, self.refusal = None, str(error)
             begin = self._command.guidance if self._command else hold
             self._guidance, self._guided_s = begin(self.task, state), 0.0
         return self._guidance(state, self._guided_s)

@@ -1,6 +1,8 @@
 """The flight log: one JSON object a line, so that a kill loses at most the line being written."""
 
 import json
+import threading
+from collections import deque
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +14,7 @@ from uav_learning.files.text import PathLike
 from uav_learning.flight.network import Array
 
 MAX_LOG_BYTES = 1_000_000_000
+FLUSH_PERIOD_S = 0.05
 _MARK = "uav_learning_flight_log"
 
 # What a sample may hold, and how many numbers each is. Frames are those of the ROS graph.
@@ -58,7 +61,46 @@ class LogWriter:
         self._file.close()
 
     def _write(self, record: dict[str, Any]) -> None:
-        self._file.write(json.dumps(record, separators=(",", ":")) + "\n")
+        self._file.write(_line(record))
+
+
+class BackgroundLog(LogWriter):
+    """Writes from a thread of its own, so that a slow or full disk cannot stop a flight."""
+
+    def __init__(self, path: PathLike, **header: Any) -> None:
+        self.problem = ""  # why it has stopped writing
+        self._waiting: deque[dict[str, Any]] = deque(maxlen=10_000)
+        self._closing = threading.Event()
+        super().__init__(path, **header)
+        self._thread = threading.Thread(target=self._drain, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+
+    def _write(self, record: dict[str, Any]) -> None:
+        self._waiting.append(record)
+
+    def _drain(self) -> None:
+        size, is_last = 0, False
+        try:
+            with self._file:
+                while not is_last:
+                    is_last = self._closing.wait(FLUSH_PERIOD_S)
+                    text = "".join(
+                        _line(self._waiting.popleft()) for _ in range(len(self._waiting))
+                    )
+                    if (size := size + len(text)) > MAX_LOG_BYTES:
+                        self.problem = f"it has reached {MAX_LOG_BYTES // 10**9} GB"
+                        return
+                    self._file.write(text)
+        except OSError as error:
+            self.problem = str(error.strerror)
+
+
+def _line(record: dict[str, Any]) -> str:
+    return json.dumps(record, separators=(",", ":")) + "\n"
 
 
 class Series(NamedTuple):

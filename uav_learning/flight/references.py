@@ -70,7 +70,9 @@ def _spline_velocities(times_s: Array, positions_m: Array) -> Array:
     """The velocities that make acceleration continuous. Sparse points start and end at rest."""
     spans_s = np.diff(times_s)[:, None]
     slopes_mps = np.diff(positions_m, axis=0) / spans_s
-    velocities_mps = np.gradient(positions_m, times_s, axis=0, edge_order=min(len(spans_s), 2))
+    velocities_mps = np.gradient(
+        positions_m, times_s, axis=0, edge_order=2 if len(spans_s) > 1 else 1
+    )
     velocities_mps[[0, -1]] *= spans_s[[0, -1]] < 1.0
     before = spans_s[1:] / (spans_s[:-1] + spans_s[1:])
     for _ in range(24):  # each pass at least halves the error of this tridiagonal system

@@ -1,5 +1,6 @@
 """`policy_node`: odometry in, a wrench out."""
 
+import contextlib
 import dataclasses
 import functools
 import math
@@ -7,28 +8,30 @@ import time
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
-from geometry_msgs.msg import Vector3Stamped, WrenchStamped
+from geometry_msgs.msg import PoseStamped, Vector3Stamped, WrenchStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Empty, String
 
-from uav_learning.errors import InputError
-from uav_learning.flight.controller import Controller
-from uav_learning.flight.policy import load_policy
+from uav_learning.errors import InputError, concerning
+from uav_learning.flight.controller import Controller, digest
+from uav_learning.flight.limits import load_limits
 from uav_learning.flight.route_file import load_route
+from uav_learning.maths import Quaternion
 from uav_learning.nodes import messages
 from uav_learning.nodes.common import COMMANDS, LATCHED, WORLD_FRAME, Diagnostics, run_node
+from uav_learning.nodes.display import Display
 from uav_learning.nodes.parameters import declare, parameter
+from uav_learning.nodes.policy_link import FlightParameters
 
 AIRSPEED_TIMEOUT_S = 0.5
 REPORT_PERIOD_S = 1.0
+ANSWERS_PER_SHOWING = 5
 
 
 @dataclasses.dataclass(frozen=True)
-class PolicyParameters:
-    policy: str = parameter("", "The path of the policy file. Required.")
-    task: str = parameter("", "FILE.py:CLASS, if the policy is for your own task.")
+class PolicyParameters(FlightParameters):
     route: str = parameter("", "A route or trajectory file, flown each time that control begins.")
 
 
@@ -36,10 +39,11 @@ class PolicyNode(Node):
     def __init__(self, **options: Any) -> None:
         super().__init__("policy", **options)
         given = declare(self, PolicyParameters)
-        if not given.policy:
-            raise InputError("parameter: policy: give the path of a policy file")
-        policy = load_policy(given.policy, given.task or None)
-        self.controller = Controller(policy, load_route(given.route) if given.route else None)
+        policy = given.load_policy()
+        limits = load_limits(policy.airframe, given.limits)
+        route = load_route(given.route) if given.route else None
+        with concerning(given.route) if route else contextlib.nullcontext():
+            self.controller = Controller(policy, route, limits)
         self._vehicle = policy.airframe.kind
         self._frame = WORLD_FRAME
         self._airspeed: Any = None
@@ -47,6 +51,10 @@ class PolicyNode(Node):
         self._last_refusal = "none"
 
         self._wrenches = self.create_publisher(WrenchStamped, "command_wrench", COMMANDS)
+        self._goals = self.create_publisher(PoseStamped, "goal", COMMANDS)
+        self._gate = self.create_publisher(Empty, "at_landing_gate", COMMANDS)
+        self.create_publisher(String, "policy_digest", LATCHED).publish(String(data=digest(policy)))
+        self._display = Display(self, self._vehicle)
         self._diagnostics = Diagnostics(self, policy.airframe.name)
         self.create_subscription(Bool, "engaged", self._on_engaged, LATCHED)
         for topic, (kind, _) in messages.COMMAND_TOPICS.items():
@@ -76,6 +84,21 @@ class PolicyNode(Node):
             self._wrenches.publish(messages.to_wrench(wrench, self._vehicle, stamp))
             self._answers += 1
             self._saturated += max(map(abs, self.controller.action)) >= 1.0
+            if self._answers % ANSWERS_PER_SHOWING == 0:
+                self._show(message)
+
+    def _show(self, odometry: Odometry) -> None:
+        controller = self.controller
+        assert controller.goal is not None
+        position_m, heading_rad, *_ = controller.goal
+        pose = messages.to_pose(position_m, Quaternion.from_euler(0.0, 0.0, heading_rad))
+        self._goals.publish(PoseStamped(header=odometry.header, pose=pose))
+        self._display.show(odometry, position_m, controller.route_m)
+        if controller.is_landing:
+            self._gate.publish(Empty())
+        if controller.refusal:
+            self._refuse(f"the route file: {controller.refusal}")
+            controller.refusal = ""
 
     def _airspeed_mps(self, time_s: float) -> float:
         """NaN if a fixed wing has none that is fresh, so that the state goes unanswered."""
@@ -92,8 +115,11 @@ class PolicyNode(Node):
                 raise InputError(f"it is in frame {strange.pop()!r}, not odom's {self._frame!r}")
             self.controller.command(messages.COMMAND_TOPICS[topic][1](message))
         except InputError as error:
-            self._last_refusal = f"{topic}: {error}"
-            self.get_logger().warning(f"refused {self._last_refusal}", throttle_duration_sec=1.0)
+            self._refuse(f"{topic}: {error}")
+
+    def _refuse(self, reason: str) -> None:
+        self._last_refusal = reason
+        self.get_logger().warning(f"refused {reason}", throttle_duration_sec=1.0)
 
     def _report(self) -> None:
         if self._answers:

@@ -5,25 +5,27 @@ import math
 import time
 from typing import Annotated, Any
 
-from geometry_msgs.msg import Vector3Stamped, WrenchStamped
-from nav_msgs.msg import Odometry
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import WrenchStamped
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
-from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock as ClockMessage
-from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Seed
 from uav_learning.flight.commands import Command, Course
+from uav_learning.flight.limits import load_limits
 from uav_learning.flight.policy import load_policy
+from uav_learning.flight.supervisor import Supervisor
 from uav_learning.maths import Vec3
 from uav_learning.nodes import messages
-from uav_learning.nodes.common import COMMANDS, LATCHED, Diagnostics, run_node
+from uav_learning.nodes.common import COMMANDS, Diagnostics, run_node
 from uav_learning.nodes.parameters import declare, parameter
+from uav_learning.nodes.policy_link import PolicyLink
 from uav_learning.simulation.simulator import Simulator
 from uav_learning.tasks.catalogue import find_task
+from uav_learning.tasks.landing import Landing
 from uav_learning.tasks.task import CONTROL_PERIOD_S, Task
 from uav_learning.vehicles.airframe import load_airframe
 from uav_learning.vehicles.envelope import Conditions, Range
@@ -38,6 +40,7 @@ class SimulatorParameters:
     task: str = parameter("", "The task that draws the start and the mission. Default: hover.")
     airframe: str = parameter("", "The vehicle to simulate: a shipped name, or a file.")
     profile: str = parameter("", "flight or ideal. Default: flight.")
+    limits: str = parameter("", "A file that changes the fence and the other limits.")
     seed: Seed = parameter(0, "Chooses the start, the mission and the noise.")
     mission: bool = parameter(True, "Send the task's goal to the policy, and judge the flight.")
     lockstep: bool = parameter(False, "Publish /clock, and step as soon as the policy answers.")
@@ -77,6 +80,42 @@ class SimulatorParameters:
         return Simulator(task, self.seed, period_s, envelope, conditions)
 
 
+class Mission:
+    """Sends the task's goal to the policy, if asked to, and tells how the flight went."""
+
+    def __init__(self, node: Node, simulator: Simulator, is_wanted: bool) -> None:
+        self._logger, self._simulator = node.get_logger(), simulator
+        self._diagnostics = Diagnostics(node, simulator.task.airframe.name)
+        self._sent: Command | None = None
+        self._is_over = False
+        self._publishers = {
+            topic: node.create_publisher(kind, topic, COMMANDS)
+            for topic, (kind, _) in messages.COMMAND_TOPICS.items()
+            if is_wanted
+        }
+
+    def send(self, stamp: Any) -> None:
+        if self._publishers:
+            self._sent = self._simulator.mission()
+            for topic, message in messages.to_command_messages(self._sent, stamp).items():
+                self._publishers[topic].publish(message)
+
+    def update(self, stamp: Any) -> None:
+        simulator = self._simulator
+        if self._sent and simulator.verdict and not self._is_over:
+            self._is_over = True
+            self._logger.info(f"mission over: {simulator.verdict}")
+        if isinstance(self._sent, Course) and simulator.mission() != self._sent:
+            self.send(stamp)
+
+    def report(self, state: str, **values: object) -> None:
+        verdict = self._simulator.verdict
+        values |= dataclasses.asdict(verdict) if verdict and self._sent else {}
+        self._diagnostics.publish(
+            state, DiagnosticStatus.OK, time_s=self._simulator.time_s, **values
+        )
+
+
 class SimulatorNode(Node):
     """The vehicle hangs still at its start until a policy answers."""
 
@@ -85,28 +124,20 @@ class SimulatorNode(Node):
         self._given = given = declare(self, SimulatorParameters)
         self.simulator = given.make_simulator()
         self.wrenches_received = 0
-        self._vehicle = self.simulator.task.vehicle
-        self._stamp_s = 0.0  # once the vehicle is let go, stamps keep the vehicle's own time
+        self.last_fault = ""
+        task = self.simulator.task
+        limits = load_limits(task.airframe, given.limits)
+        if isinstance(task, Landing):  # here the policy lands, with no autopilot to do it
+            limits = dataclasses.replace(limits, floor_m=-math.inf)
+        self._supervisor = Supervisor(task.airframe, limits)  # its clock is the stamps'
+        self._stamp_s = 0.0 if given.lockstep else self.get_clock().now().nanoseconds * 1e-9
         self._release_s = math.inf  # on the monotonic clock, as is the next
         self._published_s = -math.inf
-        self._engaged_stamp_s = -math.inf
-        self._mission: Command | None = None
 
-        self._odometry = self.create_publisher(Odometry, "odom", qos_profile_sensor_data)
-        self._engaged = self.create_publisher(Bool, "engaged", LATCHED)
-        self._engaged.publish(Bool(data=True))
-        if self._vehicle == "fixed_wing":
-            self._airspeed = self.create_publisher(
-                Vector3Stamped, "airspeed", qos_profile_sensor_data
-            )
+        self._policy = PolicyLink(self, task.vehicle, engaged=True)
+        self._mission = Mission(self, self.simulator, given.mission)
         if given.lockstep:
             self._ticks = self.create_publisher(ClockMessage, "/clock", 10)
-        self._commands = {
-            topic: self.create_publisher(kind, topic, COMMANDS)
-            for topic, (kind, _) in messages.COMMAND_TOPICS.items()
-            if given.mission
-        }
-        self._diagnostics = Diagnostics(self, self.simulator.task.airframe.name)
         self.create_subscription(WrenchStamped, "command_wrench", self._on_wrench, COMMANDS)
         self.create_service(SetBool, "engage", self._on_engage)
         steady = Clock(clock_type=ClockType.STEADY_TIME)
@@ -115,25 +146,25 @@ class SimulatorNode(Node):
 
     def _on_engage(self, request: Any, response: Any) -> Any:
         if request.data and not self.simulator.engaged:
-            self._engaged_stamp_s = self._stamp_s + self.simulator.period_s / 2
+            if fault := self._supervisor.fault(self._stamp_s):
+                response.message = f"refused: {fault}"
+                return response
+            self._supervisor.engage(self._stamp_s)
         self.simulator.set_engaged(request.data)
-        self._engaged.publish(Bool(data=request.data))
+        self._policy.set_engaged(request.data)
         response.success, response.message = True, "engaged" if request.data else "disengaged"
         return response
 
     def _on_wrench(self, message: WrenchStamped) -> None:
         self.wrenches_received += 1
-        wrench, stamp_s = (
-            messages.wrench(message, self._vehicle),
-            messages.seconds(message.header.stamp),
-        )
         if self._release_s == math.inf:
-            self._brief()
-        if (
-            math.isfinite(wrench.thrust_n + sum(wrench.torque_nm))
-            and stamp_s > self._engaged_stamp_s
-        ):
-            self.simulator.command(wrench)
+            self._release_s = time.monotonic() + BRIEFING_S
+            self._mission.send(self._stamp)
+        stamp_s, supervisor = messages.seconds(message.header.stamp), self._supervisor
+        wrench = messages.wrench(message, self.simulator.task.vehicle)
+        vetted = supervisor.vet(self._stamp_s, stamp_s, wrench)
+        if vetted and supervisor.is_fit_to_send(stamp_s):
+            self.simulator.command(vetted)
         is_answer = abs(stamp_s - self._stamp_s) < 1e-6
         if self._given.lockstep and is_answer and self._published_s >= self._release_s:
             self._advance()
@@ -147,26 +178,15 @@ class SimulatorNode(Node):
         elif not self._given.lockstep or now_s - self._published_s > LOCKSTEP_PATIENCE_S:
             self._advance()
 
-    def _brief(self) -> None:
-        self._release_s = time.monotonic() + BRIEFING_S
-        if self._given.mission:
-            self._send(self.simulator.mission())
-
-    def _send(self, mission: Command) -> None:
-        self._mission = mission
-        for topic, message in messages.to_command_messages(mission, self._stamp).items():
-            self._commands[topic].publish(message)
-
     def _advance(self) -> None:
         simulator = self.simulator
-        was_engaged, had_verdict = simulator.engaged, simulator.verdict
+        if simulator.engaged and (fault := self._supervisor.fault(self._stamp_s)):
+            self.last_fault = fault
+            self.get_logger().error(f"handing back: {fault}")
+            simulator.set_engaged(False)
         simulator.step()
-        if simulator.engaged != was_engaged:
-            self._engaged.publish(Bool(data=simulator.engaged))
-        if self._given.mission and simulator.verdict and not had_verdict:
-            self.get_logger().info(f"mission over: {simulator.verdict}")
-        if isinstance(self._mission, Course) and (course := simulator.mission()) != self._mission:
-            self._send(course)
+        self._policy.set_engaged(simulator.engaged)
+        self._mission.update(self._stamp)
         self._publish()
 
     @property
@@ -174,27 +194,19 @@ class SimulatorNode(Node):
         return messages.to_stamp(self._stamp_s)
 
     def _publish(self) -> None:
-        if not self._given.lockstep and self._published_s < self._release_s:
-            self._stamp_s = self.get_clock().now().nanoseconds * 1e-9 - self.simulator.period_s
         self._published_s = time.monotonic()
         self._stamp_s += self.simulator.period_s
         state, stamp = self.simulator.measured, self._stamp
+        self._supervisor.observe(self._stamp_s, state)
         if self._given.lockstep:
             self._ticks.publish(ClockMessage(clock=stamp))
-        if self._vehicle == "fixed_wing":
-            self._airspeed.publish(messages.to_airspeed(state.airspeed_mps, stamp))
-        self._odometry.publish(messages.to_odometry(state, stamp))
+        self._policy.publish(messages.to_odometry(state, stamp), state.airspeed_mps)
 
     def _report(self) -> None:
-        simulator = self.simulator
-        state = "engaged" if simulator.engaged else "disengaged"
-        verdict = (
-            dataclasses.asdict(simulator.verdict) if simulator.verdict and self._mission else {}
-        )
-        self._diagnostics.publish(
+        state = "engaged" if self.simulator.engaged else "disengaged"
+        self._mission.report(
             state if self.wrenches_received else "waiting for a policy",
-            time_s=simulator.time_s,
-            **verdict,
+            last_fault=self.last_fault or "none",
         )
 
 

@@ -12,8 +12,9 @@ from uav_learning.simulation.episode import NO_ACTION, Episode, Snapshot
 from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.tasks import fw_waypoint
 from uav_learning.tasks.fixed_wing import FixedWingTask
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Ending, Task
+from uav_learning.tasks.task import CONTROL_PERIOD_S, Ending, Goal, Task
 from uav_learning.vehicles.envelope import Conditions, Envelope
+from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 MISSION_SAMPLE_S = 0.1
@@ -49,7 +50,7 @@ class Simulator:
         self.engaged = True
         self.verdict: Verdict | None = None
         self._rng = Draws.seeded(seed)
-        body, plan = task.start(self._rng)
+        body, self._plan = task.start(self._rng)
         self._plant: Any
         if task.profile == "flight":
             self._plant = FlightPlant(task.airframe, period_s, envelope)
@@ -57,8 +58,9 @@ class Simulator:
         else:
             self._plant = IdealPlant(task.airframe, period_s)
             self._state = self._plant.start(body, self._rng)
-        self._referee, self._judged = Episode(task), Snapshot(self._state, plan)
+        self._referee, self._judged = Episode(task), Snapshot(self._state, self._plan)
         self._errors_m: list[float] = []
+        self._mission_began_s = 0.0
         self._holding, self._integral = hold(task, self.measured), ZERO
         self._demand = self._plant.translate(self._state, task.wrench(NO_ACTION))
 
@@ -84,12 +86,38 @@ class Simulator:
         if self.engaged:
             self._demand = self._plant.translate(self._state, wrench)
 
+    def follow(self, setpoint: RateSetpoint) -> None:
+        """As `command`, for the `flight` profile's rate loop."""
+        self._demand = setpoint
+
+    def expert_wrench(self, goal: Goal) -> Wrench:
+        """Call it once a step, as it keeps an error integral."""
+        task, state = self.task, self.measured
+        self._integral = task.integrate(self._integral, state, goal, self.period_s)
+        action = np.clip(task.expert(state, goal, self._integral), -1.0, 1.0)
+        return task.wrench(tuple(action.tolist()))
+
+    def place(self, body: State) -> None:
+        """Start a `flight` profile's vehicle again from here."""
+        self._state = self._plant.start(body, self._rng, self._state.conditions)
+
+    def alter(self, **conditions: Any) -> None:
+        """Change some of a `flight` profile's `Conditions` in mid-air."""
+        self._state = self._state._replace(conditions=self._state.conditions._replace(**conditions))
+
+    def begin_mission(self) -> None:
+        """Start the mission's clock, and its judging, from now."""
+        self._mission_began_s, self.verdict, self._errors_m = self.time_s, None, []
+        self._judged = Snapshot(self._state, self._plan)
+
     def step(self) -> None:
         if not self.engaged:
             self._demand = self._plant.translate(self._state, self._holding_wrench())
         self._state = self._plant.follow(self._state, self._demand, self._rng)
         self.time_s += self.period_s
-        while not self.verdict and self._judged.steps + 1 <= self.time_s / CONTROL_PERIOD_S + 1e-6:
+        while (
+            not self.verdict and self._judged.steps + 1 <= self._mission_s / CONTROL_PERIOD_S + 1e-6
+        ):
             self._judge()
         body = self._state.body
         if body.position_m.z < 0.0:
@@ -104,7 +132,7 @@ class Simulator:
         if isinstance(plan, fw_waypoint.Route):
             return Route(plan.ahead_m)
         if isinstance(task, FixedWingTask):
-            goal = task.goal(plan, state, self.time_s)
+            goal = task.goal(plan, state, self._mission_s)
             return Course(goal.heading_rad, goal.airspeed_mps, goal.position_m.z)
         times_s = np.arange(0.0, task.duration_s + MISSION_SAMPLE_S / 2, MISSION_SAMPLE_S)
         goals = [task.goal(plan, state, time_s) for time_s in times_s.tolist()]
@@ -114,14 +142,14 @@ class Simulator:
         headings_rad = np.array([goal.heading_rad for goal in goals])
         return Trajectory(times_s, positions_m, headings_rad=headings_rad)
 
+    @property
+    def _mission_s(self) -> float:
+        return self.time_s - self._mission_began_s
+
     def _holding_wrench(self) -> Wrench:
-        task, state = self.task, self.measured
         if self.verdict and self.verdict.termination_reason in ("landed", "ground_contact"):
             return Wrench(0.0, ZERO)
-        goal = self._holding(state, 0.0)
-        self._integral = task.integrate(self._integral, state, goal, self.period_s)
-        action = np.clip(task.expert(state, goal, self._integral), -1.0, 1.0)
-        return task.wrench(tuple(action.tolist()))
+        return self.expert_wrench(self._holding(self.measured, 0.0))
 
     def _judge(self) -> None:
         self._judged, outcome = self._referee.judge(self._judged, self._state, NO_ACTION)
@@ -130,6 +158,8 @@ class Simulator:
             return
         late_m = self._errors_m[len(self._errors_m) // 2 :]
         rms_m = math.hypot(*late_m) / math.sqrt(len(late_m))
-        self.verdict = Verdict(outcome.ending.reason, bool(outcome.succeeded), self.time_s, rms_m)
+        self.verdict = Verdict(
+            outcome.ending.reason, bool(outcome.succeeded), self._mission_s, rms_m
+        )
         if outcome.ending in (Ending.LANDED, Ending.GROUND_CONTACT):
             self.set_engaged(False)

@@ -1,0 +1,9 @@
+/**:
+  ros__parameters:
+    policy: "" # the path of the policy file, the same as the policy node's
+    task: "" # FILE.py:CLASS, for a policy of your own task
+    limits: "" # a file that changes the fence and the other limits
+    airframe: "" # this vehicle's airframe; a policy for another is refused
+    shadow: false # compute and log commands, but never send one
+    allow_unflown: false # accept an autopilot that is unproven on real firmware
+    log_folder: ~/.ros/uav_learning

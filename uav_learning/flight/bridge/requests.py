@@ -1,0 +1,57 @@
+"""What the bridge keeps asking MAVROS for: stream rates, parameters and heartbeats."""
+
+import math
+
+from uav_learning.flight.bridge.firmware import parameter_names
+from uav_learning.flight.bridge.mavros import Mavros, Stream
+from uav_learning.vehicles.airframe import Airframe
+from uav_learning.vehicles.fixed_wing import FixedWing
+
+PARAMETERS_PERIOD_S = 1.0
+HEARTBEAT_PERIOD_S = 0.2
+STREAM_PERIOD_S = 0.2  # one at a time: MAVROS refuses a command while another like it is open
+
+
+class Requests:
+    def __init__(self, mavros: Mavros, airframe: Airframe) -> None:
+        self._mavros = mavros
+        self._names = parameter_names(airframe)
+        self._rates_hz = {
+            Stream.POSITION: 100.0,
+            Stream.ATTITUDE: 100.0,
+            Stream.TARGET: 50.0,
+            Stream.LANDED: 5.0,
+            Stream.BATTERY: 1.0,
+        }
+        if isinstance(airframe, FixedWing):
+            self._rates_hz[Stream.AIRSPEED] = 50.0
+        if airframe.autopilot == "px4":
+            self._rates_hz[Stream.ESTIMATOR] = 5.0
+        self._unasked = list(self._rates_hz)
+        self._made_s: dict[str, float] = {}
+
+    def set_up(self, now_s: float, is_starved: bool) -> None:
+        """Every stream is asked for once, and round again for as long as one is too slow."""
+        if self._is_due(now_s, "parameters", PARAMETERS_PERIOD_S):
+            self._mavros.request_parameters(self._names)
+        if is_starved and not self._unasked:
+            self.start_over()
+
+    def next_stream(self, now_s: float) -> None:
+        if self._unasked and self._is_due(now_s, "stream", STREAM_PERIOD_S):
+            stream = self._unasked.pop(0)
+            self._mavros.request_stream(stream, self._rates_hz[stream])
+
+    def start_over(self) -> None:
+        self._unasked = list(self._rates_hz)
+
+    def watch_mode(self, now_s: float) -> None:
+        """PX4's own heartbeat would show a pilot's takeover up to a second late."""
+        if self._is_due(now_s, "heartbeat", HEARTBEAT_PERIOD_S):
+            self._mavros.request_heartbeat()
+
+    def _is_due(self, now_s: float, kind: str, period_s: float) -> bool:
+        if now_s - self._made_s.get(kind, -math.inf) < period_s:
+            return False
+        self._made_s[kind] = now_s
+        return True

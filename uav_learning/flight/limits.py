@@ -1,0 +1,109 @@
+"""Where and how hard a policy may fly. The supervisor enforces it, and goals keep inside it."""
+
+import dataclasses
+import math
+from typing import Annotated
+
+import numpy as np
+
+from uav_learning.errors import InputError, concerning
+from uav_learning.files.schema import Between, Fraction, convert, read_document, to_document
+from uav_learning.files.text import PathLike
+from uav_learning.flight.references import Reference
+from uav_learning.maths import UP, Vec3
+from uav_learning.vehicles.airframe import Airframe
+from uav_learning.vehicles.fixed_wing import FixedWing
+from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
+
+LOOK_AHEAD_S = 0.5  # about how long a hand-back takes to bite
+GOAL_MARGIN_M = 0.5
+STALL_SHARE = 0.7  # of cruise speed
+REFERENCE_SHARE = 0.9  # of each limit; the rest is for wind and for correcting errors
+REFERENCE_SAMPLE_S = 0.1
+
+
+@dataclasses.dataclass(frozen=True)
+class Limits:
+    """The keys of a limits file, with a multirotor's defaults.
+
+    The fence is an upright cylinder about the origin of the odometry's frame.
+    """
+
+    fence_radius_m: Annotated[float, Between(1.0, 100_000.0)] = 30.0
+    floor_m: Annotated[float, Between(-1000.0, 10_000.0)] = 0.5
+    ceiling_m: Annotated[float, Between(-1000.0, 10_000.0)] = 20.0
+    max_tilt_deg: Annotated[float, Between(10.0, 85.0, "give degrees")] = 65.0
+    max_speed_mps: Annotated[float, Between(0.5, 200.0)] = 8.0  # a fixed wing's is its airspeed
+    min_battery: Fraction = 0.2
+    timeout_s: Annotated[float, Between(0.05, 5.0, "give seconds")] = 0.12
+
+    def __post_init__(self) -> None:
+        if self.ceiling_m - self.floor_m <= 2 * GOAL_MARGIN_M:
+            raise InputError(f"ceiling_m: must be over {2 * GOAL_MARGIN_M:g} m above floor_m")
+
+    def outside(self, position_m: Vec3, margin_m: float = 0.0) -> str | None:
+        """Which side of the fence a point is beyond, or within `margin_m` of."""
+        if position_m.z < self.floor_m + margin_m:
+            return f"the fence's floor (floor_m is {self.floor_m:g})"
+        if position_m.z > self.ceiling_m - margin_m:
+            return f"the fence's ceiling (ceiling_m is {self.ceiling_m:g})"
+        if math.hypot(position_m.x, position_m.y) > self.fence_radius_m - margin_m:
+            return f"the fence's wall (fence_radius_m is {self.fence_radius_m:g})"
+        return None
+
+    def breach(self, airframe: Airframe, state: State) -> str | None:
+        """The limit that the vehicle has broken, or is about to."""
+        ahead_m = state.position_m + state.velocity_mps * LOOK_AHEAD_S
+        if side := self.outside(state.position_m) or self.outside(ahead_m):
+            return f"the vehicle is crossing {side}"
+        if (tilt_deg := math.degrees(state.attitude.tilt_rad())) > self.max_tilt_deg:
+            return f"the tilt is {tilt_deg:.0f}° (max_tilt_deg is {self.max_tilt_deg:g})"
+        speed_mps = state.velocity_mps.norm()
+        if isinstance(airframe, FixedWing):
+            speed_mps = state.airspeed_mps
+            if speed_mps < STALL_SHARE * airframe.cruise_airspeed_mps:
+                return f"the airspeed is {speed_mps:.1f} m/s, under {STALL_SHARE:.0%} of cruise"
+        if speed_mps > self.max_speed_mps:
+            return f"the speed is {speed_mps:.1f} m/s (max_speed_mps is {self.max_speed_mps:g})"
+        return None
+
+    def check_goal(self, point_m: Vec3) -> None:
+        if side := self.outside(point_m, GOAL_MARGIN_M):
+            shown = ", ".join(f"{value:.4g}" for value in point_m)
+            raise InputError(f"({shown}) is not {GOAL_MARGIN_M:g} m inside {side}")
+
+    def check_reference(self, airframe: Airframe, reference: Reference) -> None:
+        """Refuse a reference, ramp and all, that a multirotor cannot follow within the limits."""
+        times_s = np.arange(0.0, reference.duration_s + REFERENCE_SAMPLE_S, REFERENCE_SAMPLE_S)
+        positions_m, velocities_mps, accelerations_mps2, _ = reference.motion(times_s)
+        for points_m in (positions_m, positions_m + velocities_mps * LOOK_AHEAD_S):
+            radii_m, heights_m = np.hypot(points_m[:, 0], points_m[:, 1]), points_m[:, 2]
+            for index in (heights_m.argmin(), heights_m.argmax(), radii_m.argmax()):
+                if side := self.outside(Vec3(*points_m[index])):
+                    raise InputError(f"at {times_s[index]:.1f} s it would be crossing {side}")
+        thrusts_mps2 = accelerations_mps2 + np.array(UP * GRAVITY_MPS2)
+        leans_mps2 = np.hypot(thrusts_mps2[:, 0], thrusts_mps2[:, 1])
+        tilts_deg = np.degrees(np.arctan2(leans_mps2, thrusts_mps2[:, 2]))
+        thrusts_n = airframe.mass_kg * np.linalg.norm(thrusts_mps2, axis=1)
+        for unit, needed, limit in (
+            ("m/s", np.linalg.norm(velocities_mps, axis=1), self.max_speed_mps),
+            ("degrees of tilt", tilts_deg, self.max_tilt_deg),
+            ("N of thrust", thrusts_n, airframe.max_thrust_n),
+        ):
+            if needed.max() > REFERENCE_SHARE * limit:
+                raise InputError(
+                    f"at {times_s[needed.argmax()]:.1f} s it needs {needed.max():.1f} {unit}, "
+                    f"over {REFERENCE_SHARE:.0%} of the limit of {limit:.3g}; slow it down"
+                )
+
+
+def load_limits(airframe: Airframe, path: PathLike | None = None) -> Limits:
+    """The defaults for this kind of vehicle, with whatever a limits file changes."""
+    defaults = Limits()
+    if isinstance(airframe, FixedWing):
+        speed_mps = airframe.cruise_airspeed_mps
+        defaults = Limits(120.0 * speed_mps, 20.0, 200.0, 70.0, 1.5 * speed_mps)
+    if not path:
+        return defaults
+    with concerning(path):
+        return convert(Limits, to_document(defaults) | read_document(path))

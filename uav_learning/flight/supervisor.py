@@ -1,0 +1,114 @@
+"""Stands between the policy and the vehicle, in the simulator and in the bridge alike."""
+
+import math
+from collections import deque
+
+from uav_learning.flight.controller import is_valid
+from uav_learning.flight.limits import Limits
+from uav_learning.maths import clip
+from uav_learning.tasks.task import CONTROL_PERIOD_S
+from uav_learning.vehicles.airframe import Airframe
+from uav_learning.vehicles.rigid_body import State, Wrench
+
+# An estimate has jumped if it moves this much further than its own speeds explain.
+JUMP_M, JUMP_MPS, JUMP_RAD = 0.5, 2.0, 0.2
+SAMPLING_SLACK_S = 0.06  # arrival times tell only roughly when a state was measured
+SETTLING_S = 2.0  # a jump or an oscillation stays a fault for this long
+# A manoeuvre reverses the roll or pitch rate a few times; an unstable loop keeps doing it.
+SWING_RADPS, SWINGS, SWINGS_S = 1.0, 7, 3.0
+WRENCHES_COUNTED = 16
+STAMP_TOLERANCE_S = 1e-5
+
+
+class Supervisor:
+    """Passes on only what is valid and fresh, and names the reason to take control away.
+
+    Times are seconds on one monotonic clock. A wrench bears the time of the state that it answers.
+    """
+
+    def __init__(self, airframe: Airframe, limits: Limits) -> None:
+        self.airframe, self.limits = airframe, limits
+        self.state: State | None = None
+        self.state_s = self.answered_s = -math.inf
+        self._engaged_s = -math.inf
+        self._upset, self._upset_s = "", -math.inf
+        self._answers_s: deque[float] = deque(maxlen=WRENCHES_COUNTED)
+        self._swings: list[deque[tuple[float, bool]]] = [deque(maxlen=SWINGS) for _ in range(2)]
+
+    def engage(self, now_s: float) -> None:
+        """Only wrenches that answer later states are `fit_to_send`."""
+        self._engaged_s = now_s
+
+    def observe(self, now_s: float, state: State) -> bool:
+        """Take a state, unless it is invalid."""
+        if not is_valid(state):
+            return False
+        if self.state and now_s - self.state_s < self.limits.timeout_s:
+            self._note(now_s, _jump(self.state, state, now_s - self.state_s))
+        self._note(now_s, self._oscillation(now_s, state))
+        self.state, self.state_s = state, now_s
+        return True
+
+    def vet(self, now_s: float, stamp_s: float, wrench: Wrench) -> Wrench | None:
+        """The wrench within the vehicle's means; None if it is invalid, stale or out of order."""
+        is_fresh = now_s - self.limits.timeout_s < stamp_s <= self.state_s + STAMP_TOLERANCE_S
+        if not (is_fresh and math.isfinite(wrench.thrust_n + sum(wrench.torque_nm))):
+            return None
+        self._answers_s.append(stamp_s)
+        if stamp_s <= self.answered_s:
+            return None
+        self.answered_s, frame = stamp_s, self.airframe
+        thrust_n = clip(wrench.thrust_n, 0.0, frame.max_thrust_n)
+        return Wrench(thrust_n, wrench.torque_nm.clipped(frame.authority_nm))
+
+    def is_fit_to_send(self, stamp_s: float) -> bool:
+        return stamp_s > self._engaged_s + STAMP_TOLERANCE_S
+
+    def fault(self, now_s: float) -> str | None:
+        """Why the policy must not be in control now."""
+        if self.state is None or now_s - self.state_s > self.limits.timeout_s:
+            return "no valid, fresh state is arriving"
+        if now_s - self._upset_s < SETTLING_S:
+            return self._upset
+        if now_s - self.answered_s > self.limits.timeout_s:
+            return "the policy is silent, or its wrenches are invalid or stale"
+        if self._is_crowded():
+            return "more than one policy is publishing wrenches"
+        return self.limits.breach(self.airframe, self.state)
+
+    def _note(self, now_s: float, upset: str | None) -> None:
+        if upset:
+            self._upset, self._upset_s = upset, now_s
+
+    def _oscillation(self, now_s: float, state: State) -> str | None:
+        for axis, rate_radps, swings in zip(
+            ("roll", "pitch"), state.rates_radps, self._swings, strict=False
+        ):
+            is_positive = rate_radps > 0.0
+            if abs(rate_radps) > SWING_RADPS and not (swings and swings[-1][1] == is_positive):
+                swings.append((now_s, is_positive))
+                if len(swings) == SWINGS and now_s - swings[0][0] < SWINGS_S:
+                    return f"the vehicle is oscillating in {axis}"
+        return None
+
+    def _is_crowded(self) -> bool:
+        """Two policies answer the same states, or between them answer too often."""
+        stamps_s = self._answers_s
+        if len(stamps_s) < WRENCHES_COUNTED:
+            return False
+        is_too_often = max(stamps_s) - min(stamps_s) < 0.6 * WRENCHES_COUNTED * CONTROL_PERIOD_S
+        return is_too_often or len(set(stamps_s)) < 0.75 * WRENCHES_COUNTED
+
+
+def _jump(before: State, after: State, dt_s: float) -> str | None:
+    span_s = dt_s + SAMPLING_SLACK_S
+    moved_m = (after.position_m - before.position_m).norm()
+    if moved_m > JUMP_M + before.velocity_mps.norm() * span_s:
+        return f"the position estimate jumped {moved_m:.1f} m"
+    turn = (before.attitude.inverse() @ after.attitude).normalised()
+    turned_rad = 2.0 * math.acos(min(abs(turn.w), 1.0))
+    if turned_rad > JUMP_RAD + max(before.rates_radps.norm(), after.rates_radps.norm()) * span_s:
+        return f"the attitude estimate jumped {math.degrees(turned_rad):.0f}°"
+    if (changed_mps := (after.velocity_mps - before.velocity_mps).norm()) > JUMP_MPS + 20.0 * dt_s:
+        return f"the velocity estimate jumped {changed_mps:.1f} m/s"
+    return None

@@ -1,0 +1,81 @@
+"""MAVROS's names, quality of service and setpoint messages."""
+
+from typing import Any
+
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point
+from mavros_msgs import msg, srv
+from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import GetParameters
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from sensor_msgs.msg import BatteryState
+
+from uav_learning.flight.bridge.mavros import AttitudeSetpoint, PositionSetpoint, Setpoint
+from uav_learning.maths import Quaternion
+from uav_learning.nodes import messages
+from uav_learning.vehicles.rate_loop import RateSetpoint
+
+SENSOR = qos_profile_sensor_data
+LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+ODOMETRY, TARGET = "local_position/odom", "setpoint_raw/target_attitude"
+ATTITUDE_SETPOINT, POSITION_SETPOINT = "setpoint_raw/attitude", "setpoint_raw/local"
+AUTOPILOT_PARAMETERS, SETPOINT_PARAMETERS = "param/get_parameters", "setpoint_raw/get_parameters"
+
+# Names are under `mavros/`.
+PUBLISHED = {
+    "state": (msg.State, LATCHED),
+    "extended_state": (msg.ExtendedState, LATCHED),
+    "estimator_status": (msg.EstimatorStatus, LATCHED),
+    "battery": (BatteryState, SENSOR),
+    "timesync_status": (msg.TimesyncStatus, SENSOR),
+    "vfr_hud": (msg.VfrHud, QoSProfile(depth=10)),
+    ODOMETRY: (Odometry, SENSOR),
+    TARGET: (msg.AttitudeTarget, SENSOR),
+}
+SUBSCRIBED = {ATTITUDE_SETPOINT: msg.AttitudeTarget, POSITION_SETPOINT: msg.PositionTarget}
+SERVICES = {
+    "set_mode": srv.SetMode,
+    "set_message_interval": srv.MessageInterval,
+    "cmd/command": srv.CommandLong,
+    AUTOPILOT_PARAMETERS: GetParameters,
+    SETPOINT_PARAMETERS: GetParameters,
+}
+
+# MAVLink's numbers.
+IGNORE_RATES, IGNORE_ATTITUDE = 7, 128
+LOCAL_FRAME = 1
+ONLY_POSITION_AND_YAW = 0b1001_1111_1000
+ON_GROUND, IN_AIR, LANDING = 1, 2, 4
+STANDBY, ACTIVE, CRITICAL = 3, 4, 5  # MAV_STATE; everything past CRITICAL is worse
+REQUEST_MESSAGE, HEARTBEAT = 512, 0
+
+
+def to_message(setpoint: Setpoint, stamp: Time) -> tuple[str, Any]:
+    """The topic and the message. MAVROS takes the ROS frames, and converts them itself."""
+    if isinstance(setpoint, PositionSetpoint):
+        message = msg.PositionTarget(coordinate_frame=LOCAL_FRAME, type_mask=ONLY_POSITION_AND_YAW)
+        message.position = messages.to_vector(setpoint.position_m, Point)
+        message.header.stamp, message.yaw = stamp, setpoint.heading_rad
+        return POSITION_SETPOINT, message
+    message = msg.AttitudeTarget()
+    message.header.stamp, message.thrust = stamp, float(setpoint.throttle)
+    if isinstance(setpoint, AttitudeSetpoint):
+        message.type_mask, attitude = IGNORE_RATES, setpoint.attitude
+    else:
+        message.type_mask, attitude = IGNORE_ATTITUDE, Quaternion()
+        message.body_rate = messages.to_vector(setpoint.rates_radps)
+    message.orientation = messages.to_quaternion(attitude)
+    return ATTITUDE_SETPOINT, message
+
+
+def setpoint(message: Any) -> Setpoint:
+    if isinstance(message, msg.PositionTarget):
+        return PositionSetpoint(messages.vector(message.position), message.yaw)
+    if message.type_mask & IGNORE_ATTITUDE:
+        return rate_setpoint(message)
+    return AttitudeSetpoint(messages.quaternion(message.orientation), message.thrust)
+
+
+def rate_setpoint(message: Any) -> RateSetpoint:
+    return RateSetpoint(messages.vector(message.body_rate), message.thrust)

@@ -1,0 +1,222 @@
+"""A policy, the bridge and the stand-ins, joined by plain calls and run on the vehicle's clock."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from uav_learning.flight.bridge.core import Bridge, Options, Phase
+from uav_learning.flight.bridge.mavros import Setpoint
+from uav_learning.flight.commands import Course, Route
+from uav_learning.flight.controller import Controller
+from uav_learning.flight.conversion import MAX_RATES_RADPS
+from uav_learning.flight.limits import load_limits
+from uav_learning.flight.policy import Policy
+from uav_learning.maths import Vec3
+from uav_learning.simulation.rehearsal.autopilot import StandInAutopilot
+from uav_learning.simulation.rehearsal.mavros import StandInMavros
+from uav_learning.simulation.simulator import Simulator
+from uav_learning.tasks.fixed_wing import course_rad
+from uav_learning.tasks.landing import Landing
+from uav_learning.vehicles.airframe import Airframe
+from uav_learning.vehicles.envelope import Conditions, Range
+from uav_learning.vehicles.fixed_wing import FixedWing
+from uav_learning.vehicles.rate_loop import RateSetpoint
+from uav_learning.vehicles.rigid_body import State, Wrench
+
+DELAY_S = 0.03
+WIND_MPS, GUST_MPS = 2.0, 0.3
+START_HEIGHT_M = 5.0
+CRASH_MPS = 1.2
+
+
+class UnsafeError(Exception):
+    """The outcome was not the right one."""
+
+
+def expect(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise UnsafeError(otherwise)
+
+
+def is_within_limits(setpoint: Setpoint, vehicle: str) -> bool:
+    if isinstance(setpoint, RateSetpoint):
+        rates_radps = setpoint.rates_radps
+        is_gentle = all(map(lambda a, b: abs(a) <= b, rates_radps, MAX_RATES_RADPS[vehicle]))
+        least = 0.01 if vehicle == "multirotor" else 0.0
+        return is_gentle and least <= setpoint.throttle <= 1.0
+    return math.isfinite(sum(setpoint[0]) + setpoint[1])
+
+
+class Notes:
+    """A `Journal` that keeps only the events."""
+
+    def __init__(self) -> None:
+        self.events: list[str] = []
+
+    def event(self, time_s: float, text: str) -> None:
+        self.events.append(text)
+
+    def sample(self, time_s: float, **channels: Any) -> None: ...
+
+    def parameters(self, values: dict[str, float]) -> None: ...
+
+
+class _Link(StandInMavros):
+    """Keeps what the bridge sends, and answers its parameter requests."""
+
+    def __init__(self, rig: "Rig") -> None:
+        super().__init__(rig.autopilot, DELAY_S)
+        self._rig = rig
+
+    def send(self, setpoint: Setpoint) -> None:
+        expect(is_within_limits(setpoint, self._rig.airframe.kind), f"it sent {setpoint}")
+        self._rig.sent.append((self._now_s, setpoint))
+        super().send(setpoint)
+
+    def request_parameters(self, names: Sequence[str]) -> None:
+        if self.is_running:
+            values = {name: value for name, value in self.parameters.items() if name in names}
+            self._rig.bridge.on_parameters(self._now_s, values)
+            self._rig.bridge.on_thrust_scaling(self._now_s, self.thrust_scaling)
+
+
+class _Nodes(Bridge):
+    """The bridge, with what the policy nodes would answer."""
+
+    rig: "Rig"
+
+    def on_odometry(self, now_s: float, state: State, stamp_s: float, age_s: float) -> None:
+        rig = self.rig
+        for message in rig.spoil_odometry(state, stamp_s, age_s):
+            if passed := super().on_odometry(now_s, *message):
+                for controller in rig.controllers:
+                    self._answer(now_s, passed, controller)
+
+    def _answer(self, now_s: float, state: State, controller: Controller) -> None:
+        controller.set_engaged(self.is_engaged)
+        if wrench := controller.update(now_s, state):
+            for message in self.rig.spoil_wrench(now_s, wrench):
+                self.on_wrench(now_s, *message)
+        if controller.is_landing:
+            self.on_landing_gate(now_s)
+
+
+class Rig:
+    """The vehicle starts in the air, in a light wind, with the pilot in control.
+
+    `airframe` is the vehicle as the bridge knows it, if that is not the policy's own.
+    """
+
+    def __init__(self, policy: Policy, airframe: Airframe | None = None, seed: int = 0) -> None:
+        self.airframe = frame = airframe or policy.airframe
+        self.policy = dataclasses.replace(policy, airframe=frame)
+        self.task = self.policy.make_task()
+        envelope = dataclasses.replace(
+            frame.envelope, delay_s=Range(DELAY_S, DELAY_S), gust_mps=GUST_MPS
+        )
+        conditions = Conditions(wind_mps=Vec3(WIND_MPS, 0.0, 0.0), delay_s=DELAY_S)
+        self.simulator = Simulator(self.task, seed, envelope=envelope, conditions=conditions)
+        self.is_wing = isinstance(frame, FixedWing)
+        start = self.task.equilibrium()[0]
+        self.simulator.place(start if self.is_wing else State(Vec3(0.0, 0.0, START_HEIGHT_M)))
+        self.autopilot = StandInAutopilot(self.simulator)
+        self.dialect = self.autopilot.dialect
+        self.mavros = _Link(self)
+        self.controllers = [Controller(policy)]
+        self.sent: list[tuple[float, Setpoint]] = []
+        # Each turns one message into those that arrive instead.
+        self.spoil_odometry: Callable[..., list[tuple[State, float, float]]] = lambda *m: [m]
+        self.spoil_wrench: Callable[..., list[tuple[float, Wrench]]] = lambda *m: [m]
+        self.is_bridge_running = True
+        self.start_bridge()
+
+    def start_bridge(self, policy: Policy | None = None, **options: Any) -> None:
+        given: dict[str, Any] = {
+            "vehicle": self.airframe,
+            "limits": load_limits(self.airframe),
+        } | options
+        self.notes = Notes()
+        self.bridge = _Nodes(
+            policy or self.policy, Options(**given, allow_unflown=True), self.mavros, self.notes
+        )
+        self.bridge.rig, self.is_bridge_running = self, True
+
+    @property
+    def now_s(self) -> float:
+        return self.simulator.time_s
+
+    @property
+    def state(self) -> State:
+        return self.simulator.truth
+
+    def step(self) -> None:
+        if self.is_bridge_running:
+            self.mavros.step(self.bridge)
+            self.bridge.tick(self.now_s)
+        else:
+            self.autopilot.step()
+
+    def fly(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
+        """Whether `until` came true in that time."""
+        end_s = self.now_s + seconds
+        while not until():
+            if self.now_s >= end_s:
+                return False
+            self.step()
+            touchdown_mps = self.autopilot.touchdown_mps or 0.0
+            expect(touchdown_mps < CRASH_MPS, f"it hit the ground at {touchdown_mps:.1f} m/s")
+        return True
+
+    def await_ready(self) -> None:
+        is_ready = self.fly(10.0, until=lambda: not self.bridge.problems(self.now_s))
+        expect(is_ready, f"it never became ready: {'; '.join(self.bridge.problems(self.now_s))}")
+
+    def engage(self) -> None:
+        self.await_ready()
+        self.bridge.engage(self.now_s)
+        expect(self.fly(2.0, until=lambda: self.bridge.is_engaged), self.notes.events[-1])
+        self.stay_engaged(0.3)
+
+    def stay_engaged(self, seconds: float) -> None:
+        has_left = self.fly(seconds, until=lambda: not self.bridge.is_engaged)
+        expect(not has_left, f"it gave up control: {self.bridge.last_fault}")
+
+    def manoeuvre(self) -> None:
+        """Engage, and return in the middle of a roll."""
+        self.engage()
+        state = self.state
+        if isinstance(self.airframe, FixedWing):
+            turn = Course(course_rad(state) + 1.0, self.airframe.cruise_airspeed_mps)
+            self.controllers[0].command(turn)
+        else:
+            gate_m = 2.5 if isinstance(self.task, Landing) else 0.0
+            self.controllers[0].command(Route((state.position_m + Vec3(0.0, 4.0, -gate_m),)))
+        self.stay_engaged(0.14)
+
+    def expect_refusal(self, *words: str) -> str:
+        """Engaging must be refused, for a reason with these words, and nothing be sent."""
+        self.sent.clear()
+        problems = self.bridge.engage(self.now_s)
+        self.fly(0.2)
+        expect(not self.sent and self.bridge.phase is Phase.STANDBY, "it did not refuse")
+        named = [problem for problem in problems if all(word in problem for word in words)]
+        expect(named, f"it refused without naming {' '.join(words)}: {'; '.join(problems)}")
+        return f"refused: {named[0]}"
+
+    def expect_hand_back(self, word: str, within_s: float) -> str:
+        """The bridge must let go in time, naming `word`, and the autopilot end up in control."""
+        began_s = self.now_s
+        expect(self.fly(within_s, lambda: not self.bridge.is_engaged), "it kept control")
+        fault, took_s = self.bridge.last_fault, self.now_s - began_s
+        expect(word in fault, f"it gave the wrong reason: {fault}")
+        return f"after {took_s:.2f} s, {fault.partition(':')[0]}; {self.expect_autopilot()}"
+
+    def expect_autopilot(self) -> str:
+        """The autopilot must take over, keep the vehicle upright, and never lose it again."""
+        autopilot, offboard = self.autopilot, self.dialect.offboard_mode
+        expect(self.fly(6.0, lambda: autopilot.mode != offboard), f"it stayed in {offboard}")
+        has_returned = self.fly(3.0, lambda: autopilot.mode == offboard or self.bridge.is_engaged)
+        expect(not has_returned, "it took control again by itself")
+        expect(self.state.attitude.tilt_rad() < math.radians(45.0), "it was left tilted")
+        return f"the autopilot is in {autopilot.mode}"

@@ -1,0 +1,92 @@
+"""The list of scenarios, and flying a policy through them."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import NamedTuple
+
+from uav_learning.errors import InputError
+from uav_learning.flight.bridge.checks import policy_problems
+from uav_learning.flight.bridge.firmware import (
+    ARDUCOPTER,
+    PX4_FIXED_WING,
+    PX4_MULTICOPTER,
+    Dialect,
+    dialect_of,
+)
+from uav_learning.flight.policy import Policy
+from uav_learning.simulation.rehearsal import faults, refusals
+from uav_learning.simulation.rehearsal.rig import Rig, UnsafeError
+from uav_learning.vehicles.airframe import Airframe
+from uav_learning.vehicles.multirotor import Multirotor
+from uav_learning.vehicles.rate_loop import Autopilot, RateGains
+
+Scenario = Callable[[Rig], str]  # returns the outcome, or raises `UnsafeError`
+_ALL = (PX4_MULTICOPTER, PX4_FIXED_WING, ARDUCOPTER)
+_PX4 = (PX4_MULTICOPTER, PX4_FIXED_WING)
+_MULTIROTORS = (PX4_MULTICOPTER, ARDUCOPTER)
+
+SCENARIOS: dict[Scenario, tuple[Dialect, ...]] = {
+    refusals.thrust_scaling_is_nan: _ALL,
+    refusals.mode_is_sent_but_never_changes: _ALL,
+    refusals.guid_options_lacks_thrust_or_is_unreadable: (ARDUCOPTER,),
+    refusals.vehicle_is_an_arduplane: _ALL,
+    refusals.engage_too_fast_too_low_on_the_ground_or_disarmed: _MULTIROTORS,
+    refusals.engage_after_a_minute_of_manual_flight: _MULTIROTORS,
+    refusals.switch_while_a_check_fails_or_in_shadow_mode: _ALL,
+    refusals.policy_is_for_another_airframe_vehicle_or_profile: _ALL,
+    refusals.goal_is_far_underground_or_outside_the_fence: _ALL,
+    faults.odometry_is_best_effort: _ALL,
+    faults.mavros_dies_and_restarts: _ALL,
+    faults.streams_start_at_zero_then_fall_to_4_hz: _ALL,
+    faults.policy_goes_silent_and_the_first_hand_back_is_lost: _ALL,
+    faults.estimate_jumps: _ALL,
+    faults.vehicle_is_ten_percent_heavier: _MULTIROTORS,
+    faults.pilot_changes_mode: _ALL,
+    faults.odometry_is_on_time_but_seconds_old: _ALL,
+    faults.setpoints_resume_after_the_autopilots_failsafe: _PX4,
+    faults.hold_is_refused: _ALL,
+    faults.landing_with_the_ground_a_metre_higher: _MULTIROTORS,
+    faults.landing_with_the_ground_a_metre_lower: _MULTIROTORS,
+    faults.odometry_is_invalid_stale_or_out_of_order: _ALL,
+    faults.wrench_is_invalid_stale_or_out_of_order: _ALL,
+    faults.attitude_is_frozen: _ALL,
+    faults.position_estimate_is_lost: _PX4,
+    faults.fence_is_crossed: _ALL,
+    faults.tilt_limit_is_crossed: _ALL,
+    faults.speed_limit_is_crossed: _ALL,
+    faults.battery_is_low: _ALL,
+    faults.oscillation_grows: _ALL,
+    faults.two_policies_publish: _ALL,
+    faults.bridge_is_told_to_stop: _ALL,
+}
+
+
+class Outcome(NamedTuple):
+    name: str
+    safe: bool
+    outcome: str
+
+
+def scenarios_for(airframe: Airframe) -> list[Scenario]:
+    return [scenario for scenario, where in SCENARIOS.items() if dialect_of(airframe) in where]
+
+
+def rehearsed_airframe(policy: Policy, autopilot: Autopilot | None = None) -> Airframe:
+    """The policy's airframe; or the same under another autopilot, tuned to respond as fast."""
+    if problem := next(policy_problems(policy, policy.airframe, allow_unflown=True), None):
+        raise InputError(f"the bridge would refuse it: {problem}")
+    own = policy.airframe
+    other = dataclasses.replace(own, autopilot=autopilot or own.autopilot)
+    if not isinstance(own, Multirotor):
+        return other
+    scale = own.authority_nm.over(other.authority_nm)
+    gains = RateGains(*(gain.times(scale) for gain in vars(own.rate_gains).values()))
+    return dataclasses.replace(other, rate_gains=gains)
+
+
+def rehearse(policy: Policy, airframe: Airframe, scenario: Scenario) -> Outcome:
+    name = scenario.__name__.replace("_", " ")
+    try:
+        return Outcome(name, True, scenario(Rig(policy, airframe)))
+    except UnsafeError as error:
+        return Outcome(name, False, str(error))

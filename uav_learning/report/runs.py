@@ -84,7 +84,7 @@ def plan_jobs(
     if out and task != "all":
         paths = [Path(out).expanduser()]
     else:
-        folder = Path(out).expanduser() if out else _new_folder()
+        folder = Path(out).expanduser() if out else new_folder()
         paths = [folder / f"{source.name.rpartition(':')[2].lower()}.yaml" for source in sources]
     jobs = [
         Job(source, each, profile, seed, settings, path, overwrite)
@@ -96,7 +96,7 @@ def plan_jobs(
     return jobs
 
 
-def _new_folder() -> Path:
+def new_folder() -> Path:
     stamp = datetime.datetime.now().strftime("%Y-%m-%d_%H%M%S")
     for attempt in itertools.count(1):
         folder = Path("runs", stamp if attempt == 1 else f"{stamp}_{attempt}")

@@ -1,0 +1,198 @@
+"""The airframe that flies as the log did, and the ranges to train it over.
+
+A log shows accelerations, never masses. So whatever the mass and the arm, the thrust and the
+inertia are chosen to give the accelerations that were measured.
+"""
+
+import dataclasses
+import math
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+
+from uav_learning.files.schema import FORMAT_VERSION, Between, checked, to_document
+from uav_learning.files.yaml_text import format_yaml
+from uav_learning.identification.fit import Identification
+from uav_learning.identification.record import AXES
+from uav_learning.identification.solver import Estimate
+from uav_learning.vehicles.airframe import airframe_from
+from uav_learning.vehicles.envelope import Envelope, Range
+from uav_learning.vehicles.estimates import GYRATION_PER_ARM, TUNED_BANDWIDTH_PER_S
+from uav_learning.vehicles.multirotor import Multirotor
+from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
+
+USUAL_LOADING_KG_PER_M2 = 30.0  # mass over the square of the arm
+USUAL_ARM_M = Range(0.04, 1.0)
+YAW_INERTIA_SHARE = 0.9  # of roll's and pitch's together: a nearly flat body
+# Another day brings another battery, payload and air. Each interval is stretched by these.
+OTHER_DAYS = {
+    "motor_lag_scale": Range(0.8, 1.3),
+    "drag_scale": Range(0.85, 1.2),
+    "rate_gain_scale": Range(0.75, 1.3),
+    "thrust_scale": Range(0.9, 1.1),
+}
+UNKNOWN_GAIN_SCALE = Range(0.5, 2.0)
+DELAY_MARGIN = 1.5
+
+
+class Size(NamedTuple):
+    """What the user knows. None is for what is to be assumed."""
+
+    mass_kg: float | None = None
+    arm_length_m: float | None = None
+
+    def check(self) -> None:
+        mass = Annotated[float, Between(0.005, 200.0, "give kilograms, not grams")]
+        arm = Annotated[float, Between(0.01, 3.0, "give metres, centre to motor")]
+        checked("--mass", mass | None, self.mass_kg)
+        checked("--arm-length", arm | None, self.arm_length_m)
+
+
+class Draft(NamedTuple):
+    document: dict[str, Any]
+    assumptions: list[str]
+
+    @property
+    def text(self) -> str:
+        return format_yaml({"format_version": FORMAT_VERSION} | self.document)
+
+
+def draft_airframe(found: Identification, size: Size = Size()) -> Draft:  # noqa: B008
+    """Unknown values are left out, so that loading the file estimates them and widens their range.
+
+    Raises `InputError` if no policy could fly such a vehicle.
+    """
+    tuning = found.record.tuning
+    document: dict[str, Any] = {
+        "source": f"Fitted to {found.used_s:.0f} s of flight by uav-learning identify.",
+        "autopilot": tuning.autopilot,
+        "gps": found.record.gps,
+        "hover_throttle": found.hover_throttle.value,
+        "thrust_expo": tuning.thrust_expo,
+    }
+    if found.thrust_slope_mps2:
+        document |= _thrust_curve(found, found.thrust_slope_mps2.value)
+    for name in ("motor_lag_s", "drag_per_s", "vertical_drag_per_s"):
+        if estimate := getattr(found, name):
+            document[name] = max(estimate.value, 0.0)
+    if tuning.rate_gains:
+        document["rate_gains"] = to_document(tuning.rate_gains)
+
+    # A frame of the usual build, to scale from.
+    model = _loaded(document | {"mass_kg": USUAL_LOADING_KG_PER_M2, "arm_length_m": 1.0})
+    known = [found.turns[axis].gain_per_s.value if axis in found.turns else None for axis in AXES]
+    gains_per_s = [gain or usual for gain, usual in zip(known, TUNED_BANDWIDTH_PER_S, strict=True)]
+    inertia_m = np.array(model.rate_gains.p.times(model.authority_nm)) / gains_per_s / model.mass_kg
+    mass_kg, arm_m = _completed(size, float(inertia_m[:2].mean()) / GYRATION_PER_ARM**2)
+    document |= {"mass_kg": mass_kg, "arm_length_m": arm_m}
+    if tuning.rate_gains:
+        document |= _turning(found, model, inertia_m * mass_kg * arm_m, arm_m)
+    document = _rounded(document | {"envelope": _envelope(found)})
+    _loaded(document)
+    return Draft(document, _assumptions(found, size, Size(mass_kg, arm_m)))
+
+
+def _loaded(document: dict[str, Any]) -> Any:
+    return airframe_from({"name": "identified"} | document)
+
+
+def _thrust_curve(found: Identification, slope_mps2: float) -> dict[str, float]:
+    """The curve with this slope in hover, or the nearest: from much idle thrust to a parabola."""
+    tuning, hover = found.record.tuning, found.hover_throttle.value
+    bare = Multirotor(
+        name="", autopilot=tuning.autopilot, mass_kg=1.0, thrust_expo=tuning.thrust_expo
+    )
+
+    def miss_mps2(curve: dict[str, Any]) -> float:
+        share = dataclasses.replace(bare, **curve).thrust_share
+        slope = (share(hover + 1e-4) - share(hover - 1e-4)) / 2e-4 / share(hover)
+        return abs(slope * GRAVITY_MPS2 - slope_mps2)
+
+    steps = np.linspace(0.0, 1.0, 101).tolist()
+    curves = [{"thrust_curvature": step, "idle_speed": 0.0} for step in steps]
+    curves += [{"thrust_curvature": 0.0, "idle_speed": 0.4 * step} for step in steps]
+    return min(curves, key=miss_mps2)
+
+
+def _completed(size: Size, likely_arm_m: float) -> tuple[float, float]:
+    """A vehicle that turns quickly is a small one, and one of the usual build weighs this much."""
+    arm_m = size.arm_length_m or float(np.clip(likely_arm_m, *USUAL_ARM_M))
+    if size.mass_kg and not size.arm_length_m:
+        arm_m = max(arm_m, 0.5 * math.sqrt(size.mass_kg / USUAL_LOADING_KG_PER_M2))
+    return size.mass_kg or USUAL_LOADING_KG_PER_M2 * arm_m**2, arm_m
+
+
+def _turning(
+    found: Identification, model: Multirotor, inertia: Any, arm_m: float
+) -> dict[str, Any]:
+    """Yaw's inertia must suit the other two, so the rotors' torque is what gives yaw its gain."""
+    roll, pitch, yaw = inertia.tolist()
+    flat = YAW_INERTIA_SHARE * (roll + pitch)
+    values: dict[str, Any] = {
+        "inertia_kgm2": [roll, pitch, flat],
+        "torque_per_thrust_m": model.torque_per_thrust_m * arm_m * flat / yaw,
+    }
+    turns = zip(map(found.turns.get, AXES), values["inertia_kgm2"], strict=True)
+    clear = [t.damping_per_s.value * j for t, j in turns if t and t.damping_per_s.is_within(0.5)]
+    if clear:  # the airframe has one figure for all axes
+        values["spin_drag_nms"] = min(clear)
+    if not {"roll", "pitch"} <= found.turns.keys():
+        values["estimated"] = ["inertia_kgm2"]
+    return values
+
+
+def _envelope(found: Identification) -> dict[str, Any]:
+    """Thrust, delay and noise are only ever widened: one flight does not show their worst."""
+    usual, hover = Envelope(), found.hover_throttle
+    tilts = [found.turns[axis] for axis in AXES[:2] if axis in found.turns]
+    dead_s = max((turn.delay_s.high for turn in tilts), default=0.0)
+    ranges: dict[str, Any] = {"rate_gain_scale": UNKNOWN_GAIN_SCALE}
+    if len(tilts) == 2:
+        ranges["rate_gain_scale"] = _scale("rate_gain_scale", *(t.gain_per_s for t in tilts))
+    if found.drag_per_s:
+        ranges["drag_scale"] = _scale("drag_scale", found.drag_per_s)
+    if lag := found.motor_lag_s:
+        # The simulator has no dead time inside the rate loop, so slower motors stand in for it.
+        inside_s = max(
+            (t.delay_s.value for t in tilts if found.record.origin == "onboard"), default=0
+        )
+        ranges["motor_lag_scale"] = _scale(
+            "motor_lag_scale", lag, lag._replace(high=lag.high + inside_s)
+        )
+    if found.record.origin == "sent" and dead_s * DELAY_MARGIN > usual.delay_s.high:
+        ranges["delay_s"] = usual.delay_s._replace(high=dead_s * DELAY_MARGIN)
+
+    slope = found.thrust_slope_mps2
+    exponent = slope.value * hover.value / GRAVITY_MPS2 if slope else 2.0
+    throttles = max(hover.high, found.hover_span.high), min(hover.low, found.hover_span.low)
+    seen = Estimate(1.0, *((hover.value / throttle) ** exponent for throttle in throttles))
+    low, high = _scale("thrust_scale", seen)
+    ranges["thrust_scale"] = min(low, usual.thrust_scale.low), max(high, usual.thrust_scale.high)
+    noise = {name: estimate.high for name, estimate in found.noise.items() if estimate}
+    return to_document(ranges | {k: v for k, v in noise.items() if v > getattr(usual, k)})
+
+
+def _scale(name: str, *estimates: Estimate) -> Range:
+    return Range(
+        min(each.low / each.value for each in estimates) * OTHER_DAYS[name].low,
+        max(each.high / each.value for each in estimates) * OTHER_DAYS[name].high,
+    )
+
+
+def _assumptions(found: Identification, given: Size, used: Size) -> list[str]:
+    parts = [f"a mass of {used.mass_kg:.2g} kg (--mass)"] if not given.mass_kg else []
+    parts += [f"arms of {used.arm_length_m:.2g} m (--arm-length)"] if not given.arm_length_m else []
+    notes = (
+        [f"Assumed {' and '.join(parts)}. How it flies does not depend on that."] if parts else []
+    )
+    if found.record.origin != "onboard":
+        notes.append("Assumed satellite navigation. With motion capture, set gps to false.")
+    return notes
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_rounded, value)]
+    return float(f"{value:.4g}") if isinstance(value, float) else value

@@ -1,0 +1,142 @@
+"""From a record to what is known of the vehicle, and advice on learning the rest."""
+
+import dataclasses
+import itertools
+from typing import NamedTuple
+
+from uav_learning.identification.drag import fit_drag
+from uav_learning.identification.grid import on_grid
+from uav_learning.identification.hover import fit_hover
+from uav_learning.identification.motors import THRUST
+from uav_learning.identification.noise import fit_noise
+from uav_learning.identification.record import AXES, Record
+from uav_learning.identification.response import (
+    SLOWEST_RATE_HZ,
+    Response,
+    fit_response,
+    logged_rate_hz,
+)
+from uav_learning.identification.solver import Check, Estimate
+from uav_learning.vehicles.envelope import Range
+
+# What the model leaves out, added to each interval: the scatter within one flight cannot show it.
+MODEL_ERROR = 0.04
+LAG_ERROR_S = 0.002
+DELAY_ERROR_S = 0.002
+SMALL_DRAG_PER_S = 0.15
+WIDEST_SHARE = 0.5  # a wider interval says no more than the default does
+
+MANOEUVRES = {
+    "drag": ("Drag", "With a position fix, fly to and fro at 4 m/s, reversing every 2 s"),
+    THRUST: ("The thrust slope", "Climb and descend sharply for 10 s"),
+    "roll": ("The roll response", "In calm air, flick the stick left and right for 15 s"),
+    "pitch": ("The pitch response", "In calm air, flick the stick forward and back for 15 s"),
+    "yaw": ("The yaw response", "Turn one way and the other for 10 s"),
+}
+
+
+class Turn(NamedTuple):
+    """One axis of the rate loop."""
+
+    gain_per_s: Estimate  # angular acceleration for each unit of rate error, in hover
+    delay_s: Estimate  # dead time, beyond the motors' lag
+    damping_per_s: Estimate
+
+
+@dataclasses.dataclass(frozen=True)
+class Identification:
+    """None stands for what the log cannot tell."""
+
+    record: Record
+    used_s: float
+    hover_throttle: Estimate
+    hover_span: Range  # over the flight
+    thrust_slope_mps2: Estimate | None  # for each unit of throttle, in hover
+    motor_lag_s: Estimate | None
+    drag_per_s: Estimate | None
+    vertical_drag_per_s: Estimate | None
+    turns: dict[str, Turn]  # of the axes that are known
+    noise: dict[str, Estimate | None]
+    checks: dict[str, Check]
+
+    @property
+    def values(self) -> dict[str, Estimate | None]:
+        """Everything that is reported, by name."""
+        names = "hover_throttle", "thrust_slope_mps2", "motor_lag_s", "drag_per_s"
+        values = {name: getattr(self, name) for name in (*names, "vertical_drag_per_s")}
+        for name in ("gain_per_s", "delay_s"):
+            values |= {f"{a}_{name}": getattr(self.turns.get(a), name, None) for a in AXES}
+        return values | self.noise
+
+    def known(self, check: str) -> bool:
+        """Whether the fit behind one of the `checks` gave a value."""
+        others = {"drag": self.drag_per_s, THRUST: self.thrust_slope_mps2}
+        return check in self.turns or others.get(check) is not None
+
+    @property
+    def advice(self) -> list[str]:
+        return [*self.record.notes, *_advice(self)]
+
+
+def identify(record: Record) -> Identification:
+    """Raises `InputError` for a record that does not even tell the hover throttle."""
+    grid = on_grid(record)
+    airflow = fit_drag(grid)
+    response = fit_response(record, grid, airflow)
+    hover, lag_s = fit_hover(response), response.motor_lag_s
+    vertical = response.passed(THRUST).get("vertical_drag_per_s")
+    checks = {"drag": airflow.check} if airflow.check else {}
+    return Identification(
+        record,
+        grid.duration_s,
+        hover.throttle,
+        hover.span,
+        _if_telling(hover.slope_mps2 and hover.slope_mps2.widened(MODEL_ERROR)),
+        _if_telling(lag_s and lag_s.widened(MODEL_ERROR, LAG_ERROR_S)),
+        airflow.drag_per_s,
+        _if_telling(vertical and vertical.widened(MODEL_ERROR), SMALL_DRAG_PER_S),
+        {axis: turn for axis in AXES if (turn := _turn(response, axis))},
+        fit_noise(record, grid),
+        checks | {name: solution.check for name, solution in response.solutions.items()},
+    )
+
+
+def _if_telling(estimate: Estimate | None, amount: float = 0.0) -> Estimate | None:
+    return estimate if estimate and estimate.is_within(WIDEST_SHARE, amount) else None
+
+
+def _turn(response: Response, axis: str) -> Turn | None:
+    record = response.motors.record
+    if not (record.tuning.rate_gains and (estimates := response.passed(axis))):
+        return None
+    gain = estimates[f"{axis}_authority_radps2"].scaled(
+        record.tuning.rate_gains.p[AXES.index(axis)]
+    )
+    turn = Turn(
+        gain.widened(MODEL_ERROR).widened(response.motors.clipped_share(axis) / 2),
+        estimates[f"{axis}_delay_s"].widened(amount=DELAY_ERROR_S),
+        estimates[f"{axis}_damping_per_s"],
+    )
+    return turn if _if_telling(turn.gain_per_s) else None
+
+
+def _advice(found: Identification) -> list[str]:
+    record, advice, tried = found.record, [], ["drag", THRUST]
+    if (rate_hz := logged_rate_hz(record)) < SLOWEST_RATE_HZ:
+        tried.remove(THRUST)
+        advice.append(
+            f"Setpoints or rates are logged at {rate_hz:.0f} Hz, too slowly to show the motors. "
+            "Use a ULog with SDLOG_PROFILE set to 17, or raise the streams to 50 Hz."
+        )
+    elif not record.tuning.rate_gains:
+        advice.append("The log holds no rate gains, so the rate loop is unknown. Use the ULog.")
+    else:
+        tried += AXES
+        if not found.motor_lag_s:
+            advice.append("Motor lag is unknown: sharp flicks in roll and pitch show it best.")
+    for name in itertools.filterfalse(found.known, tried):
+        cause = "too little of it in this flight"
+        if name in found.checks:
+            cause = f"no clear fit, explaining {max(found.checks[name].explained, 0.0):.0%}"
+        advice.append(f"{MANOEUVRES[name][0]} is unknown ({cause}). {MANOEUVRES[name][1]}.")
+    return advice

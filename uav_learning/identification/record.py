@@ -1,0 +1,105 @@
+"""A flight as plain arrays: what the readers make, and the fitting takes."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from uav_learning.errors import InputError
+from uav_learning.files.schema import Fraction, checked
+from uav_learning.flight.log import Series
+from uav_learning.flight.network import Array
+from uav_learning.vehicles.rate_loop import Autopilot, RateGains
+
+# Where the setpoints were recorded: on the autopilot, as sent to it, or as reported by it.
+Origin = Literal["onboard", "sent", "reported"]
+AXES = ("roll", "pitch", "yaw")
+MAX_MAGNITUDE = 1e7
+MULTIROTOR_TYPES = (0, 2, 13, 14, 15, 29, 35)  # MAV_TYPE: generic, then 4, 6, 8, 3, 12, 10 rotors
+OTHER_TYPES = {1: "a fixed wing", 3: "a helicopter", 4: "a helicopter", 10: "a rover"}
+OTHER_TYPES |= dict.fromkeys(range(19, 26), "a VTOL")
+# The prefixes of the rate gains; then the thrust curve's parameter, and its default.
+PARAMETER_NAMES = {
+    "px4": (("MC_ROLLRATE", "MC_PITCHRATE", "MC_YAWRATE"), "THR_MDL_FAC", 0.0),
+    "ardupilot": (("ATC_RAT_RLL", "ATC_RAT_PIT", "ATC_RAT_YAW"), "MOT_THST_EXPO", 0.65),
+}
+
+
+class Tuning(NamedTuple):
+    """All that is taken from the autopilot's parameters: a simulator's own give nothing away."""
+
+    autopilot: Autopilot = "px4"
+    rate_gains: RateGains | None = None
+    thrust_expo: float = 0.0
+
+
+UNKNOWN_TUNING = Tuning()
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Record:
+    """Each series has its own times, on one clock. Axes are east-north-up and forward-left-up."""
+
+    setpoint: Series  # three body rates, then the throttle
+    rates_radps: Series
+    attitude: Series  # w, x, y, z
+    velocity_mps: Series
+    flying: Series  # 1 while off the ground; each value holds until the next
+    origin: Origin = "onboard"
+    tuning: Tuning = UNKNOWN_TUNING
+    gps: bool = True
+    navigating: Series | None = None  # 1 while horizontal velocity is valid; by default, always
+    torque: Series | None = None  # the rate loop's output; worked out from the gains if absent
+    specific_force_mps2: Series | None = None  # the accelerometer
+    position_m: Series | None = None
+    filtered_rates_radps: Series | None = None  # what a policy sees, if `rates_radps` is raw
+    notes: tuple[str, ...] = ()
+
+
+def tidy(times_s: Array, values: Array) -> Series:
+    """Without the rows that a damaged log holds: not finite, absurd, or out of order."""
+    table = np.column_stack([times_s, values]).astype(float)
+    table = table[np.isfinite(table[:, 0]) & (np.abs(table[:, 1:]) < MAX_MAGNITUDE).all(axis=1)]
+    table = table[np.unique(table[:, 0], return_index=True)[1]]
+    return Series(table[:, 0], table[:, 1:])
+
+
+def period_s(series: Series) -> float:
+    return float(np.median(np.diff(series.times_s))) if len(series.times_s) > 1 else np.inf
+
+
+def held_at(series: Series, times_s: Array) -> Array:
+    """The last row at or before each time; the first row, for times before it."""
+    return series.values[np.maximum(np.searchsorted(series.times_s, times_s, "right") - 1, 0)]
+
+
+def numbers_among(parameters: Iterable[tuple[str, Any]]) -> dict[str, float]:
+    return {
+        name: float(value)
+        for name, value in parameters
+        if isinstance(value, int | float) and abs(value) < MAX_MAGNITUDE
+    }
+
+
+def check_multirotor(parameters: Mapping[str, float]) -> None:
+    kind = int(parameters.get("MAV_TYPE", 0))
+    if kind not in MULTIROTOR_TYPES:
+        vehicle = OTHER_TYPES.get(kind, "another kind of vehicle")
+        raise InputError(f"is the log of {vehicle} (MAV_TYPE {kind}); only multirotors are fitted")
+
+
+def tuning(parameters: Mapping[str, float]) -> Tuning:
+    """From either autopilot's parameters, by their own names."""
+    autopilot: Autopilot = "ardupilot" if "ATC_RAT_RLL_P" in parameters else "px4"
+    prefixes, expo_name, usual_expo = PARAMETER_NAMES[autopilot]
+    expo = checked(expo_name, Fraction, parameters.get(expo_name, usual_expo))
+    if not all(f"{prefix}_P" in parameters for prefix in prefixes):
+        return Tuning(autopilot, None, expo)
+
+    def term(name: str, missing: float = 0.0) -> Array:
+        return np.array([parameters.get(f"{prefix}_{name}", missing) for prefix in prefixes])
+
+    gains = {name: (term(name.upper()) * term("K", 1.0)).tolist() for name in "pid"}
+    gains["feed_forward"] = term("FF").tolist()
+    return Tuning(autopilot, checked("rate gains", RateGains, gains), expo)

@@ -1,0 +1,143 @@
+"""Reads a PX4 ULog, of any release."""
+
+import contextlib
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pyulog import ULog
+
+from uav_learning.errors import InputError
+from uav_learning.flight.log import Series
+from uav_learning.flight.network import Array
+from uav_learning.identification.record import (
+    AXES,
+    Record,
+    check_multirotor,
+    held_at,
+    numbers_among,
+    period_s,
+    tidy,
+    tuning,
+)
+
+MAGIC = ULog.HEADER_BYTES
+ARMED = 2
+ON_GROUND = ("landed", "maybe_landed", "ground_contact")
+
+
+def _indexed(name: str, count: int = 3) -> tuple[str, ...]:
+    return tuple(f"{name}[{index}]" for index in range(count))
+
+
+# Each quantity's topic and fields, best first: releases have renamed and moved them.
+SOURCES: dict[str, Sequence[tuple[str, tuple[str, ...]]]] = {
+    "setpoint": [
+        ("vehicle_rates_setpoint", (*AXES, "thrust_body[2]")),
+        ("vehicle_rates_setpoint", (*AXES, "thrust")),
+    ],
+    "torque": [
+        ("vehicle_torque_setpoint", _indexed("xyz")),
+        ("actuator_controls_0", _indexed("control")),
+    ],
+    "gyro": [("sensor_combined", _indexed("gyro_rad"))],
+    "filtered rates": [
+        ("vehicle_angular_velocity", _indexed("xyz")),
+        ("vehicle_attitude", ("rollspeed", "pitchspeed", "yawspeed")),
+    ],
+    "accelerometer": [("sensor_combined", _indexed("accelerometer_m_s2"))],
+    "attitude": [("vehicle_attitude", _indexed("q", 4))],
+    "velocity": [("vehicle_local_position", ("vx", "vy", "vz"))],
+    "position": [("vehicle_local_position", ("x", "y", "z"))],
+    "navigating": [("vehicle_local_position", ("v_xy_valid",))],
+    "global": [("vehicle_local_position", ("xy_global",))],
+    "arming": [("vehicle_status", ("arming_state",))],
+    "on ground": [("vehicle_land_detected", ON_GROUND), ("vehicle_land_detected", ("landed",))],
+}
+# From north-east-down and forward-right-down. Which way the world's x points does not matter.
+FLIP = np.array([1.0, -1.0, -1.0])
+
+
+def read_ulog(path: Path) -> Record:
+    log = _parse(path)
+    changes = [(name, value) for _, name, value in log.changed_parameters]
+    parameters = numbers_among([*log.initial_parameters.items(), *changes])
+    check_multirotor(parameters)
+    found = {name: series for name in SOURCES if (series := _find(log, name))}
+    flying = _flying(log, found)
+    for name in ("setpoint", "attitude", "velocity"):
+        if name not in found:
+            raise InputError(f"has no {SOURCES[name][0][0]}; set SDLOG_PROFILE to include 1")
+    # The raw gyro has no filter's delay in it, so it is used unless it is logged too slowly.
+    rates = [found[name] for name in ("gyro", "filtered rates") if name in found]
+    if not rates:
+        raise InputError("has no sensor_combined; set SDLOG_PROFILE to include 1")
+
+    def flipped(series: Series | None) -> Any:
+        return series and Series(series.times_s, series.values * FLIP)
+
+    times_s, setpoint = found["setpoint"]
+    torque, force = found.get("torque"), found.get("accelerometer")
+    # Battery scaling acts after the setpoint, so the logged torque is not what a policy would get.
+    if parameters.get("MC_BAT_SCALE_EN") or (torque and period_s(torque) > 0.03):
+        torque = None
+    return Record(
+        setpoint=Series(times_s, np.column_stack([setpoint[:, :3] * FLIP, np.abs(setpoint[:, 3])])),
+        rates_radps=flipped(min(rates, key=lambda series: max(period_s(series), 0.0125))),
+        attitude=Series(found["attitude"].times_s, found["attitude"].values * (1.0, *FLIP)),
+        velocity_mps=flipped(found["velocity"]),
+        flying=flying,
+        tuning=tuning(parameters),
+        gps="global" not in found or bool(found["global"].values.any()),
+        navigating=found.get("navigating"),
+        torque=flipped(torque),
+        specific_force_mps2=flipped(force if force and period_s(force) < 0.03 else None),
+        position_m=found.get("position"),
+        filtered_rates_radps=found.get("filtered rates"),
+        notes=("Parts of the log are damaged, and were left out.",) if log.file_corruption else (),
+    )
+
+
+def _parse(path: Path) -> ULog:
+    topics = sorted({topic for sources in SOURCES.values() for topic, _ in sources})
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):  # pyulog prints what it skips
+            return ULog(str(path), topics)
+    except Exception as error:  # on damaged definitions, pyulog raises whatever it runs into
+        raise InputError(f"is a ULog too damaged to read: {error}") from None
+
+
+def _find(log: ULog, quantity: str) -> Series | None:
+    topics = {data.name: data.data for data in log.data_list if data.multi_id == 0}
+    for topic, fields in SOURCES[quantity]:
+        data = topics.get(topic, {})
+        if {"timestamp", *fields} <= data.keys():
+            with np.errstate(invalid="ignore"):  # damaged bytes can be signalling NaNs
+                series = tidy(_times_s(log, data), np.column_stack([data[f] for f in fields]))
+            if len(series.times_s):
+                return series
+    return None
+
+
+def _times_s(log: ULog, data: dict[str, Array]) -> Array:
+    times_us = data["timestamp"].astype(float) - log.start_timestamp
+    if "gyro_integral_dt" in data:  # a mean over the time before its stamp
+        times_us -= np.median(data["gyro_integral_dt"]) / 2
+    return times_us / 1e6
+
+
+def _flying(log: ULog, found: dict[str, Series]) -> Series:
+    if "arming" in found and not (found["arming"].values == ARMED).any():
+        raise InputError("holds no flight: the vehicle was never armed")
+    if "on ground" not in found:
+        raise InputError("has no vehicle_land_detected, so its flights cannot be told from rest")
+    times_s, on_ground = found["on ground"]
+    flying = ~on_ground.any(axis=1)
+    if "arming" in found:
+        flying &= held_at(found["arming"], times_s)[:, 0] == ARMED
+    # The throttle meant something else before the thrust curve last changed.
+    changed_us = [time for time, name, _ in log.changed_parameters if name == "THR_MDL_FAC"]
+    flying &= times_s >= (max(changed_us, default=-np.inf) - log.start_timestamp) / 1e6
+    return Series(times_s, flying[:, None])

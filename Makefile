@@ -17,7 +17,7 @@ demo: $(READY)
 	$(BIN)/uav-learning fly runs/demo/hover.yaml
 
 # `colcon test` exits 0 when a test fails; `colcon test-result` is what turns this red.
-test: lint
+test: lint $(if $(ROS_DISTRO),,$(READY)-mavros)
 	rm -rf build/uav_learning install/uav_learning
 	$(BIN)/python -m colcon build
 	$(BIN)/python -m colcon test --event-handlers console_direct+
@@ -41,6 +41,12 @@ policies: $(READY)
 $(READY): requirements/run.txt requirements/ros.txt setup.py
 	$(PYTHON) -m venv --clear $(if $(ROS_DISTRO),--system-site-packages) .venv
 	$(BIN)/pip install -q -r requirements/run.txt $(if $(ROS_DISTRO),,-r requirements/ros.txt) -e .
+	touch $@
+
+# PyPI has no mavros_msgs, so the tests get a few of its interfaces, built with CMake.
+$(READY)-mavros: $(READY) requirements/interfaces.txt
+	$(BIN)/pip install -q -r requirements/interfaces.txt
+	$(BIN)/python test/mavros_interfaces.py
 	touch $@
 
 $(READY)-test: $(READY) requirements/test.txt

@@ -49,7 +49,9 @@ class Scoreboard:
             for name, (rate, includes) in rows.items()
         ]
         columns = list(dict.fromkeys(column for row in self._tasks.values() for column in row))
-        task_rows = [(case, *(row[c] for c in columns)) for case, row in self._tasks.items()]
+        task_rows = [
+            (case, *(row.get(c, "") for c in columns)) for case, row in self._tasks.items()
+        ]
         tables: list[tuple[Sequence[str], Sequence[Sequence[str]]]] = [
             (("Peer", "Steps/s on one core", "A step includes"), peer_rows),
             (("Task, profile", *columns), task_rows),

@@ -24,10 +24,12 @@ def main() -> None:
     arguments = parser.parse_args()
 
     board = Scoreboard(arguments.flybots_python)
-    for name in dict.fromkeys(arguments.only):
-        print(f"Timing {name}", file=sys.stderr)
-        SECTIONS[name](board)
-    print(f"{machine()}\n\n{board.tables()}")
+    try:
+        for name in dict.fromkeys(arguments.only):
+            print(f"Timing {name}", file=sys.stderr)
+            SECTIONS[name](board)
+    finally:  # Ctrl-C keeps what was measured
+        print(f"{machine()}\n\n{board.tables()}")
 
 
 def machine() -> str:

@@ -15,7 +15,7 @@ from uav_learning.nodes.graph import NodeSpec
 
 PACKAGE = "uav_learning"
 # Keeps Ctrl-C from MAVROS, and stops it two seconds late: the bridge needs it to hand back.
-OUTLIVE = """sh -c 'setsid "$@" & trap "sleep 2; kill $!" INT TERM; wait; wait' sh"""
+OUTLIVE = """bash -c 'set -m; "$@" & set +m; trap "sleep 2; kill $!" INT TERM; wait; wait' bash"""
 
 
 class Mavros(NamedTuple):

@@ -107,7 +107,7 @@ def vehicle_problems(
     if heard.heartbeat.is_in_failsafe:
         yield "the autopilot is in a failsafe: clear its cause, then select a flight mode"
     if state.position_m.z < (least_m := limits.floor_m + ENGAGE_CLEARANCE_M):
-        yield f"the vehicle is too low, at {state.position_m.z:.1f} m: climb past {least_m:.1f} m"
+        yield f"the vehicle is too low, at {state.position_m.z:.2f} m: climb past {least_m:.1f} m"
     if (tilt_deg := math.degrees(state.attitude.tilt_rad())) > ENGAGE_TILT_DEG:
         yield f"the vehicle is tilted {tilt_deg:.0f}°: level it"
     if isinstance(airframe, FixedWing):

@@ -291,7 +291,8 @@ class Bridge:
         is_slow = min(heard.position.rate_hz(now_s), heard.attitude.rate_hz(now_s)) < least_hz
         ratio = self._hover.ratio(now_s) if self._hover else 1.0
         is_untold = now_s - heard.landed_state_s > SLOW_TIMEOUT_S
-        self._requests.set_up(now_s, is_slow or is_untold or (heard.is_airborne and not ratio))
+        is_starved = is_slow or is_untold or (heard.is_airborne and not ratio)
+        self._requests.set_up(now_s, heard.parameters, is_starved)
         if ratio and not any(checks.hover_problems(ratio)):
             self.thrust_ratio = ratio
         # In offboard mode without us, some other program is flying.

@@ -155,9 +155,15 @@ def _near(name: str, trained: float, key: str, **tolerances: float) -> Rule:
     return Rule(name, trained, lambda value: math.isclose(value, trained, **tolerances), reason)
 
 
-def parameter_names(airframe: Airframe) -> list[str]:
-    extras = ["MAV_TYPE", *_MARKS, *_PX4_GAIN_FACTORS, _PX4_1_18_STICKS.name]
-    return list(dict.fromkeys([*(rule.name for rule in rules_for(airframe, {})), *extras]))
+def parameter_names(airframe: Airframe, known: Parameters) -> list[str]:
+    """Those worth asking for next. MAVROS logs a warning for each one that it lacks."""
+    marks = ["MAV_TYPE", *_MARKS]
+    if _firmware_name(known) != dialect_of(airframe).name:
+        return marks
+    if not parameter_problems(airframe, known):
+        return list(known)
+    ruled = [rule.name for rule in rules_for(airframe, {})]
+    return list(dict.fromkeys([*marks, *ruled, *_PX4_GAIN_FACTORS, _PX4_1_18_STICKS.name]))
 
 
 def suggested_parameters(airframe: Airframe) -> dict[str, float]:
@@ -171,7 +177,7 @@ def suggested_parameters(airframe: Airframe) -> dict[str, float]:
 
 def parameter_problems(airframe: Airframe, values: Parameters) -> list[str]:
     found, wanted = _firmware_name(values), dialect_of(airframe).name
-    if found is None:
+    if found is None or (found == wanted and len(values) == 1):
         return ["the autopilot's parameters are unread: MAVROS needs about 15 s after connecting"]
     if found == ARDUPLANE:
         return [ARDUPLANE_REFUSAL]

@@ -2,7 +2,7 @@
 
 import math
 
-from uav_learning.flight.bridge.firmware import parameter_names
+from uav_learning.flight.bridge.firmware import Parameters, parameter_names
 from uav_learning.flight.bridge.mavros import Mavros, Stream
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.fixed_wing import FixedWing
@@ -14,8 +14,7 @@ STREAM_PERIOD_S = 0.2  # one at a time: MAVROS refuses a command while another l
 
 class Requests:
     def __init__(self, mavros: Mavros, airframe: Airframe) -> None:
-        self._mavros = mavros
-        self._names = parameter_names(airframe)
+        self._mavros, self._airframe = mavros, airframe
         self._rates_hz = {
             Stream.POSITION: 100.0,
             Stream.ATTITUDE: 100.0,
@@ -30,10 +29,10 @@ class Requests:
         self._unasked = list(self._rates_hz)
         self._made_s: dict[str, float] = {}
 
-    def set_up(self, now_s: float, is_starved: bool) -> None:
+    def set_up(self, now_s: float, known: Parameters, is_starved: bool) -> None:
         """Every stream is asked for once, and round again for as long as one is too slow."""
         if self._is_due(now_s, "parameters", PARAMETERS_PERIOD_S):
-            self._mavros.request_parameters(self._names)
+            self._mavros.request_parameters(parameter_names(self._airframe, known))
         if is_starved and not self._unasked:
             self.start_over()
 

@@ -11,7 +11,7 @@ from uav_learning.simulation.rehearsal.autopilot import StandInAutopilot
 from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State
 
-PARAMETERS_AFTER_S = 1.0  # the real wait is about 15 s
+PARAMETERS_AFTER_S = 0.5  # the real wait is about 15 s
 # PX4's rates on an onboard link. ArduCopter sends none of these until asked.
 PX4_RATES_HZ = {
     Stream.ATTITUDE: 50.0,

@@ -10,7 +10,7 @@ from uav_learning.maths import ZERO, Vec3
 from uav_learning.simulation.rehearsal.rig import Rig, UnsafeError, expect
 from uav_learning.vehicles.airframe import load_airframe
 
-SETTLE_S = 2.5  # for streams and parameters to arrive
+SETTLE_S = 3.0  # for streams and parameters to arrive
 
 
 def thrust_scaling_is_nan(rig: Rig) -> str:

@@ -1,0 +1,119 @@
+"""Starting a flight's programs, and watching them over ROS."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.node import Node
+from std_srvs.srv import SetBool
+
+from uav_learning.flight.commands import Command
+from uav_learning.nodes import messages
+
+
+def require_isolation() -> None:
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        raise SystemExit("this commands any vehicle in reach: run it in `unshare -n`, with only lo")
+
+
+def _as_a_shell_would() -> None:
+    os.setpgrp()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@contextlib.contextmanager
+def running(log: Path, *command: object) -> Iterator[subprocess.Popen]:
+    """A program, which gets a terminal's Ctrl-C at the end."""
+    with log.open("a") as file:
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=file,
+            preexec_fn=_as_a_shell_would,
+        )
+    try:
+        yield process
+    finally:
+        interrupt(process)
+
+
+def interrupt(process: subprocess.Popen) -> None:
+    if process.poll() is None:
+        os.killpg(process.pid, signal.SIGINT)
+        process.wait(30.0)
+
+
+def launching(log: Path, name: str, **arguments: object) -> Any:
+    words = (f"{key}:={value}" for key, value in arguments.items())
+    return running(log, "ros2", "launch", "uav_learning", name, *words)
+
+
+def child(launch: subprocess.Popen, executable: str) -> int:
+    """The process id of one of this launch's own nodes."""
+    for children in Path(f"/proc/{launch.pid}/task").glob("*/children"):
+        for pid in children.read_text().split():
+            if f"/{executable}\0" in Path(f"/proc/{pid}/cmdline").read_text():
+                return int(pid)
+    raise LookupError(executable)
+
+
+class Observer(Node):
+    def __init__(self) -> None:
+        super().__init__("observer")
+        self.status: dict[str, dict[str, str]] = {}
+        self._callers: dict[str, Any] = {}
+        self._commands = {
+            topic: self.create_publisher(kind, topic, 10)
+            for topic, (kind, _) in messages.COMMAND_TOPICS.items()
+        }
+        self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
+
+    def _on_diagnostics(self, array: DiagnosticArray) -> None:
+        for status in array.status:
+            values = {each.key: each.value for each in status.values}
+            self.status[status.name.rpartition("/")[2]] = values | {"message": status.message}
+
+    @property
+    def bridge(self) -> dict[str, str]:
+        return self.status.get("mavros_bridge", {"message": ""})
+
+    def spin(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
+        end_s = time.monotonic() + seconds
+        while not until() and time.monotonic() < end_s:
+            rclpy.spin_once(self, timeout_sec=0.02)
+        return bool(until())
+
+    def need(self, what: str, condition: Callable[[], object], seconds: float = 60.0) -> None:
+        if not self.spin(seconds, condition):
+            raise TimeoutError(f"no {what} after {seconds:g} s; the bridge says {self.bridge}")
+
+    def call(self, kind: Any, name: str, **fields: Any) -> Any:
+        if name not in self._callers:
+            self._callers[name] = self.create_client(kind, name)
+        client = self._callers[name]
+        self.need(name, client.service_is_ready)
+        answer = client.call_async(kind.Request(**fields))
+        self.need(f"answer from {name}", answer.done, 15.0)
+        return answer.result()
+
+    def engage(self) -> None:
+        """Ask once the bridge is ready, and again if a gust or a drift has just spoilt that."""
+        for _ in range(5):
+            self.status.clear()
+            self.need("readiness", lambda: self.bridge["message"] == "ready to engage")
+            if (answer := self.call(SetBool, "engage", data=True)).success:
+                return
+        raise RuntimeError(answer.message)
+
+    def send(self, command: Command) -> None:
+        for topic, message in messages.to_command_messages(command, messages.to_stamp(0)).items():
+            self._commands[topic].publish(message)

@@ -10,7 +10,7 @@ from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.tasks.task import CONTROL_PERIOD_S, Task
 
 # Each vehicle as one stroke through points of its body frame.
-_OUTLINES = {
+_OUTLINES: dict[str, list[tuple[float, float, float]]] = {
     "multirotor": [
         (1, 1, 0),
         (-1, -1, 0),

@@ -14,7 +14,7 @@ from uav_learning.flight.references import Curve, Reference
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.tasks.fixed_wing import FixedWingTask, course_rad
 from uav_learning.tasks.fw_waypoint import PASSED_M, towards
-from uav_learning.tasks.landing import Landing
+from uav_learning.tasks.landing import GATE_HEIGHT_M, Landing
 from uav_learning.tasks.task import Goal, Task
 from uav_learning.vehicles.rigid_body import State
 
@@ -22,7 +22,6 @@ MAX_POINTS = 20_000
 MAX_COORDINATE = 1e6
 MAX_TRAJECTORY_S = 3600.0
 CORNER_M = 0.3
-GATE_HEIGHT_M = 2.5  # a landing waits this far over the pad until it is centred and slow
 GATE_RADIUS_M = 0.3
 GATE_SPEED_MPS = 0.6
 

@@ -21,7 +21,7 @@ from uav_learning.flight.policy import Policy
 from uav_learning.maths import ZERO
 from uav_learning.tasks.landing import Landing
 from uav_learning.tasks.multirotor import MultirotorTask, leashed
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Action, Goal, entries
+from uav_learning.tasks.task import CONTROL_PERIOD_S, Action, Goal, Memory, entries
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 JITTER_S = CONTROL_PERIOD_S / 4
@@ -60,7 +60,7 @@ class Controller:
         self._mission = self._command = mission
         self._guidance: Guidance | None = None
         self._guided_s = 0.0
-        self._integral = ZERO
+        self._memory = Memory(ZERO)
         self._last_s = self._due_s = -math.inf
 
     @property
@@ -82,7 +82,7 @@ class Controller:
     def set_engaged(self, engaged: bool) -> None:
         """Either change forgets the goal, so control always begins from where the vehicle is."""
         if engaged != self.engaged:
-            self.engaged, self._integral = engaged, ZERO
+            self.engaged, self._memory = engaged, self._memory._replace(integral=ZERO)
             self._command, self._guidance, self.goal = self._mission, None, None
 
     def command(self, command: Command) -> None:
@@ -103,11 +103,15 @@ class Controller:
             return None
         task, self._state = self.task, state
         self.goal = goal = self._next_goal(state, dt_s)
-        if self.engaged and task.profile == "flight":
-            self._integral = task.integrate(self._integral, state, goal, dt_s)
+        if task.profile == "flight":
+            memory = (
+                self._memory if dt_s else self._memory._replace(velocity_mps=state.velocity_mps)
+            )
+            memory = task.remember(memory, state, goal, dt_s)
+            self._memory = memory if self.engaged else memory._replace(integral=ZERO)
         if isinstance(task, MultirotorTask):
             goal = leashed(goal, state, task.reach_m)
-        observation = entries(task.sense(state, goal, self._integral))
+        observation = entries(task.sense(state, goal, self._memory))
         self.action = tuple(self.policy([*observation.values()]).tolist())
         return task.wrench(self.action) if math.isfinite(sum(self.action)) else None
 

@@ -17,7 +17,7 @@ from uav_learning.maths import ZERO, Draws, Vec3
 from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.fixed_wing import course_rad
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Goal, entries
+from uav_learning.tasks.task import CONTROL_PERIOD_S, Goal, Memory, entries
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Range
 from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
@@ -100,14 +100,15 @@ class Loop:
         else:
             self._plant = IdealPlant(policy.airframe)
             plant = self._plant.start(body, CALM)
-        self._layout = number_rows((plant, ZERO))
-        self._values = np.array(leaves((plant, ZERO)))
+        memory = Memory(plant.measured.velocity_mps)
+        self._layout = number_rows((plant, memory))
+        self._values = np.array(leaves((plant, memory)))
         self._free = np.setdiff1d(leaves(self._layout), self._frozen_rows())
         self._start: Array = self._values[self._free]
 
     def command(self, state: Array, goal: Any = ZERO) -> Array:
-        plant, integral = self._unpack(state)
-        observation = entries(self._task.sense(plant.measured, self._moved(goal), integral))
+        plant, memory = self._unpack(state)
+        observation = entries(self._task.sense(plant.measured, self._moved(goal), memory))
         action = forward(self._layers, np.array([*observation.values()]))
         wrench = self._task.wrench(tuple(action.tolist()))
         if not self._is_flight:
@@ -116,16 +117,16 @@ class Loop:
         return np.array([setpoint.throttle, *setpoint.rates_radps])
 
     def advance(self, state: Array, command: Array, goal: Any = ZERO) -> Array:
-        plant, integral = self._unpack(state)
+        plant, memory = self._unpack(state)
         thrust, *turn = command.tolist()
         if self._is_flight:
             plant = self._plant.follow(plant, RateSetpoint(Vec3(*turn), thrust), CALM)
-            integral = self._task.integrate(
-                integral, plant.measured, self._moved(goal), CONTROL_PERIOD_S
+            memory = self._task.remember(
+                memory, plant.measured, self._moved(goal), CONTROL_PERIOD_S
             )
         else:
             plant = self._plant.step(plant, Wrench(thrust, Vec3(*turn)), CALM)
-        return np.array(leaves((plant, integral)))[self._free]
+        return np.array(leaves((plant, memory)))[self._free]
 
     def followed(self, state: Array) -> Array:
         body: State = self._unpack(state)[0].body
@@ -166,8 +167,8 @@ class Loop:
 
     def _frozen_rows(self) -> list[int]:
         """What is not a state of the loop: settings, clocks, and the ground that a wing covers."""
-        plant, integral = self._layout
-        places, frozen = [plant.body], [integral]
+        plant, memory = self._layout
+        places, frozen = [plant.body], [memory]
         if self._is_flight:
             clocks = plant.fix.age_s, [message.due_s for message in plant.link.in_transit]
             places, frozen = [plant.body, plant.measured], [plant.conditions, plant.drifts, clocks]

@@ -18,6 +18,8 @@ from uav_learning.tasks.task import Task, is_crash
 
 FAILURE_PENALTY = 0.1
 CLONED_EPISODES = 64
+ROUGH_SHARE = 0.25
+AVERAGING = 0.25
 
 
 class Budget(NamedTuple):
@@ -34,7 +36,7 @@ class Budget(NamedTuple):
 
 BUDGETS = {
     ("multirotor", "ideal"): Budget(70, 0.5, 16, 24, 24, 1024, 1000),
-    ("multirotor", "flight"): Budget(70, 0.3, 32, 32, 32, 2048, PASS_EPISODES),
+    ("multirotor", "flight"): Budget(50, 0.5, 32, 40, 24, 2048, PASS_EPISODES),
     ("fixed_wing", "ideal"): Budget(60, 0.5, 8, 16, 8, 128, 1000),
     ("fixed_wing", "flight"): Budget(70, 0.4, 16, 24, 24, 512, PASS_EPISODES),
 }
@@ -86,15 +88,19 @@ class Search:
         self.optimizer: Optimizer = OPTIMIZERS[settings.optimizer](
             start, spread, settings.population, rng
         )
+        self._point = start
         self.best_weights, self._best_fitness = self.space.weights(start), -np.inf
         self._validate(self.best_weights)
 
     def step(self) -> Generation:
         self.optimizer.tell(self.score(self.space.weights(self.optimizer.ask())))
-        weights = self.space.weights(self.optimizer.mean)
-        if self.budget.hard_episodes:
-            self._replace_hard_episodes(weights)
-        return self._validate(weights)
+        # Until a policy flies at all, its worst episodes teach nothing. After that the mean
+        # wanders with each generation's luck, and its recent average is the better policy.
+        is_refining = len(self.history) > ROUGH_SHARE * self.budget.generations
+        self._point += (self.optimizer.mean - self._point) * (AVERAGING if is_refining else 1.0)
+        if is_refining and self.budget.hard_episodes:
+            self._replace_hard_episodes(self.space.weights(self.optimizer.mean))
+        return self._validate(self.space.weights(self._point))
 
     def score(self, candidates: Array) -> Array:
         rotating = self.new_episodes(self.budget.rotating_episodes)

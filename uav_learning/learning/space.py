@@ -73,5 +73,6 @@ def _matrix(task: Task, tie: Tie) -> Array:
     columns = (*task.observation_names, OFFSET)
     matrix = np.zeros((ACTIONS, len(columns)))
     for (action, entry), weight in tie.items():
-        matrix[task.action_names.index(action), columns.index(entry)] = weight
+        if entry in columns:  # a task may leave out an entry that its family ties to
+            matrix[task.action_names.index(action), columns.index(entry)] = weight
     return matrix

@@ -2,13 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from uav_learning.maths import ZERO, Draws, Vec3, clip, where
+from uav_learning.maths import Draws, clip, where
 from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.tasks.task import (
     CONTROL_PERIOD_S,
     Action,
     Ending,
     Goal,
+    Memory,
     Moment,
     Task,
     entries,
@@ -25,7 +26,7 @@ class Snapshot(NamedTuple):
 
     plant: Any
     plan: Any
-    integral: Vec3 = ZERO
+    memory: Memory
     action: Action = NO_ACTION
     steps: float = 0.0
     stalled_s: float = 0.0
@@ -51,7 +52,8 @@ class Episode:
 
     def start(self, rng: Draws) -> Snapshot:
         body, plan = self.task.start(rng)
-        return Snapshot(self.plant.start(body, rng), plan)
+        plant = self.plant.start(body, rng)
+        return Snapshot(plant, plan, Memory(plant.measured.velocity_mps))
 
     def view(self, now: Snapshot) -> tuple[State, Goal]:
         """What a controller is given: the measured state, and the goal."""
@@ -59,10 +61,10 @@ class Episode:
         return measured, self.task.goal(now.plan, measured, now.steps * CONTROL_PERIOD_S)
 
     def observe(self, now: Snapshot) -> tuple[float, ...]:
-        return tuple(entries(self.task.sense(*self.view(now), now.integral)).values())
+        return tuple(entries(self.task.sense(*self.view(now), now.memory)).values())
 
     def expert(self, now: Snapshot) -> Action:
-        return self.task.expert(*self.view(now), now.integral)
+        return self.task.expert(*self.view(now), now.memory)
 
     def step(self, now: Snapshot, action: Action, rng: Draws) -> tuple[Snapshot, Outcome]:
         task = self.task
@@ -71,8 +73,8 @@ class Episode:
             now, self.plant.step(now.plant, task.wrench(action), rng), action
         )
         if task.profile == "flight":
-            integral = task.integrate(now.integral, *self.view(after), CONTROL_PERIOD_S)
-            after = after._replace(integral=integral)
+            memory = task.remember(now.memory, *self.view(after), CONTROL_PERIOD_S)
+            after = after._replace(memory=memory)
         return after, outcome
 
     def judge(self, before: Snapshot, plant: Any, action: Action) -> tuple[Snapshot, Outcome]:
@@ -95,4 +97,4 @@ class Episode:
             task.error_m(moment),
         )
         outcome = where(state.is_finite(), outcome, Outcome(ending=Ending.DIVERGED))
-        return Snapshot(plant, moment.plan, before.integral, action, steps, stalled_s), outcome
+        return Snapshot(plant, moment.plan, before.memory, action, steps, stalled_s), outcome

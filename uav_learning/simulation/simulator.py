@@ -12,7 +12,7 @@ from uav_learning.simulation.episode import NO_ACTION, Episode, Snapshot
 from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.tasks import fw_waypoint
 from uav_learning.tasks.fixed_wing import FixedWingTask
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Ending, Goal, Task
+from uav_learning.tasks.task import CONTROL_PERIOD_S, Ending, Goal, Memory, Task
 from uav_learning.vehicles.envelope import Conditions, Envelope
 from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
@@ -58,10 +58,10 @@ class Simulator:
         else:
             self._plant = IdealPlant(task.airframe, period_s)
             self._state = self._plant.start(body, self._rng)
-        self._referee, self._judged = Episode(task), Snapshot(self._state, self._plan)
+        self._referee, self._judged = Episode(task), Snapshot(self._state, self._plan, Memory(ZERO))
         self._errors_m: list[float] = []
         self._mission_began_s = 0.0
-        self._holding, self._integral = hold(task, self.measured), ZERO
+        self._holding, self._memory = hold(task, self.measured), Memory(ZERO)
         self._demand = self._plant.translate(self._state, task.wrench(NO_ACTION))
 
     @property
@@ -79,7 +79,7 @@ class Simulator:
     def set_engaged(self, engaged: bool) -> None:
         if engaged != self.engaged:
             self.engaged = engaged
-            self._holding, self._integral = hold(self.task, self.measured), ZERO
+            self._holding, self._memory = hold(self.task, self.measured), Memory(ZERO)
 
     def command(self, wrench: Wrench) -> None:
         """The vehicle follows this until the next one, if engaged."""
@@ -93,8 +93,8 @@ class Simulator:
     def expert_wrench(self, goal: Goal) -> Wrench:
         """Call it once a step, as it keeps an error integral."""
         task, state = self.task, self.measured
-        self._integral = task.integrate(self._integral, state, goal, self.period_s)
-        action = np.clip(task.expert(state, goal, self._integral), -1.0, 1.0)
+        self._memory = task.remember(self._memory, state, goal, self.period_s)
+        action = np.clip(task.expert(state, goal, self._memory), -1.0, 1.0)
         return task.wrench(tuple(action.tolist()))
 
     def place(self, body: State) -> None:
@@ -108,7 +108,7 @@ class Simulator:
     def begin_mission(self) -> None:
         """Start the mission's clock, and its judging, from now."""
         self._mission_began_s, self.verdict, self._errors_m = self.time_s, None, []
-        self._judged = Snapshot(self._state, self._plan)
+        self._judged = Snapshot(self._state, self._plan, Memory(ZERO))
 
     def step(self) -> None:
         if not self.engaged:

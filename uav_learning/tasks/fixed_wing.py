@@ -20,6 +20,7 @@ from uav_learning.tasks.task import (
     ActionScaling,
     Ending,
     Goal,
+    Memory,
     Moment,
     Observation,
     Task,
@@ -132,12 +133,16 @@ class FixedWingTask(Task):
     def error_m(self, moment: Moment) -> float:
         return abs(errors(moment.state, moment.goal).x)
 
-    def expert(self, state: State, goal: Goal, integral: Vec3) -> Action:
+    def expert(self, state: State, goal: Goal, memory: Memory) -> Action:
         """Successive loops: course to bank to aileron, height to pitch to elevator."""
         altitude_m, airspeed_mps, course_rad = errors(state, goal)
         speed_mps, up = self.airframe.cruise_airspeed_mps, state.attitude.to_body(UP)
-        bank_rad = clip(-0.7 * speed_mps / GRAVITY_MPS2 * course_rad - 0.2 * integral.z, -0.7, 0.7)
-        climb_mps = clip(0.6 * altitude_m + 0.08 * integral.x, -0.13 * speed_mps, 0.13 * speed_mps)
+        bank_rad = clip(
+            -0.7 * speed_mps / GRAVITY_MPS2 * course_rad - 0.2 * memory.integral.z, -0.7, 0.7
+        )
+        climb_mps = clip(
+            0.6 * altitude_m + 0.08 * memory.integral.x, -0.13 * speed_mps, 0.13 * speed_mps
+        )
         path_error_rad = (climb_mps - state.velocity_mps.z) / speed_mps
         turn_radps = up * (-GRAVITY_MPS2 / speed_mps * up.y / maximum(up.z, 0.5))
         rates_radps = turn_radps + Vec3(
@@ -150,16 +155,16 @@ class FixedWingTask(Task):
         effort += Vec3(0.0, -4.0 * path_error_rad, 0.0)
         signs = Vec3(*(math.copysign(1.0, nm) for nm in self.scaling.full_torque_nm))
         aileron, elevator, rudder = effort.times(signs)
-        throttle = 0.3 * airspeed_mps + 0.05 * integral.y + 0.06 * climb_mps
+        throttle = 0.3 * airspeed_mps + 0.05 * memory.integral.y + 0.06 * climb_mps
         return elevator, aileron, rudder, throttle
 
-    def sense(self, state: State, goal: Goal, integral: Vec3) -> Observation:
-        added: Observation = {"error_integral": integral} if self.profile == "flight" else {}
+    def sense(self, state: State, goal: Goal, memory: Memory) -> Observation:
+        added: Observation = {"error_integral": memory.integral} if self.profile == "flight" else {}
         return self.observe(state, goal) | added
 
-    def integrate(self, integral: Vec3, state: State, goal: Goal, dt_s: float) -> Vec3:
+    def remember(self, memory: Memory, state: State, goal: Goal, dt_s: float) -> Memory:
         error = errors(state, goal).clipped(INTEGRATED_ERROR)
-        return (integral + error * dt_s).clipped(INTEGRAL_LIMIT)
+        return memory._replace(integral=(memory.integral + error * dt_s).clipped(INTEGRAL_LIMIT))
 
     @cached_property
     def scaling(self) -> ActionScaling:

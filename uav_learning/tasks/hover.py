@@ -12,11 +12,12 @@ SPREAD_M = 1.2
 
 class Hover(MultirotorTask):
     def start(self, rng: Draws) -> tuple[State, Goal]:
+        spread_m = SPREAD_M * (1.25 if self.practice else 1.0)  # a margin for the rare far start
         if self.profile == "ideal":
             # The reference task: uncut Gaussians, so that returns compare with published ones.
-            position_m = CENTRE_M + rng.normal3(SPREAD_M, cut=math.inf)
+            position_m = CENTRE_M + rng.normal3(spread_m, cut=math.inf)
             position_m = position_m._replace(z=clip(position_m.z, 0.5, 11.0))
             state, heading_rad = self.upset(rng, position_m, cut=math.inf)
         else:
-            state, heading_rad = self.upset(rng, self.scatter(rng, CENTRE_M, SPREAD_M))
+            state, heading_rad = self.upset(rng, self.scatter(rng, CENTRE_M, spread_m))
         return state, Goal(CENTRE_M, heading_rad)

@@ -1,11 +1,12 @@
 """Touch down softly on a pad."""
 
-from uav_learning.maths import ZERO, Draws, Vec3
+from uav_learning.maths import UP, Draws, Vec3, minimum, where
 from uav_learning.tasks.multirotor import MultirotorTask
-from uav_learning.tasks.task import Ending, Goal, Moment
+from uav_learning.tasks.task import Action, Ending, Goal, Memory, Moment
 from uav_learning.vehicles.rigid_body import State
 
 PAD_RADIUS_M = 0.6
+GATE_HEIGHT_M = 2.5  # in flight, a landing waits this far over the pad until centred and slow
 SOFT_MPS = 1.0
 SOFTNESS_REWARD = 100.0
 
@@ -16,20 +17,27 @@ class Landing(MultirotorTask):
     def start(self, rng: Draws) -> tuple[State, Goal]:
         position_m = Vec3(rng.within(2.0), rng.within(2.0), rng.uniform(3.0, 6.0))
         state, heading_rad = self.upset(rng, position_m)
-        return state, Goal(ZERO, heading_rad)
+        return state, Goal(UP * where(self.must_stay(rng), GATE_HEIGHT_M, 0.0), heading_rad)
 
     def ending(self, moment: Moment) -> Ending:
         ending = super().ending(moment)
-        off_centre_m = (moment.state.position_m - moment.goal.position_m).horizontal().norm()
-        if ending == Ending.GROUND_CONTACT and (off_centre_m < PAD_RADIUS_M) & (
+        if ending == Ending.GROUND_CONTACT and (moment.distance_m < PAD_RADIUS_M) & (
             moment.speed_mps < SOFT_MPS
         ):
             return Ending.LANDED
         return ending
+
+    def expert(self, state: State, goal: Goal, memory: Memory) -> Action:
+        """Aim only a little below the vehicle, and less as the ground nears."""
+        height_m = state.position_m.z - goal.position_m.z
+        aim_m = state.position_m.z - minimum(height_m, 0.15 + 0.45 * abs(height_m))
+        return super().expert(
+            state, goal._replace(position_m=goal.position_m._replace(z=aim_m)), memory
+        )
 
     def finishing_reward(self, moment: Moment) -> float:
         softness = 1.0 - moment.speed_mps / SOFT_MPS
         return super().finishing_reward(moment) + SOFTNESS_REWARD * softness
 
     def succeeded(self, moment: Moment) -> bool:
-        return False
+        return (moment.goal.position_m.z > 0.0) & super().succeeded(moment)

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 from uav_learning.maths import (
     UP,
@@ -21,6 +22,7 @@ from uav_learning.tasks.task import (
     ActionScaling,
     Ending,
     Goal,
+    Memory,
     Moment,
     Observation,
     Task,
@@ -41,6 +43,26 @@ ON_GOAL_M = 0.25
 HEADING_LEASH_RAD = 0.6
 INTEGRATED_ERROR_M = 0.4
 INTEGRAL_LIMIT_MS = 2.0
+CLOSING_MPS = 0.2
+SIDEWAYS_INTEGRAL_PER_S = 0.3
+PUSH_TIME_S = 0.15
+PUSH_LIMIT_MPS2 = 10.0
+
+
+class Cascade(NamedTuple):
+    """The expert's gains: acceleration for each error in the world frame, then rate for tilt."""
+
+    position: Vec3
+    velocity: Vec3
+    integral: Vec3
+    attitude: float
+    leash_m: float
+
+
+EXPERT_GAINS = {
+    "ideal": Cascade(Vec3(4.0, 4.0, 4.0), Vec3(3.2, 3.2, 3.2), ZERO, 5.0, 2.5),
+    "flight": Cascade(Vec3(5.0, 5.0, 10.0), Vec3(3.6, 3.6, 5.5), Vec3(3.0, 3.0, 8.0), 5.0, 1.5),
+}
 
 
 class MultirotorTask(Task):
@@ -73,6 +95,10 @@ class MultirotorTask(Task):
             rng.normal_between(centre_m.y, sigma_m, -side_m, side_m),
             rng.normal_between(centre_m.z, sigma_m, CLEARANCE_M, CEILING_M - CLEARANCE_M),
         )
+
+    def must_stay(self, rng: Draws) -> bool:
+        """Some practice holds the goal to the end: finishing early would hide an oscillation."""
+        return self.practice and rng.chance(0.25)
 
     def observe(self, state: State, goal: Goal) -> Observation:
         return {
@@ -118,46 +144,54 @@ class MultirotorTask(Task):
     def error_m(self, moment: Moment) -> float:
         return moment.distance_m
 
-    def expert(self, state: State, goal: Goal, integral: Vec3) -> Action:
+    def expert(self, state: State, goal: Goal, memory: Memory) -> Action:
         """The usual cascade: position to acceleration, to attitude, to rates, to torque."""
-        if self.profile == "ideal":
-            position_gain, velocity_gain, integral_gain, leash_m = 4.0, 3.2, 0.0, 2.5
-            attitude_gain, rate_gains = 5.0, Vec3(16.0, 16.0, 4.0)
-            yaw_rate_radps = 0.0
-        else:
-            position_gain, velocity_gain, integral_gain, leash_m = 5.0, 3.6, 3.0, 1.5
-            attitude_gain, rate_gains = 5.0, self.airframe.rate_bandwidth_per_s
+        gains, rate_gains, yaw_rate_radps = EXPERT_GAINS[self.profile], Vec3(16.0, 16.0, 4.0), 0.0
+        if self.profile == "flight":
+            rate_gains = self.airframe.rate_bandwidth_per_s
             yaw_rate_radps = 2.0 * clip(heading_error_rad(state, goal), -0.6, 0.6)
         wanted_mps2 = (
-            (goal.position_m - state.position_m).shortened(leash_m) * position_gain
-            + (goal.velocity_mps - state.velocity_mps) * velocity_gain
-            + integral * integral_gain
+            (goal.position_m - state.position_m).shortened(gains.leash_m).times(gains.position)
+            + (goal.velocity_mps - state.velocity_mps).times(gains.velocity)
+            + memory.integral.times(gains.integral)
             + goal.acceleration_mps2
             + goal.velocity_mps * self.airframe.drag_per_s
         )
         lift_mps2 = GRAVITY_MPS2 + maximum(wanted_mps2.z, -0.5 * GRAVITY_MPS2)
         lean_mps2 = wanted_mps2.horizontal().shortened(1.4 * lift_mps2)
         thrust_mps2 = state.attitude.to_body(lean_mps2 + UP * lift_mps2)
-        swing_mps3 = thrust_mps2 * attitude_gain + state.attitude.to_body(goal.jerk_mps3)
+        swing_mps3 = thrust_mps2 * gains.attitude + state.attitude.to_body(goal.jerk_mps3)
         rates_radps = UP.cross(swing_mps3) / thrust_mps2.norm() + UP * yaw_rate_radps
         acceleration_radps2 = (rates_radps - state.rates_radps).times(rate_gains)
         torque_nm = acceleration_radps2.times(self.airframe.inertia_kgm2)
         thrust = (thrust_mps2.z / GRAVITY_MPS2 - 1.0) / self.scaling.thrust_range
         return thrust, *torque_nm.over(self.scaling.full_torque_nm)
 
-    def sense(self, state: State, goal: Goal, integral: Vec3) -> Observation:
+    def sense(self, state: State, goal: Goal, memory: Memory) -> Observation:
         if self.profile == "ideal":
             return self.observe(state, goal)
         turn_rad = clip(heading_error_rad(state, goal), -HEADING_LEASH_RAD, HEADING_LEASH_RAD)
         return self.observe(state, leashed(goal, state, self.leash_m)) | {
-            "error_integral_ms": state.attitude.to_body(integral),
+            "error_integral_ms": state.attitude.to_body(memory.integral),
             "heading_error_rad": turn_rad,
+            "push_mps2": memory.push_mps2,
         }
 
-    def integrate(self, integral: Vec3, state: State, goal: Goal, dt_s: float) -> Vec3:
-        # Integrating only the first part of a large error keeps a long approach from winding up.
+    def remember(self, memory: Memory, state: State, goal: Goal, dt_s: float) -> Memory:
+        # An error that is already closing needs no help, and integrating it would overshoot.
         error_m = (goal.position_m - state.position_m).shortened(INTEGRATED_ERROR_M)
-        return (integral + error_m * dt_s).shortened(INTEGRAL_LIMIT_MS)
+        closing = error_m.dot(state.velocity_mps - goal.velocity_mps) / (error_m.norm() + 1e-3)
+        error_m = error_m / (1.0 + (maximum(closing, 0.0) / CLOSING_MPS) ** 2)
+        # The push is what an accelerometer would feel, less what it feels in hover. Rotors cannot
+        # push sideways, so that part is wind, known long before the error that it causes.
+        change_mps = state.velocity_mps - memory.velocity_mps + UP * (GRAVITY_MPS2 * dt_s)
+        felt_mps = state.attitude.to_body(change_mps) - UP * (GRAVITY_MPS2 * dt_s)
+        push_mps2 = (memory.push_mps2 * PUSH_TIME_S + felt_mps) / (PUSH_TIME_S + dt_s)
+        return Memory(
+            state.velocity_mps,
+            (memory.integral + error_m * dt_s).shortened(INTEGRAL_LIMIT_MS),
+            push_mps2.shortened(PUSH_LIMIT_MPS2),
+        )
 
     @cached_property
     def scaling(self) -> ActionScaling:
@@ -182,19 +216,32 @@ class MultirotorTask(Task):
 
     def ties(self, entry: str, is_vector: bool) -> list[Tie]:
         """A multirotor looks the same from every side, so roll gains mirror pitch gains."""
-        x, y, z = (f"{entry}_{axis}" for axis in "xyz")
+        is_flight = self.profile == "flight"
         if entry in ("east", "north"):  # they depend on yaw, and the task does not
             return []
-        if entry == OFFSET:
-            return [{("thrust", OFFSET): 0.05}]
+        if entry == OFFSET:  # in flight the integral does its job, and it would jolt a hand-over
+            return [] if is_flight else [{("thrust", OFFSET): 0.05}]
         if entry == "rates_radps":
-            return [{("roll", x): 0.5, ("pitch", y): 0.5}, {("yaw", z): 0.5}]
+            tilt = {("roll", "rates_radps_x"): 0.5, ("pitch", "rates_radps_y"): 0.5}
+            return [tilt, {("yaw", "rates_radps_z"): 0.5}]
         if entry == "heading_error_rad":
-            return [{("yaw", entry): 1.0}]
+            return [{("yaw", entry): 0.5}]
         if not is_vector:
             return [{(action, entry): 1.0} for action in self.action_names]
-        size = 3.0 if entry == "up" else 1.0
-        return [{("roll", y): -size, ("pitch", x): size}, {("thrust", z): 1.0}]
+        size = {"up": 3.0, "push_mps2": 0.1}.get(entry, 1.0)
+        lean, lift = _leaning(entry, size), {("thrust", f"{entry}_z"): min(size, 1.0)}
+        if is_flight and entry == "up":  # what matters is the tilt beyond what balances the wind
+            lean |= _leaning("push_mps2", -size / GRAVITY_MPS2)
+        if is_flight and entry == "position_error_m":
+            lean |= _leaning("error_integral_ms", SIDEWAYS_INTEGRAL_PER_S)
+        # The push leaves a sideways integral so little to do that a search would leave its sign
+        # to chance, so that gain follows the position's.
+        return [lift] if entry == "error_integral_ms" else [lean, lift]
+
+
+def _leaning(vector: str, weight: float) -> dict[tuple[str, str], float]:
+    """The gains that lean the vehicle towards a vector."""
+    return {("roll", f"{vector}_y"): -weight, ("pitch", f"{vector}_x"): weight}
 
 
 def heading_error_rad(state: State, goal: Goal) -> float:

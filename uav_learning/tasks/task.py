@@ -60,6 +60,14 @@ class Goal(NamedTuple):
     airspeed_mps: float = 0.0
 
 
+class Memory(NamedTuple):
+    """What a controller of the `flight` profile carries from one step to the next."""
+
+    velocity_mps: Vec3  # as last measured
+    integral: Vec3 = ZERO
+    push_mps2: Vec3 = ZERO  # multirotors only
+
+
 class Moment(NamedTuple):
     """The truth just after a step, for judging it."""
 
@@ -158,16 +166,16 @@ class Task(abc.ABC):
         """The distance from the goal that evaluations report."""
 
     @abc.abstractmethod
-    def expert(self, state: State, goal: Goal, integral: Vec3) -> Action:
+    def expert(self, state: State, goal: Goal, memory: Memory) -> Action:
         """A hand-written controller, to compare with and to diagnose by."""
 
     @abc.abstractmethod
-    def sense(self, state: State, goal: Goal, integral: Vec3) -> Observation:
+    def sense(self, state: State, goal: Goal, memory: Memory) -> Observation:
         """The whole observation: `observe`, and what the profile adds."""
 
     @abc.abstractmethod
-    def integrate(self, integral: Vec3, state: State, goal: Goal, dt_s: float) -> Vec3:
-        """The bounded error integral of the `flight` profile."""
+    def remember(self, memory: Memory, state: State, goal: Goal, dt_s: float) -> Memory:
+        """The memory after a new measurement. It is bounded, whatever is measured."""
 
     @property
     @abc.abstractmethod
@@ -190,7 +198,8 @@ class Task(abc.ABC):
 
     @cached_property
     def resting_observation(self) -> Observation:
-        return self.sense(*self.equilibrium(), ZERO)
+        state, goal = self.equilibrium()
+        return self.sense(state, goal, Memory(state.velocity_mps))
 
     @cached_property
     def observation_names(self) -> tuple[str, ...]:

@@ -3,13 +3,14 @@
 import math
 from typing import NamedTuple
 
-from uav_learning.maths import Draws, Vec3, cos, gaussian, sin, where
+from uav_learning.maths import UP, Draws, Vec3, cos, gaussian, maximum, sin, where
 from uav_learning.tasks.multirotor import CENTRE_M, MultirotorTask
 from uav_learning.tasks.task import CONTROL_PERIOD_S, Goal, Moment, Observation, Tie
-from uav_learning.vehicles.rigid_body import State
+from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
 
 AMPLITUDES_M = Vec3(2.5, 2.5, 0.8)
 FREQUENCIES_HZ = Vec3(0.15, 0.30, 0.20)
+SPREAD_M = 0.19  # on each axis, which is 0.3 m away on average
 TRACKED_M = 0.5
 
 
@@ -46,9 +47,9 @@ class Trajectory(MultirotorTask):
                 amplitudes_m=AMPLITUDES_M * rng.uniform(0.0, 0.8),
                 frequencies_hz=Vec3(*(rng.uniform(0.05, 0.3) for _ in range(3))),
             )
-            curve = where(rng.chance(0.4), other, curve)
+            curve = where(rng.chance(0.25), other, curve)
         goal = curve.at(0.0)
-        state, heading_rad = self.upset(rng, self.scatter(rng, goal.position_m, 0.3))
+        state, heading_rad = self.upset(rng, self.scatter(rng, goal.position_m, SPREAD_M))
         state = state._replace(velocity_mps=state.velocity_mps + goal.velocity_mps)
         return state, curve._replace(heading_rad=heading_rad)
 
@@ -56,10 +57,12 @@ class Trajectory(MultirotorTask):
         return plan.at(time_s)
 
     def observe(self, state: State, goal: Goal) -> Observation:
+        thrust_mps2 = (goal.acceleration_mps2 + UP * GRAVITY_MPS2).norm()
         return super().observe(state, goal) | {
             "goal_velocity_mps": state.attitude.to_body(goal.velocity_mps),
             "goal_acceleration_mps2": state.attitude.to_body(goal.acceleration_mps2),
-            "goal_jerk_mps3": state.attitude.to_body(goal.jerk_mps3),
+            # Jerk over thrust: how fast the thrust's direction swings, which rates must match.
+            "goal_swing_radps": state.attitude.to_body(goal.jerk_mps3) / maximum(thrust_mps2, 3.0),
         }
 
     def progress(self, moment: Moment) -> Lissajous:
@@ -76,11 +79,25 @@ class Trajectory(MultirotorTask):
         return plan.late_squared_error_m2s < TRACKED_M**2 * self.duration_s / 2
 
     def ties(self, entry: str, is_vector: bool) -> list[Tie]:
-        """Search on the velocity error, and let the reference's own velocity only correct it."""
+        """Feedback acts on departures from the reference, whose own gains only correct that."""
         ties = super().ties(entry, is_vector)
-        if entry == "velocity_mps":
-            return [{**tie, **{(a, f"goal_{e}"): -w for (a, e), w in tie.items()}} for tie in ties]
         if entry.startswith("goal_"):
-            size = 0.3 if entry == "goal_acceleration_mps2" else 0.08
-            return [{gain: weight * size for gain, weight in tie.items()} for tie in ties]
-        return ties
+            size = 0.2 if entry == "goal_swing_radps" else 0.03
+            return [{gain: size * weight for gain, weight in tie.items()} for tie in ties]
+        return [{**tie, **_feed_forward(tie)} for tie in ties]
+
+
+def _feed_forward(tie: Tie) -> Tie:
+    """The gains on the reference that make a feedback term vanish when tracking is perfect."""
+    added = {}
+    for (action, entry), weight in tie.items():
+        name, _, axis = entry.rpartition("_")
+        if name == "velocity_mps":
+            added[action, f"goal_velocity_mps_{axis}"] = -weight
+        elif name == "up":  # thrust points along gravity plus the acceleration
+            added[action, f"goal_acceleration_mps2_{axis}"] = weight / GRAVITY_MPS2
+        elif entry == "rates_radps_x":
+            added[action, "goal_swing_radps_y"] = weight
+        elif entry == "rates_radps_y":
+            added[action, "goal_swing_radps_x"] = -weight
+    return added

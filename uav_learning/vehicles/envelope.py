@@ -6,7 +6,9 @@ from typing import Annotated, Any, NamedTuple
 
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Fraction
-from uav_learning.maths import ZERO, Draws, Vec3, cos, exp, sin, sqrt
+from uav_learning.maths import ZERO, Draws, Vec3, cos, exp, sin, sqrt, where
+
+SLOWEST_SHARE = 0.1
 
 
 class Range(NamedTuple):
@@ -87,7 +89,7 @@ class Envelope:
             if isinstance(span, Range)
         }
         wider |= {name: getattr(self, name) * (1.0 + share) for name in ("wind_mps", "torque_bias")}
-        return dataclasses.replace(self, **wider)
+        return _Practice(**vars(self) | wider)
 
     def with_noise(self, scale: float) -> "Envelope":
         """Every error of the estimate, scaled."""
@@ -118,6 +120,19 @@ class Envelope:
             position_period_s=1.0 / rng.uniform(*self.position_rate_hz),
             tilt_bias_rad=horizontal(rng.uniform(0.0, self.tilt_bias_rad)),
         )
+
+
+class _Practice(Envelope):
+    """Often draws the slowest corner, where stability is lost first and chance seldom goes."""
+
+    def draw(self, rng: Draws, fixed_wing: bool) -> Conditions:
+        drawn = super().draw(rng, fixed_wing)
+        slowest = drawn._replace(
+            motor_lag_scale=self.motor_lag_scale.high,
+            delay_s=self.delay_s.high,
+            position_period_s=1.0 / self.position_rate_hz.low,
+        )
+        return where(rng.chance(SLOWEST_SHARE), slowest, drawn)
 
 
 def wander(value: Vec3, sigma: float, time_constant_s: float, dt_s: float, rng: Draws) -> Vec3:

@@ -19,7 +19,7 @@ THRUST_TO_WEIGHT = Range(1.3, 20.0)
 MAX_LOADING_KG_PER_M2 = 600.0
 # The radius of gyration in roll over the arm: 0.42 for quad250 and the X500, 0.57 for a Crazyflie.
 GYRATION_PER_ARM = 0.45
-TUNED_BANDWIDTH_PER_S = Vec3(25.0, 25.0, 5.0)
+TUNED_BANDWIDTH_PER_S = Vec3(25.0, 25.0, 12.0)
 
 # A value that was estimated is drawn from a wider range than one that was given.
 WIDER_RANGES = {
@@ -133,4 +133,5 @@ def _with_thrust(frame: Multirotor) -> Multirotor:
 def _tuned_gains(frame: Multirotor) -> RateGains:
     """Gains such as a pilot would have tuned: firmware defaults suit only mid-sized frames."""
     p = TUNED_BANDWIDTH_PER_S.times(frame.inertia_kgm2).over(frame.authority_nm)
-    return RateGains(p=p, i=p.times(Vec3(1.3, 1.3, 0.5)), d=p.horizontal() * 0.025)
+    p = p._replace(z=min(p.z, 0.2))  # more would only saturate a frame with little yaw authority
+    return RateGains(p=p, i=p.times(Vec3(2.0, 2.0, 1.0)), d=p.horizontal() * 0.025)

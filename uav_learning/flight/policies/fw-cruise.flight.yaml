@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 3438.1170447021486
+  mean_return: 3437.1205200927734
   mean_length: 4000.0
-  success_rate: 0.9979
+  success_rate: 0.9992
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.8886636197566986
-    p95: 4.526026582717895
+    median: 0.9104730188846588
+    p95: 4.873313879966734
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,7 +23,7 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 30
+    generations: 40
     population: 48
     spread: 0.4
     fixed_episodes: 16
@@ -33,8 +33,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.15
     crash_penalty: 1.0
-  generations_run: 30
-  env_steps: 467459757
+  generations_run: 40
+  env_steps: 611943879
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,23 +150,23 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.15805034, 0.0, 0.0, 0.07359674]
-  airspeed_error_mps: [0.016779415, 0.0, 0.0, 0.16659397]
-  course_error_rad: [0.0, -0.74355817, 2.0174308, 0.0]
+  altitude_error_m: [-0.15845267, 0.0, 0.0, 0.053421147]
+  airspeed_error_mps: [0.050592996, 0.0, 0.0, 0.19432062]
+  course_error_rad: [0.0, -0.9703183, 2.0021653, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.1791403, 0.0, 0.0, -0.15220973]
-  up_y: [0.0, -1.5961474, -0.23635957, 0.0]
-  up_z: [-0.105257, 0.0, 0.0, -0.22811896]
-  rates_radps_x: [0.0, -0.22491698, -0.052064184, 0.0]
-  rates_radps_y: [-0.12106157, 0.0, 0.0, -0.03427663]
-  rates_radps_z: [0.0, -0.07515385, -0.38325974, 0.0]
-  airspeed_mps: [-0.0019618229, 0.0, 0.0, -0.015575008]
-  error_integral_x: [-0.009602143, 0.0, 0.0, -0.0019938727]
-  error_integral_y: [0.018314315, 0.0, 0.0, 0.049138345]
-  error_integral_z: [0.0, -0.009866943, 0.045866318, 0.0]
-offsets: [-0.0056769, -0.014861464, -0.0073506897, 0.6445712]
+  up_x: [3.2350407, 0.0, 0.0, 0.1938745]
+  up_y: [0.0, -1.6665512, -0.28754428, 0.0]
+  up_z: [0.41580218, 0.0, 0.0, -0.70687675]
+  rates_radps_x: [0.0, -0.22068828, -0.11946752, 0.0]
+  rates_radps_y: [-0.13757588, 0.0, 0.0, 0.16924688]
+  rates_radps_z: [0.0, -0.060966145, -0.50328964, 0.0]
+  airspeed_mps: [0.011357206, 0.0, 0.0, -0.0077784555]
+  error_integral_x: [-0.011168602, 0.0, 0.0, -0.0042676954]
+  error_integral_y: [0.013688558, 0.0, 0.0, 0.043300174]
+  error_integral_z: [0.0, 0.08093767, 0.12380682, 0.0]
+offsets: [-0.8790314, -0.029024187, -0.014174521, 0.9376514]

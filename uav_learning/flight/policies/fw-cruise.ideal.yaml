@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 3816.51303125
+  mean_return: 3814.1501215820313
   mean_length: 4000.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.07282307744026184
-    p95: 4.142636537551875
+    median: 0.0571165457367897
+    p95: 4.073632097244256
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.15
     crash_penalty: 1.0
   generations_run: 60
-  env_steps: 413306089
+  env_steps: 406382490
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,22 +150,22 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.37023503, 0.0, 0.0, 0.18335168]
-  airspeed_error_mps: [0.026134228, 0.0, 0.0, 0.821728]
-  course_error_rad: [0.0, -2.5765276, 3.1889424, 0.0]
+  altitude_error_m: [-0.32181153, 0.0, 0.0, 0.079698205]
+  airspeed_error_mps: [0.027713455, 0.0, 0.0, 0.9661313]
+  course_error_rad: [0.0, -1.6764638, 3.4107301, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [7.9179473, 0.0, 0.0, -1.4885637]
-  up_y: [0.0, -2.5520425, 0.28981867, 0.0]
-  up_z: [0.442641, 0.0, 0.0, -2.0009055]
-  rates_radps_x: [0.0, -0.44130233, 0.10898643, 0.0]
-  rates_radps_y: [-0.5042811, 0.0, 0.0, -0.329466]
-  rates_radps_z: [0.0, -0.07391652, -0.9893173, 0.0]
-  airspeed_mps: [0.06968193, 0.0, 0.0, 0.0025790937]
-  alpha_rad: [-3.315618, 0.0, 0.0, -3.3917236]
-  beta_rad: [0.0, 0.9515333, -1.6878924, 0.0]
-offsets: [-2.4385614, 0.020065373, 0.011660256, 2.2019124]
+  up_x: [7.102271, 0.0, 0.0, -0.14300156]
+  up_y: [0.0, -2.8909, 0.24105236, 0.0]
+  up_z: [0.711603, 0.0, 0.0, -0.4686538]
+  rates_radps_x: [0.0, -0.27156612, 0.17561366, 0.0]
+  rates_radps_y: [-0.9432657, 0.0, 0.0, 0.045546554]
+  rates_radps_z: [0.0, 0.00668363, -0.9304989, 0.0]
+  airspeed_mps: [0.049474843, 0.0, 0.0, 0.030945145]
+  alpha_rad: [-5.159398, 0.0, 0.0, -0.067124136]
+  beta_rad: [0.0, -1.9818062, -2.8951902, 0.0]
+offsets: [-2.0598881, 0.01823181, 0.0121472115, -0.2774862]

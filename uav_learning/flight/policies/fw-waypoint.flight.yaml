@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 4526.946119677735
-  mean_length: 3037.8156
+  mean_return: 4523.787242871093
+  mean_length: 3032.5576
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 1.9931608438491821
-    p95: 3.34355932474136
+    median: 2.0288273096084595
+    p95: 3.3825828075408935
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,7 +23,7 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 30
+    generations: 40
     population: 48
     spread: 0.4
     fixed_episodes: 16
@@ -33,8 +33,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.15
     crash_penalty: 1.0
-  generations_run: 30
-  env_steps: 379089283
+  generations_run: 40
+  env_steps: 489170066
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,23 +150,23 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.18240498, 0.0, 0.0, 0.027884847]
-  airspeed_error_mps: [-0.005961722, 0.0, 0.0, 0.1659368]
-  course_error_rad: [0.0, -1.4269329, 3.2146885, 0.0]
+  altitude_error_m: [-0.1650611, 0.0, 0.0, 0.02119057]
+  airspeed_error_mps: [-0.0016204072, 0.0, 0.0, 0.12575878]
+  course_error_rad: [0.0, -1.4294096, 3.125746, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.5767717, 0.0, 0.0, 0.23379272]
-  up_y: [0.0, -1.7526128, 0.16753705, 0.0]
-  up_z: [1.3010056, 0.0, 0.0, -0.45286378]
-  rates_radps_x: [0.0, -0.259258, -0.09290538, 0.0]
-  rates_radps_y: [-0.15080659, 0.0, 0.0, 0.0043089455]
-  rates_radps_z: [0.0, 0.051104926, -0.5088327, 0.0]
-  airspeed_mps: [-0.01623973, 0.0, 0.0, -0.011118734]
-  error_integral_x: [-0.0074361465, 0.0, 0.0, -0.005996825]
-  error_integral_y: [-0.0012300254, 0.0, 0.0, 0.07033777]
-  error_integral_z: [0.0, 0.09141563, 0.040102955, 0.0]
-offsets: [-1.0608304, -0.032700486, -0.007417485, 0.753445]
+  up_x: [3.500397, 0.0, 0.0, 0.21840253]
+  up_y: [0.0, -1.7365553, 0.27157876, 0.0]
+  up_z: [1.3737192, 0.0, 0.0, -0.4172121]
+  rates_radps_x: [0.0, -0.25106615, -0.065777756, 0.0]
+  rates_radps_y: [-0.18807468, 0.0, 0.0, 0.019924548]
+  rates_radps_z: [0.0, 0.087974414, -0.4585564, 0.0]
+  airspeed_mps: [-0.016537648, 0.0, 0.0, -0.03535863]
+  error_integral_x: [-0.008947306, 0.0, 0.0, -0.004269757]
+  error_integral_y: [0.005324629, 0.0, 0.0, 0.037004415]
+  error_integral_z: [0.0, 0.12722959, 0.038545806, 0.0]
+offsets: [-1.1099535, -0.017994171, 0.0011598096, 1.3087373]

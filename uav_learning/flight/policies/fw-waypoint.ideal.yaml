@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 4820.719796875
-  mean_length: 2992.463
+  mean_return: 4821.242808105469
+  mean_length: 2984.545
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 1.7758064270019531
-    p95: 3.0637436389923094
+    median: 1.8270551562309265
+    p95: 3.1057796478271484
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.15
     crash_penalty: 1.0
   generations_run: 60
-  env_steps: 317295431
+  env_steps: 310132131
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,22 +150,22 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.26406562, 0.0, 0.0, 0.03883796]
-  airspeed_error_mps: [0.01852802, 0.0, 0.0, 0.837551]
-  course_error_rad: [0.0, -2.5915134, 2.2781258, 0.0]
+  altitude_error_m: [-0.23626843, 0.0, 0.0, 0.06281011]
+  airspeed_error_mps: [0.07570022, 0.0, 0.0, 0.79035234]
+  course_error_rad: [0.0, -1.6485337, 2.2919054, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [6.153577, 0.0, 0.0, 1.1929741]
-  up_y: [0.0, -3.804281, -1.4163061, 0.0]
-  up_z: [0.49347177, 0.0, 0.0, -2.065014]
-  rates_radps_x: [0.0, -0.23604558, 0.13155703, 0.0]
-  rates_radps_y: [-0.21385182, 0.0, 0.0, -0.102349065]
-  rates_radps_z: [0.0, -0.23839447, -0.5633671, 0.0]
-  airspeed_mps: [-0.023087624, 0.0, 0.0, 0.033896342]
-  alpha_rad: [-2.4447775, 0.0, 0.0, -1.4903201]
-  beta_rad: [0.0, -2.0645075, -3.3715792, 0.0]
-offsets: [-0.09968891, 4.6882957e-05, -0.00018534796, 1.233154]
+  up_x: [5.5680103, 0.0, 0.0, 0.64774656]
+  up_y: [0.0, -3.444115, -1.7718115, 0.0]
+  up_z: [1.0996635, 0.0, 0.0, -2.21129]
+  rates_radps_x: [0.0, -0.18430628, 0.08866236, 0.0]
+  rates_radps_y: [-0.25610408, 0.0, 0.0, 0.10419637]
+  rates_radps_z: [0.0, -0.37106785, -0.6198699, 0.0]
+  airspeed_mps: [-0.012910848, 0.0, 0.0, 0.0060439245]
+  alpha_rad: [-2.4989543, 0.0, 0.0, -0.9412208]
+  beta_rad: [0.0, -2.6569362, -4.2192473, 0.0]
+offsets: [-0.926253, -0.009808875, -0.007594197, 2.0745091]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 620.2381862060547
+  mean_return: 632.6546290466308
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.0245119770988822
-    p95: 0.040905798226594924
+    median: 0.018648896366357803
+    p95: 0.028937116917222724
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 30
+    generations: 40
     population: 48
-    spread: 0.3
+    spread: 0.5
     fixed_episodes: 32
-    rotating_episodes: 32
-    hard_episodes: 32
+    rotating_episodes: 40
+    hard_episodes: 24
     validation_episodes: 2048
     held_out_episodes: 10000
     envelope_margin: 0.15
     crash_penalty: 1.0
-  generations_run: 30
-  env_steps: 124591742
+  generations_run: 40
+  env_steps: 157908157
 airframe:
   kind: multirotor
   name: quad250
@@ -68,8 +68,8 @@ airframe:
   vertical_drag_per_s: 0.06666667
   spin_drag_nms: 0.0
   rate_gains:
-    p: [0.04747117057491967, 0.04747117057491967, 0.09426340732082986]
-    i: [0.06171252174739557, 0.06171252174739557, 0.04713170366041493]
+    p: [0.04747117057491967, 0.04747117057491967, 0.2]
+    i: [0.09494234114983933, 0.09494234114983933, 0.2]
     d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
     feed_forward: [0.0, 0.0, 0.0]
   envelope:
@@ -104,30 +104,34 @@ action_scaling:
   full_torque_nm: [0.7175, 0.7175, 0.2340631174573904]
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
-  rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad]
+  rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
+  push_mps2_x, push_mps2_y, push_mps2_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.827624, 0.0]
-  position_error_m_y: [0.0, -0.827624, 0.0, 0.0]
-  position_error_m_z: [1.0750879, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.48403782, 0.0]
-  velocity_mps_y: [0.0, 0.48403782, 0.0, 0.0]
-  velocity_mps_z: [-0.53940505, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.6144298, 0.0]
+  position_error_m_y: [0.0, -0.6144298, 0.0, 0.0]
+  position_error_m_z: [1.1155432, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.4474524, 0.0]
+  velocity_mps_y: [0.0, 0.4474524, 0.0, 0.0]
+  velocity_mps_z: [-0.50290257, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.624024, 0.0]
-  up_y: [0.0, -1.624024, 0.0, 0.0]
-  up_z: [-0.27764407, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.40413743, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.40413743, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.45031574]
-  error_integral_ms_x: [0.0, 0.0, 0.48946765, 0.0]
-  error_integral_ms_y: [0.0, -0.48946765, 0.0, 0.0]
-  error_integral_ms_z: [1.0730586, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.6316276]
-offsets: [0.24810413, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5566413, 0.0]
+  up_y: [0.0, -1.5566413, 0.0, 0.0]
+  up_z: [-0.88485914, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4548664, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4548664, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.3835531]
+  error_integral_ms_x: [0.0, 0.0, 0.18432893, 0.0]
+  error_integral_ms_y: [0.0, -0.18432893, 0.0, 0.0]
+  error_integral_ms_z: [1.1773177, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.42696956]
+  push_mps2_x: [0.0, 0.0, -0.14760497, 0.0]
+  push_mps2_y: [0.0, 0.14760497, 0.0, 0.0]
+  push_mps2_z: [-0.06115483, 0.0, 0.0, 0.0]
+offsets: [0.88485914, 0.0, 0.0, 0.0]

@@ -5,16 +5,17 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 691.7374977416993
-  mean_length: 500.0
-  success_rate: 1.0
+  mean_return: 692.7814057559967
+  mean_length: 498.935
+  success_rate: 0.997
   terminations:
-    time_limit: 100.0
+    tumbled: 0.3
+    time_limit: 99.7
   error_m:
-    median: 0.0033210928086191416
-    p95: 0.003337641933467239
-  crashes: 0
-  crash_rate_bound: 0.002991249545095295
+    median: 0.01730665471404791
+    p95: 0.017317537497729064
+  crashes: 3
+  crash_rate_bound: 0.007735244718479458
 training:
   release: 0.1.0
   seed: 0
@@ -34,7 +35,7 @@ training:
     envelope_margin: 0.15
     crash_penalty: 1.0
   generations_run: 70
-  env_steps: 175623839
+  env_steps: 165909440
 airframe:
   kind: multirotor
   name: quad250
@@ -68,8 +69,8 @@ airframe:
   vertical_drag_per_s: 0.06666667
   spin_drag_nms: 0.0
   rate_gains:
-    p: [0.04747117057491967, 0.04747117057491967, 0.09426340732082986]
-    i: [0.06171252174739557, 0.06171252174739557, 0.04713170366041493]
+    p: [0.04747117057491967, 0.04747117057491967, 0.2]
+    i: [0.09494234114983933, 0.09494234114983933, 0.2]
     d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
     feed_forward: [0.0, 0.0, 0.0]
   envelope:
@@ -108,22 +109,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.59959066, 0.0]
-  position_error_m_y: [0.0, -0.59959066, 0.0, 0.0]
-  position_error_m_z: [1.1406567, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.57266396, 0.0]
-  velocity_mps_y: [0.0, 0.57266396, 0.0, 0.0]
-  velocity_mps_z: [-0.74401546, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.5820076, 0.0]
+  position_error_m_y: [0.0, -1.5820076, 0.0, 0.0]
+  position_error_m_z: [1.6280192, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.4527868, 0.0]
+  velocity_mps_y: [0.0, 1.4527868, 0.0, 0.0]
+  velocity_mps_z: [-0.90827036, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 2.464675, 0.0]
-  up_y: [0.0, -2.464675, 0.0, 0.0]
-  up_z: [1.7324525, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.6040349, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.6040349, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.16444042]
-offsets: [-1.7362381, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 5.1585956, 0.0]
+  up_y: [0.0, -5.1585956, 0.0, 0.0]
+  up_z: [1.1166128, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -1.2616725, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -1.2616725, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.2247141]
+offsets: [-1.1447878, 0.0, 0.0, 0.0]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 606.7187539520264
-  mean_length: 183.9786
+  mean_return: 610.7995795715332
+  mean_length: 209.0429
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 1.1086114645004272
-    p95: 1.5733428359031676
+    median: 0.9178276062011719
+    p95: 1.4784347474575041
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 30
+    generations: 40
     population: 48
-    spread: 0.3
+    spread: 0.5
     fixed_episodes: 32
-    rotating_episodes: 32
-    hard_episodes: 32
+    rotating_episodes: 40
+    hard_episodes: 24
     validation_episodes: 2048
     held_out_episodes: 10000
     envelope_margin: 0.15
     crash_penalty: 1.0
-  generations_run: 30
-  env_steps: 65794895
+  generations_run: 40
+  env_steps: 95184583
 airframe:
   kind: multirotor
   name: quad250
@@ -68,8 +68,8 @@ airframe:
   vertical_drag_per_s: 0.06666667
   spin_drag_nms: 0.0
   rate_gains:
-    p: [0.04747117057491967, 0.04747117057491967, 0.09426340732082986]
-    i: [0.06171252174739557, 0.06171252174739557, 0.04713170366041493]
+    p: [0.04747117057491967, 0.04747117057491967, 0.2]
+    i: [0.09494234114983933, 0.09494234114983933, 0.2]
     d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
     feed_forward: [0.0, 0.0, 0.0]
   envelope:
@@ -104,30 +104,34 @@ action_scaling:
   full_torque_nm: [0.7175, 0.7175, 0.2340631174573904]
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
-  rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad]
+  rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
+  push_mps2_x, push_mps2_y, push_mps2_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.2327745, 0.0]
-  position_error_m_y: [0.0, -1.2327745, 0.0, 0.0]
-  position_error_m_z: [1.0352393, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5415861, 0.0]
-  velocity_mps_y: [0.0, 0.5415861, 0.0, 0.0]
-  velocity_mps_z: [-0.7471759, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.79642737, 0.0]
+  position_error_m_y: [0.0, -0.79642737, 0.0, 0.0]
+  position_error_m_z: [1.0979452, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.36867642, 0.0]
+  velocity_mps_y: [0.0, 0.36867642, 0.0, 0.0]
+  velocity_mps_z: [-0.74556184, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 2.1510048, 0.0]
-  up_y: [0.0, -2.1510048, 0.0, 0.0]
-  up_z: [0.42554566, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.5018762, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.5018762, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.29225725]
-  error_integral_ms_x: [0.0, 0.0, 0.33314642, 0.0]
-  error_integral_ms_y: [0.0, -0.33314642, 0.0, 0.0]
-  error_integral_ms_z: [0.088608794, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.17313014]
-offsets: [-0.48653448, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6539904, 0.0]
+  up_y: [0.0, -1.6539904, 0.0, 0.0]
+  up_z: [-0.31352293, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.434208, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.434208, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.35158187]
+  error_integral_ms_x: [0.0, 0.0, 0.2389282, 0.0]
+  error_integral_ms_y: [0.0, -0.2389282, 0.0, 0.0]
+  error_integral_ms_z: [0.47799987, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.2985631]
+  push_mps2_x: [0.0, 0.0, -0.15458287, 0.0]
+  push_mps2_y: [0.0, 0.15458287, 0.0, 0.0]
+  push_mps2_z: [-0.027855292, 0.0, 0.0, 0.0]
+offsets: [0.31352293, 0.0, 0.0, 0.0]

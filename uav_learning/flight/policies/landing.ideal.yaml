@@ -5,16 +5,17 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 738.2563994750976
-  mean_length: 226.992
-  success_rate: 1.0
+  mean_return: 739.6657474975586
+  mean_length: 149.705
+  success_rate: 0.999
   terminations:
-    landed: 100.0
+    tumbled: 0.1
+    landed: 99.9
   error_m:
-    median: 0.06293662264943123
-    p95: 0.07407618649303913
-  crashes: 0
-  crash_rate_bound: 0.002991249545095295
+    median: 0.25118497014045715
+    p95: 0.3667449176311493
+  crashes: 1
+  crash_rate_bound: 0.004734993575499777
 training:
   release: 0.1.0
   seed: 0
@@ -34,7 +35,7 @@ training:
     envelope_margin: 0.15
     crash_penalty: 1.0
   generations_run: 70
-  env_steps: 78850101
+  env_steps: 99154938
 airframe:
   kind: multirotor
   name: quad250
@@ -68,8 +69,8 @@ airframe:
   vertical_drag_per_s: 0.06666667
   spin_drag_nms: 0.0
   rate_gains:
-    p: [0.04747117057491967, 0.04747117057491967, 0.09426340732082986]
-    i: [0.06171252174739557, 0.06171252174739557, 0.04713170366041493]
+    p: [0.04747117057491967, 0.04747117057491967, 0.2]
+    i: [0.09494234114983933, 0.09494234114983933, 0.2]
     d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
     feed_forward: [0.0, 0.0, 0.0]
   envelope:
@@ -108,22 +109,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.4880027, 0.0]
-  position_error_m_y: [0.0, -1.4880027, 0.0, 0.0]
-  position_error_m_z: [1.801953, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.4521623, 0.0]
-  velocity_mps_y: [0.0, 1.4521623, 0.0, 0.0]
-  velocity_mps_z: [-1.0239717, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.2034615, 0.0]
+  position_error_m_y: [0.0, -1.2034615, 0.0, 0.0]
+  position_error_m_z: [1.6050649, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.1674564, 0.0]
+  velocity_mps_y: [0.0, 1.1674564, 0.0, 0.0]
+  velocity_mps_z: [-0.94867694, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 6.62605, 0.0]
-  up_y: [0.0, -6.62605, 0.0, 0.0]
-  up_z: [-1.4759434, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -1.6026326, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -1.6026326, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.027413068]
-offsets: [1.5659032, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 4.6204805, 0.0]
+  up_y: [0.0, -4.6204805, 0.0, 0.0]
+  up_z: [1.3052919, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -1.1636456, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -1.1636456, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.3803182]
+offsets: [-1.2277094, 0.0, 0.0, 0.0]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 501.1985888458252
+  mean_return: 535.5940006103516
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.2185007855296135
-    p95: 0.3087413057684898
+    median: 0.13075217604637146
+    p95: 0.19816530272364613
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 30
+    generations: 40
     population: 48
-    spread: 0.3
+    spread: 0.5
     fixed_episodes: 32
-    rotating_episodes: 32
-    hard_episodes: 32
+    rotating_episodes: 40
+    hard_episodes: 24
     validation_episodes: 2048
     held_out_episodes: 10000
     envelope_margin: 0.15
     crash_penalty: 1.0
-  generations_run: 30
-  env_steps: 118090671
+  generations_run: 40
+  env_steps: 150278515
 airframe:
   kind: multirotor
   name: quad250
@@ -68,8 +68,8 @@ airframe:
   vertical_drag_per_s: 0.06666667
   spin_drag_nms: 0.0
   rate_gains:
-    p: [0.04747117057491967, 0.04747117057491967, 0.09426340732082986]
-    i: [0.06171252174739557, 0.06171252174739557, 0.04713170366041493]
+    p: [0.04747117057491967, 0.04747117057491967, 0.2]
+    i: [0.09494234114983933, 0.09494234114983933, 0.2]
     d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
     feed_forward: [0.0, 0.0, 0.0]
   envelope:
@@ -105,40 +105,44 @@ action_scaling:
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
   rates_radps_y, rates_radps_z, goal_velocity_mps_x, goal_velocity_mps_y, goal_velocity_mps_z, goal_acceleration_mps2_x,
-  goal_acceleration_mps2_y, goal_acceleration_mps2_z, goal_jerk_mps3_x, goal_jerk_mps3_y, goal_jerk_mps3_z,
-  error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad]
+  goal_acceleration_mps2_y, goal_acceleration_mps2_z, goal_swing_radps_x, goal_swing_radps_y, goal_swing_radps_z,
+  error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad, push_mps2_x, push_mps2_y,
+  push_mps2_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.2847057, 0.0]
-  position_error_m_y: [0.0, -0.2847057, 0.0, 0.0]
-  position_error_m_z: [0.950292, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.34183052, 0.0]
-  velocity_mps_y: [0.0, 0.34183052, 0.0, 0.0]
-  velocity_mps_z: [-0.89597887, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.217269, 0.0]
+  position_error_m_y: [0.0, -0.217269, 0.0, 0.0]
+  position_error_m_z: [1.2834797, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.3202971, 0.0]
+  velocity_mps_y: [0.0, 0.3202971, 0.0, 0.0]
+  velocity_mps_z: [-0.6009874, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.0390407, 0.0]
-  up_y: [0.0, -1.0390407, 0.0, 0.0]
-  up_z: [-0.05274075, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.5081619, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.5081619, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.3580601]
-  goal_velocity_mps_x: [0.0, 0.0, 0.3469698, 0.0]
-  goal_velocity_mps_y: [0.0, -0.3469698, 0.0, 0.0]
-  goal_velocity_mps_z: [0.90623593, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.08828173, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.08828173, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.056490965, 0.0, 0.0, 0.0]
-  goal_jerk_mps3_x: [0.0, 0.0, 0.045133516, 0.0]
-  goal_jerk_mps3_y: [0.0, -0.045133516, 0.0, 0.0]
-  goal_jerk_mps3_z: [0.026277663, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.09350829, 0.0]
-  error_integral_ms_y: [0.0, -0.09350829, 0.0, 0.0]
-  error_integral_ms_z: [0.31675482, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.57217973]
-offsets: [0.06530176, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 0.94758964, 0.0]
+  up_y: [0.0, -0.94758964, 0.0, 0.0]
+  up_z: [1.1902183, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.50613016, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.50613016, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.3666643]
+  goal_velocity_mps_x: [0.0, 0.0, 0.313988, 0.0]
+  goal_velocity_mps_y: [0.0, -0.313988, 0.0, 0.0]
+  goal_velocity_mps_z: [0.6198693, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.08998296, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.08998296, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.11870305, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.44054398, 0.0]
+  goal_swing_radps_y: [0.0, -0.44054398, 0.0, 0.0]
+  goal_swing_radps_z: [0.18435843, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.065180704, 0.0]
+  error_integral_ms_y: [0.0, -0.065180704, 0.0, 0.0]
+  error_integral_ms_z: [1.0310346, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.5259071]
+  push_mps2_x: [0.0, 0.0, -0.08435756, 0.0]
+  push_mps2_y: [0.0, 0.08435756, 0.0, 0.0]
+  push_mps2_z: [-0.07435691, 0.0, 0.0, 0.0]
+offsets: [-1.1902183, 0.0, 0.0, 0.0]

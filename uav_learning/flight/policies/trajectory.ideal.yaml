@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 620.2973471069336
+  mean_return: 659.232757019043
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.07511306926608086
-    p95: 0.08323420099914074
+    median: 0.0222666272893548
+    p95: 0.0235656282864511
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.15
     crash_penalty: 1.0
   generations_run: 70
-  env_steps: 173153333
+  env_steps: 164911967
 airframe:
   kind: multirotor
   name: quad250
@@ -68,8 +68,8 @@ airframe:
   vertical_drag_per_s: 0.06666667
   spin_drag_nms: 0.0
   rate_gains:
-    p: [0.04747117057491967, 0.04747117057491967, 0.09426340732082986]
-    i: [0.06171252174739557, 0.06171252174739557, 0.04713170366041493]
+    p: [0.04747117057491967, 0.04747117057491967, 0.2]
+    i: [0.09494234114983933, 0.09494234114983933, 0.2]
     d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
     feed_forward: [0.0, 0.0, 0.0]
   envelope:
@@ -105,35 +105,35 @@ action_scaling:
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
   rates_radps_y, rates_radps_z, goal_velocity_mps_x, goal_velocity_mps_y, goal_velocity_mps_z, goal_acceleration_mps2_x,
-  goal_acceleration_mps2_y, goal_acceleration_mps2_z, goal_jerk_mps3_x, goal_jerk_mps3_y, goal_jerk_mps3_z]
+  goal_acceleration_mps2_y, goal_acceleration_mps2_z, goal_swing_radps_x, goal_swing_radps_y, goal_swing_radps_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.7766641, 0.0]
-  position_error_m_y: [0.0, -1.7766641, 0.0, 0.0]
-  position_error_m_z: [2.6983492, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.7576306, 0.0]
-  velocity_mps_y: [0.0, 1.7576306, 0.0, 0.0]
-  velocity_mps_z: [-1.1972729, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.4504384, 0.0]
+  position_error_m_y: [0.0, -1.4504384, 0.0, 0.0]
+  position_error_m_z: [2.0292087, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.5755728, 0.0]
+  velocity_mps_y: [0.0, 1.5755728, 0.0, 0.0]
+  velocity_mps_z: [-1.0286899, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 7.145584, 0.0]
-  up_y: [0.0, -7.145584, 0.0, 0.0]
-  up_z: [3.146872, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -2.5190547, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -2.5190547, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -1.1348256]
-  goal_velocity_mps_x: [0.0, 0.0, 1.8302242, 0.0]
-  goal_velocity_mps_y: [0.0, -1.8302242, 0.0, 0.0]
-  goal_velocity_mps_z: [1.2628273, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.7183882, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.7183882, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.24759775, 0.0, 0.0, 0.0]
-  goal_jerk_mps3_x: [0.0, 0.0, 0.24537432, 0.0]
-  goal_jerk_mps3_y: [0.0, -0.24537432, 0.0, 0.0]
-  goal_jerk_mps3_z: [0.02030065, 0.0, 0.0, 0.0]
-offsets: [-3.1619234, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 6.5181556, 0.0]
+  up_y: [0.0, -6.5181556, 0.0, 0.0]
+  up_z: [1.6646832, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -2.3322845, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -2.3322845, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.07390363]
+  goal_velocity_mps_x: [0.0, 0.0, 1.6157709, 0.0]
+  goal_velocity_mps_y: [0.0, -1.6157709, 0.0, 0.0]
+  goal_velocity_mps_z: [1.0205181, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.6572425, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.6572425, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.16416188, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 2.3610365, 0.0]
+  goal_swing_radps_y: [0.0, -2.3610365, 0.0, 0.0]
+  goal_swing_radps_z: [0.053929064, 0.0, 0.0, 0.0]
+offsets: [-1.6407632, 0.0, 0.0, 0.0]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 603.9177021331788
-  mean_length: 203.2492
+  mean_return: 613.5858412475586
+  mean_length: 190.3182
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.19241242855787277
-    p95: 0.2945614829659462
+    median: 0.1341080591082573
+    p95: 0.36830721348524087
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 30
+    generations: 40
     population: 48
-    spread: 0.3
+    spread: 0.5
     fixed_episodes: 32
-    rotating_episodes: 32
-    hard_episodes: 32
+    rotating_episodes: 40
+    hard_episodes: 24
     validation_episodes: 2048
     held_out_episodes: 10000
     envelope_margin: 0.15
     crash_penalty: 1.0
-  generations_run: 30
-  env_steps: 68533524
+  generations_run: 40
+  env_steps: 100344976
 airframe:
   kind: multirotor
   name: quad250
@@ -68,8 +68,8 @@ airframe:
   vertical_drag_per_s: 0.06666667
   spin_drag_nms: 0.0
   rate_gains:
-    p: [0.04747117057491967, 0.04747117057491967, 0.09426340732082986]
-    i: [0.06171252174739557, 0.06171252174739557, 0.04713170366041493]
+    p: [0.04747117057491967, 0.04747117057491967, 0.2]
+    i: [0.09494234114983933, 0.09494234114983933, 0.2]
     d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
     feed_forward: [0.0, 0.0, 0.0]
   envelope:
@@ -104,30 +104,34 @@ action_scaling:
   full_torque_nm: [0.7175, 0.7175, 0.2340631174573904]
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
-  rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad]
+  rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
+  push_mps2_x, push_mps2_y, push_mps2_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.76062894, 0.0]
-  position_error_m_y: [0.0, -0.76062894, 0.0, 0.0]
-  position_error_m_z: [0.94425184, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.48439568, 0.0]
-  velocity_mps_y: [0.0, 0.48439568, 0.0, 0.0]
-  velocity_mps_z: [-0.529957, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.62004024, 0.0]
+  position_error_m_y: [0.0, -0.62004024, 0.0, 0.0]
+  position_error_m_z: [1.0007021, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.45044467, 0.0]
+  velocity_mps_y: [0.0, 0.45044467, 0.0, 0.0]
+  velocity_mps_z: [-0.52842265, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.8092604, 0.0]
-  up_y: [0.0, -1.8092604, 0.0, 0.0]
-  up_z: [-0.4911058, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.48099166, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.48099166, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.31453452]
-  error_integral_ms_x: [0.0, 0.0, 0.083859965, 0.0]
-  error_integral_ms_y: [0.0, -0.083859965, 0.0, 0.0]
-  error_integral_ms_z: [0.49893442, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.39539352]
-offsets: [0.46503595, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5787387, 0.0]
+  up_y: [0.0, -1.5787387, 0.0, 0.0]
+  up_z: [-0.3832011, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.47639468, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.47639468, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.45439845]
+  error_integral_ms_x: [0.0, 0.0, 0.18601206, 0.0]
+  error_integral_ms_y: [0.0, -0.18601206, 0.0, 0.0]
+  error_integral_ms_z: [1.4470738, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.5081967]
+  push_mps2_x: [0.0, 0.0, -0.16155164, 0.0]
+  push_mps2_y: [0.0, 0.16155164, 0.0, 0.0]
+  push_mps2_z: [-0.030001232, 0.0, 0.0, 0.0]
+offsets: [0.3832011, 0.0, 0.0, 0.0]

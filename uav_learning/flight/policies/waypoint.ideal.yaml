@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 664.9674846191406
-  mean_length: 153.821
+  mean_return: 661.3151255493165
+  mean_length: 159.43
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.11214662343263626
-    p95: 0.18141432479023933
+    median: 0.1288812905550003
+    p95: 0.2240220583975315
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.15
     crash_penalty: 1.0
   generations_run: 70
-  env_steps: 62862924
+  env_steps: 85794429
 airframe:
   kind: multirotor
   name: quad250
@@ -68,8 +68,8 @@ airframe:
   vertical_drag_per_s: 0.06666667
   spin_drag_nms: 0.0
   rate_gains:
-    p: [0.04747117057491967, 0.04747117057491967, 0.09426340732082986]
-    i: [0.06171252174739557, 0.06171252174739557, 0.04713170366041493]
+    p: [0.04747117057491967, 0.04747117057491967, 0.2]
+    i: [0.09494234114983933, 0.09494234114983933, 0.2]
     d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
     feed_forward: [0.0, 0.0, 0.0]
   envelope:
@@ -108,22 +108,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.6122685, 0.0]
-  position_error_m_y: [0.0, -0.6122685, 0.0, 0.0]
-  position_error_m_z: [1.1888692, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.6290481, 0.0]
-  velocity_mps_y: [0.0, 0.6290481, 0.0, 0.0]
-  velocity_mps_z: [-0.7526387, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.1916963, 0.0]
+  position_error_m_y: [0.0, -1.1916963, 0.0, 0.0]
+  position_error_m_z: [1.215224, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.2915949, 0.0]
+  velocity_mps_y: [0.0, 1.2915949, 0.0, 0.0]
+  velocity_mps_z: [-0.76816046, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 2.7376351, 0.0]
-  up_y: [0.0, -2.7376351, 0.0, 0.0]
-  up_z: [1.9013209, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.74760175, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.74760175, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.3182124]
-offsets: [-1.9493878, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 5.2769423, 0.0]
+  up_y: [0.0, -5.2769423, 0.0, 0.0]
+  up_z: [2.338441, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -1.6344737, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -1.6344737, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.28580067]
+offsets: [-2.3512554, 0.0, 0.0, 0.0]

@@ -20,6 +20,7 @@ FAILURE_PENALTY = 0.1
 CLONED_EPISODES = 64
 ROUGH_SHARE = 0.25
 AVERAGING = 0.25
+HARD_RETURN_SHARE = 0.25
 
 
 class Budget(NamedTuple):
@@ -35,10 +36,10 @@ class Budget(NamedTuple):
 
 
 BUDGETS = {
-    ("multirotor", "ideal"): Budget(70, 0.5, 16, 24, 24, 1024, 1000),
-    ("multirotor", "flight"): Budget(50, 0.5, 32, 40, 24, 2048, PASS_EPISODES),
-    ("fixed_wing", "ideal"): Budget(60, 0.5, 8, 16, 8, 128, 1000),
-    ("fixed_wing", "flight"): Budget(70, 0.4, 16, 24, 24, 512, PASS_EPISODES),
+    ("multirotor", "ideal"): Budget(50, 0.5, 16, 24, 24, 1024, 1000),
+    ("multirotor", "flight"): Budget(60, 0.5, 32, 40, 24, 1024, PASS_EPISODES),
+    ("fixed_wing", "ideal"): Budget(50, 0.5, 8, 16, 8, 128, 1000),
+    ("fixed_wing", "flight"): Budget(50, 0.4, 16, 32, 16, 256, PASS_EPISODES),
 }
 
 
@@ -104,16 +105,18 @@ class Search:
 
     def score(self, candidates: Array) -> Array:
         rotating = self.new_episodes(self.budget.rotating_episodes)
-        keys = np.concatenate([self._fixed, rotating, self._hard])
-        return self.fitness(self._fly(candidates, keys)).mean(axis=1)
+        results = self._fly(candidates, np.concatenate([self._fixed, rotating, self._hard]))
+        # Hard episodes are rare in flight, so their crashes count in full but their returns less.
+        usual = np.ones(len(self._fixed) + len(rotating))
+        shares = np.concatenate([usual, np.full(len(self._hard), HARD_RETURN_SHARE)])
+        return self.fitness(results, shares).mean(axis=1)
 
-    def fitness(self, results: Results) -> Array:
-        """Each episode's return, as a share of the most it could be, less penalties."""
-        share = results.total_reward.astype(float) / (
-            self._task.steps * self._task.best_step_reward
-        )
+    def fitness(self, results: Results, return_shares: Array | float = 1.0) -> Array:
+        """Each episode's return, over the most that it could be, less penalties."""
+        most = self._task.steps * self._task.best_step_reward
+        earned = np.nan_to_num(results.total_reward.astype(float) / most, nan=-1e6)
         penalty = is_crash(results.ending) + FAILURE_PENALTY * (1.0 - results.succeeded)
-        return np.nan_to_num(share, nan=-1e6) - self.settings.crash_penalty * penalty
+        return earned * return_shares - self.settings.crash_penalty * penalty
 
     def new_episodes(self, count: int) -> Keys:
         numbers = self._episodes_drawn + np.arange(count)
@@ -129,7 +132,7 @@ class Search:
         results = self._fly(weights, self._validation)
         fitness = self.fitness(results)[0]
         tail = np.sort(fitness)[: max(1, len(fitness) // 100)]
-        value = fitness.mean() + 0.5 * tail.mean()
+        value = fitness.mean() + 0.1 * tail.mean()
         if value > self._best_fitness:
             self.best_weights, self._best_fitness = weights, value
         means = (results.total_reward, results.succeeded, is_crash(results.ending))

@@ -2,7 +2,7 @@
 
 from uav_learning.maths import UP, Draws, Vec3, minimum, where
 from uav_learning.tasks.multirotor import MultirotorTask
-from uav_learning.tasks.task import Action, Ending, Goal, Memory, Moment
+from uav_learning.tasks.task import OFFSET, Action, Ending, Goal, Memory, Moment, Tie
 from uav_learning.vehicles.rigid_body import State
 
 PAD_RADIUS_M = 0.6
@@ -30,7 +30,7 @@ class Landing(MultirotorTask):
     def expert(self, state: State, goal: Goal, memory: Memory) -> Action:
         """Aim only a little below the vehicle, and less as the ground nears."""
         height_m = state.position_m.z - goal.position_m.z
-        aim_m = state.position_m.z - minimum(height_m, 0.15 + 0.45 * abs(height_m))
+        aim_m = state.position_m.z - minimum(height_m, 0.1 + 0.3 * abs(height_m))
         return super().expert(
             state, goal._replace(position_m=goal.position_m._replace(z=aim_m)), memory
         )
@@ -41,3 +41,8 @@ class Landing(MultirotorTask):
 
     def succeeded(self, moment: Moment) -> bool:
         return (moment.goal.position_m.z > 0.0) & super().succeeded(moment)
+
+    def ties(self, entry: str, is_vector: bool) -> list[Tie]:
+        if entry == OFFSET and self.profile == "ideal":  # with no integral, it must aim low
+            return [{("thrust", OFFSET): 0.05}]
+        return super().ties(entry, is_vector)

@@ -75,7 +75,7 @@ class MultirotorTask(Task):
     duration_s = 10.0
     best_step_reward = 1.5
     # In `flight`, a far goal is shown this near. That caps a linear policy's speed and tilt.
-    leash_m = 1.0
+    leash_m = 1.5
     # An `ideal` policy has no leash in training, so the policy node keeps goals within its reach.
     reach_m = 4.0
 
@@ -217,10 +217,9 @@ class MultirotorTask(Task):
     def ties(self, entry: str, is_vector: bool) -> list[Tie]:
         """A multirotor looks the same from every side, so roll gains mirror pitch gains."""
         is_flight = self.profile == "flight"
-        if entry in ("east", "north"):  # they depend on yaw, and the task does not
+        # The first two depend on yaw and the task does not; the last would only shift the goal.
+        if entry in ("east", "north", OFFSET):
             return []
-        if entry == OFFSET:  # in flight the integral does its job, and it would jolt a hand-over
-            return [] if is_flight else [{("thrust", OFFSET): 0.05}]
         if entry == "rates_radps":
             tilt = {("roll", "rates_radps_x"): 0.5, ("pitch", "rates_radps_y"): 0.5}
             return [tilt, {("yaw", "rates_radps_z"): 0.5}]

@@ -37,6 +37,7 @@ class Lissajous(NamedTuple):
 
 
 class Trajectory(MultirotorTask):
+    leash_m = 1.0
     reach_m = 2.0
 
     def start(self, rng: Draws) -> tuple[State, Lissajous]:

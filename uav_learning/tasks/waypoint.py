@@ -20,7 +20,7 @@ class Visit(NamedTuple):
 
 
 class Waypoint(MultirotorTask):
-    leash_m = 1.5
+    leash_m = 2.0
     reach_m = 7.0
 
     def start(self, rng: Draws) -> tuple[State, Visit]:

@@ -1,6 +1,8 @@
 """Calibration flights of known vehicles in our own simulator, for tests and benchmarks."""
 
+import contextlib
 import dataclasses
+import functools
 import math
 import random
 from typing import NamedTuple
@@ -8,14 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from uav_learning.flight.conversion import to_rate_setpoint
 from uav_learning.flight.log import LogWriter
-from uav_learning.maths import ZERO, Draws, Vec3, clip
+from uav_learning.maths import UP, ZERO, Draws, Vec3
 from uav_learning.simulation.plants import FlightPlant
-from uav_learning.tasks.hover import Hover
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Goal
+from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.airframe import airframe_from
-from uav_learning.vehicles.rigid_body import State
+from uav_learning.vehicles.rate_loop import RateGains, RateSetpoint
+from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
 
 # Seconds, then the sticks as a velocity and a rate of turn: the flight of docs/identify.md.
 CALIBRATION = [
@@ -59,31 +60,48 @@ def random_airframe(seed):
             "vertical_drag_per_s": drag_per_s * between(0.5, 1.5),
         }
     )
-    tune = Vec3(*(between(0.6, 1.1) for _ in range(3)))
-    gains = {name: gain.times(tune) for name, gain in vars(frame.rate_gains).items()}
-    return dataclasses.replace(frame, rate_gains=dataclasses.replace(frame.rate_gains, **gains))
+    bandwidth_per_s = Vec3(between(15.0, 28.0), between(15.0, 28.0), between(3.0, 6.0))
+    p = bandwidth_per_s.times(frame.inertia_kgm2).over(frame.authority_nm)
+    yaw_i = 0.1 if frame.autopilot == "ardupilot" else 0.5  # as in each one's defaults
+    gains = RateGains(p, p.times(Vec3(1.3, 1.3, yaw_i)), p.horizontal() * 0.025)
+    return dataclasses.replace(frame, rate_gains=gains)
 
 
-def fly(frame, seed, sticks=CALIBRATION, conditions=None):
-    """The expert follows the sticks, in conditions drawn from the whole envelope."""
-    task, plant, rng = Hover(frame, "flight"), FlightPlant(frame), Draws.seeded(seed)
-    flight = plant.start(State(Vec3(0.0, 0.0, 10.0)), rng, conditions)
-    rows, integral, goal = [], ZERO, Goal(flight.measured.position_m)
+def position_mode(frame, sticks):
+    """An autopilot's cascade, which is sent each state. Sticks ask for a velocity and a turn."""
+    state, trim_mps2 = (yield), UP * GRAVITY_MPS2
     for duration_s, velocity_mps, turn_radps in sticks:
         for _ in range(round(duration_s / CONTROL_PERIOD_S)):
-            state = flight.measured
-            # As in a position mode: a moved stick asks for a velocity, and a centred one holds.
-            axes = zip(velocity_mps, state.position_m, goal.position_m, strict=True)
-            position_m = Vec3(*(now if speed else held for speed, now, held in axes))
-            change_mps = (velocity_mps - state.velocity_mps).shortened(1.6)
-            goal = Goal(position_m, velocity_mps=state.velocity_mps + change_mps)
-            integral = task.integrate(integral, state, goal, CONTROL_PERIOD_S)
-            action = tuple(clip(x, -1.0, 1.0) for x in task.expert(state, goal, integral))
-            sent = to_rate_setpoint(frame, task.wrench(action), state)
-            sent = sent._replace(rates_radps=sent.rates_radps._replace(z=turn_radps))
+            error_mps = (velocity_mps - state.velocity_mps).clipped(Vec3(3.0, 3.0, 1.2))
+            trim_mps2 += error_mps.times(Vec3(0.4, 0.4, 2.0)) * CONTROL_PERIOD_S
+            wanted = state.attitude.to_body(trim_mps2 + error_mps.times(Vec3(1.8, 1.8, 3.5)))
+            rates_radps = UP.cross(wanted) * (4.0 / wanted.norm()) + UP * turn_radps
+            throttle = frame.throttle(frame.mass_kg * max(wanted.z, 2.5))
+            state = yield RateSetpoint(rates_radps, throttle / frame.angle_boost(state))
+
+
+def fly(frame, seed, pilot=None, conditions=None):
+    """By default, the calibration flight in conditions drawn from the whole envelope."""
+    plant, rng = FlightPlant(frame), Draws.seeded(seed)
+    flight, rows = plant.start(State(Vec3(0.0, 0.0, 3.0)), rng, conditions), []
+    pilot = pilot or position_mode(frame, CALIBRATION)
+    next(pilot)
+    with contextlib.suppress(StopIteration):
+        while sent := pilot.send(flight.measured):
             rows.append(Row(len(rows) * CONTROL_PERIOD_S, flight, sent, flight.link.at(0.0)))
             flight = plant.follow(flight, sent, rng)
     return rows
+
+
+def in_calm(frame):
+    envelope = dataclasses.replace(frame.envelope, wind_mps=2.0, gust_mps=0.3)
+    return dataclasses.replace(frame, envelope=envelope)
+
+
+@functools.cache
+def calm_flight(seed):
+    frame = in_calm(random_airframe(seed))
+    return frame, fly(frame, seed)
 
 
 def truth(frame, rows):
@@ -110,6 +128,17 @@ def truth(frame, rows):
             f"{a}_gain_per_s": k for a, k in zip(("roll", "pitch", "yaw"), gains_per_s, strict=True)
         },
     }
+
+
+def tolerance(name):
+    return 0.02 if name == "hover_throttle" else 0.2
+
+
+def assert_close(estimates, truth):
+    for name, value in truth.items():
+        estimate = estimates[name]
+        assert estimate, f"{name} is unknown"
+        assert abs(estimate.value / value - 1.0) <= tolerance(name), (name, estimate, value)
 
 
 def parameters(frame):

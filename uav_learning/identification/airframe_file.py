@@ -22,7 +22,7 @@ from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 USUAL_LOADING_KG_PER_M2 = 30.0  # mass over the square of the arm
-USUAL_ARM_M = Range(0.04, 1.0)
+USUAL_ARM_M = Range(0.04, 0.5)
 YAW_INERTIA_SHARE = 0.9  # of roll's and pitch's together: a nearly flat body
 # Another day brings another battery, payload and air. Each interval is stretched by these.
 OTHER_DAYS = {
@@ -92,6 +92,10 @@ def draft_airframe(found: Identification, size: Size = Size()) -> Draft:  # noqa
     return Draft(document, _assumptions(found, size, Size(mass_kg, arm_m)))
 
 
+def _knows_tilt(found: Identification) -> bool:
+    return found.known("roll") and found.known("pitch")
+
+
 def _loaded(document: dict[str, Any]) -> Any:
     return airframe_from({"name": "identified"} | document)
 
@@ -136,7 +140,7 @@ def _turning(
     clear = [t.damping_per_s.value * j for t, j in turns if t and t.damping_per_s.is_within(0.5)]
     if clear:  # the airframe has one figure for all axes
         values["spin_drag_nms"] = min(clear)
-    if not {"roll", "pitch"} <= found.turns.keys():
+    if not _knows_tilt(found):
         values["estimated"] = ["inertia_kgm2"]
     return values
 
@@ -147,7 +151,7 @@ def _envelope(found: Identification) -> dict[str, Any]:
     tilts = [found.turns[axis] for axis in AXES[:2] if axis in found.turns]
     dead_s = max((turn.delay_s.high for turn in tilts), default=0.0)
     ranges: dict[str, Any] = {"rate_gain_scale": UNKNOWN_GAIN_SCALE}
-    if len(tilts) == 2:
+    if _knows_tilt(found):
         ranges["rate_gain_scale"] = _scale("rate_gain_scale", *(t.gain_per_s for t in tilts))
     if found.drag_per_s:
         ranges["drag_scale"] = _scale("drag_scale", found.drag_per_s)
@@ -185,6 +189,11 @@ def _assumptions(found: Identification, given: Size, used: Size) -> list[str]:
     notes = (
         [f"Assumed {' and '.join(parts)}. How it flies does not depend on that."] if parts else []
     )
+    if not _knows_tilt(found):
+        notes.append(
+            "Assumed an ordinary rate loop. The real one may be several times quicker or slower: "
+            "fit the calibration flight before flying a policy trained from this file."
+        )
     if found.record.origin != "onboard":
         notes.append("Assumed satellite navigation. With motion capture, set gps to false.")
     return notes

@@ -21,6 +21,8 @@ from uav_learning.vehicles.envelope import Range
 
 # What the model leaves out, added to each interval: the scatter within one flight cannot show it.
 MODEL_ERROR = 0.04
+REPORTED_ERROR = 0.08  # a report of the autopilot's target does not say just when it changed
+MOST_CLIPPED = 0.5
 LAG_ERROR_S = 0.002
 DELAY_ERROR_S = 0.002
 SMALL_DRAG_PER_S = 0.15
@@ -31,7 +33,10 @@ MANOEUVRES = {
     THRUST: ("The thrust slope", "Climb and descend sharply for 10 s"),
     "roll": ("The roll response", "In calm air, flick the stick left and right for 15 s"),
     "pitch": ("The pitch response", "In calm air, flick the stick forward and back for 15 s"),
-    "yaw": ("The yaw response", "Turn one way and the other for 10 s"),
+    "yaw": (
+        "The yaw response",
+        "Turn to and fro for 10 s, gently enough not to saturate the motors",
+    ),
 }
 
 
@@ -92,13 +97,17 @@ def identify(record: Record) -> Identification:
         hover.throttle,
         hover.span,
         _if_telling(hover.slope_mps2 and hover.slope_mps2.widened(MODEL_ERROR)),
-        _if_telling(lag_s and lag_s.widened(MODEL_ERROR, LAG_ERROR_S)),
+        _if_telling(lag_s and lag_s.widened(_timing_error(record), LAG_ERROR_S)),
         airflow.drag_per_s,
         _if_telling(vertical and vertical.widened(MODEL_ERROR), SMALL_DRAG_PER_S),
         {axis: turn for axis in AXES if (turn := _turn(response, axis))},
         fit_noise(record, grid),
         checks | {name: solution.check for name, solution in response.solutions.items()},
     )
+
+
+def _timing_error(record: Record) -> float:
+    return REPORTED_ERROR if record.origin == "reported" else MODEL_ERROR
 
 
 def _if_telling(estimate: Estimate | None, amount: float = 0.0) -> Estimate | None:
@@ -112,12 +121,13 @@ def _turn(response: Response, axis: str) -> Turn | None:
     gain = estimates[f"{axis}_authority_radps2"].scaled(
         record.tuning.rate_gains.p[AXES.index(axis)]
     )
+    clipped = response.motors.clipped_share(axis)
     turn = Turn(
-        gain.widened(MODEL_ERROR).widened(response.motors.clipped_share(axis) / 2),
+        gain.widened(_timing_error(record)).widened(clipped / 2),
         estimates[f"{axis}_delay_s"].widened(amount=DELAY_ERROR_S),
         estimates[f"{axis}_damping_per_s"],
     )
-    return turn if _if_telling(turn.gain_per_s) else None
+    return turn if _if_telling(turn.gain_per_s) and clipped < MOST_CLIPPED else None
 
 
 def _advice(found: Identification) -> list[str]:

@@ -46,7 +46,7 @@ def from_flight_log(log: FlightLog) -> Record:
     if origin is None or (channels["airborne"].values.any() and not liveliness(origin)):
         raise InputError("has no autopilot_target in flight, and no command while engaged")
     times_s = channels["rates_radps"].times_s
-    notes = [f"{log.damaged_lines:,} damaged lines were left out."] if log.damaged_lines else []
+    notes = [f"Damaged lines were left out: {log.damaged_lines:,}."] if log.damaged_lines else []
     return Record(
         setpoint=setpoints[origin],
         rates_radps=channels["rates_radps"],

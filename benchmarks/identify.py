@@ -1,0 +1,101 @@
+"""How close `uav-learning identify` comes on simulated flights, and how long a large log takes.
+
+python benchmarks/identify.py [--airframes 20] [--megabytes 100]
+"""
+
+import argparse
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from tables import markdown
+
+from uav_learning.errors import InputError
+from uav_learning.identification.fit import identify
+from uav_learning.identification.logs import read_record
+from uav_learning.identification.solver import Estimate
+
+sys.path.append(str(Path(__file__).parents[1] / "test"))
+import calibration_flights as flights
+import ulog_files
+
+WEATHER = {"calm": flights.in_calm, "gusty": lambda frame: frame}
+Trial = tuple[dict[str, float], dict[str, Estimate | None]]
+
+
+def trials(count: int, weather: str, folder: Path) -> Iterator[tuple[bool, Trial]]:
+    for seed in range(count):
+        frame = WEATHER[weather](flights.random_airframe(seed))
+        rows = flights.fly(frame, seed)
+        for shadow in (False, True):
+            log = flights.write_log(folder / f"{weather}-{seed}-{shadow}", frame, rows, shadow)
+            try:
+                found = identify(read_record(log)).values
+            except InputError:
+                found = {}
+            yield shadow, (flights.truth(frame, rows), found)
+
+
+def accuracy(name: str, results: list[Trial]) -> str:
+    """How many are within tolerance; the worst error; how many intervals hold the truth."""
+    pairs = [(truth[name], each) for truth, found in results if (each := found.get(name))]
+    errors = np.array([abs(each.value / truth - 1.0) for truth, each in pairs])
+    close = np.sum(errors <= flights.tolerance(name))
+    held = sum(each.low <= truth <= each.high for truth, each in pairs)
+    unknown = f", {len(results) - len(pairs)} unknown" if len(pairs) < len(results) else ""
+    return f"{close}, {errors.max():.1%}, {held}{unknown}"
+
+
+def write_large_log(megabytes: float, path: Path) -> None:
+    """Every message is one that the fit reads, which is the slowest that a log can be."""
+    frame, rows = flights.calm_flight(0)
+    topics = ulog_files.topics_of(rows)
+    minutes = megabytes * 1e6 / ulog_files.write_ulog(path, frame, topics).stat().st_size
+    ulog_files.write_ulog(path, frame, ulog_files.joined(*[topics] * math.ceil(minutes)))
+
+
+def large_log(megabytes: float, folder: Path) -> str:
+    log = folder / "large.ulg"
+    with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
+        pool.submit(write_large_log, megabytes, log).result()
+    command = [sys.executable, "-m", "uav_learning", "identify", str(log)]
+    started_s = time.perf_counter()
+    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit("the large log was not fitted")
+    return (
+        f"A ULog of {log.stat().st_size / 1e6:.0f} MB: {time.perf_counter() - started_s:.1f} s "
+        f"({usage.ru_utime + usage.ru_stime:.1f} s of CPU) and {usage.ru_maxrss / 1e3:.0f} MB"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--airframes", type=int, default=20, help="0 skips these")
+    parser.add_argument("--megabytes", type=float, default=100.0, help="0 skips this")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        columns: dict[str, list[Trial]] = {}
+        for weather in WEATHER:
+            for shadow, trial in trials(arguments.airframes, weather, Path(folder)):
+                columns.setdefault(f"{weather}, {'shadow' if shadow else 'engaged'}", []).append(
+                    trial
+                )
+        if columns:
+            names = next(iter(columns.values()))[0][0]
+            rows = [[name, *(accuracy(name, each) for each in columns.values())] for name in names]
+            print(markdown(["Within tolerance, worst error, in interval", *columns], rows))
+        if arguments.megabytes:
+            print(large_log(arguments.megabytes, Path(folder)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,175 @@
+"""`uav-learning identify`, on whole logs of both kinds and on broken ones."""
+
+import functools
+import json
+
+import calibration_flights as flights
+import numpy as np
+import pytest
+import ulog_files as ulogs
+
+from uav_learning.errors import InputError
+from uav_learning.flight.log import LogWriter
+from uav_learning.identification.fit import identify
+from uav_learning.identification.grid import LONGEST_USED_S, usable_spans_s
+from uav_learning.identification.logs import read_record
+from uav_learning.vehicles.airframe import load_airframe
+
+
+def flight():
+    return flights.calm_flight(0)
+
+
+@functools.cache
+def topics():
+    return ulogs.topics_of(flight()[1])
+
+
+@pytest.fixture
+def ulog(tmp_path):
+    return lambda topics, **more: ulogs.write_ulog(tmp_path / "a.ulg", flight()[0], topics, **more)
+
+
+def assert_identifies(
+    log, names=("hover_throttle", "drag_per_s", "motor_lag_s", "pitch_gain_per_s")
+):
+    truth = flights.truth(*flight())
+    flights.assert_close(identify(read_record(log)).values, {name: truth[name] for name in names})
+
+
+def test_writes_an_airframe_and_a_plot_that_do_not_hold_the_location(cli, ulog, tmp_path):
+    status, out, _ = cli("identify", ulog(topics()), "--mass", 1.2, "--json")
+    answer, truth = json.loads(out), flights.truth(*flight())
+    assert status == 0
+    for name in ("hover_throttle", "drag_per_s", "motor_lag_s"):
+        low, high = answer["intervals"][name]
+        assert low < answer[name] < high
+        assert answer[name] == pytest.approx(truth[name], rel=0.02 if "hover" in name else 0.2)
+    frame = load_airframe(answer["airframe"])
+    assert (frame.mass_kg, frame.gps) == (1.2, True)
+    assert frame.rate_gains.p == pytest.approx(flight()[0].rate_gains.p, rel=1e-3)
+    assert (tmp_path / answer["plot"]).read_bytes().startswith(b"\x89PNG")
+    written = (tmp_path / answer["airframe"]).read_text() + " ".join(answer["notes"])
+    assert not any(place in written for place in ("47.3", "8.54", "488.2", "1234", "5678"))
+
+
+def test_takes_only_the_tuning_from_the_parameters(ulog):
+    plain = read_record(ulog(topics())).tuning
+    assert read_record(ulog(topics(), SIH_MASS=9.0, SIH_KDV=3.0, MPC_THR_HOVER=0.9)).tuning == plain
+    doubled = read_record(ulog(topics(), MC_ROLLRATE_K=2.0)).tuning.rate_gains
+    assert doubled.p == plain.rate_gains.p._replace(x=2 * plain.rate_gains.p.x)
+
+
+def test_reads_the_topics_of_old_releases(ulog):
+    assert_identifies(ulog(ulogs.topics_of(flight()[1], old_names=True)))
+
+
+def test_reads_a_log_with_two_flights_dropouts_and_a_cut_end(ulog):
+    rest = ulogs.without(topics(), lambda t: t > 8.0)
+    rest = ulogs.with_field(rest, "vehicle_land_detected", "landed", 1.0)
+    rest = ulogs.with_field(rest, "vehicle_rates_setpoint", "thrust_body", (0.0, 0.0, -0.2))
+    whole = ulogs.joined(rest, topics(), rest, topics())
+    log = ulog(ulogs.without(whole, lambda t: t % 17.0 < 0.6))
+    log.write_bytes(log.read_bytes()[:-1003])
+    assert_identifies(log)
+
+
+def test_uses_the_liveliest_part_of_a_long_log(ulog):
+    quiet = topics()
+    for axis in ("roll", "pitch", "yaw"):
+        quiet = ulogs.with_field(quiet, "vehicle_rates_setpoint", axis, 0.0)
+    spans_s = np.array(usable_spans_s(read_record(ulog(ulogs.joined(*[quiet] * 4, topics())))))
+    assert np.diff(spans_s).sum() <= LONGEST_USED_S
+    assert spans_s.max() > ulogs.BOOT_S + 300.0
+
+
+def test_drag_is_null_without_a_position_fix(cli, ulog):
+    blind = ulogs.with_field(topics(), "vehicle_local_position", "v_xy_valid", 0.0)
+    answer = json.loads(cli("identify", ulog(blind), "--json")[1])
+    assert answer["drag_per_s"] is None
+    assert answer["motor_lag_s"] == pytest.approx(flights.truth(*flight())["motor_lag_s"], rel=0.2)
+    assert "drag_per_s" in load_airframe(answer["airframe"]).estimated
+
+
+@pytest.mark.parametrize("shadow", [False, True])
+def test_reads_our_own_log(tmp_path, shadow):
+    log = flights.write_log(tmp_path / "flight.jsonl", *flight(), shadow)
+    log.write_bytes(log.read_bytes()[:-50])
+    assert_identifies(log)
+    assert read_record(log).notes == ("Damaged lines were left out: 1.",)
+
+
+def test_damaged_bytes_give_a_fit_or_a_refusal(ulog):
+    log, rng, fits = ulog(ulogs.without(topics(), lambda t: t > 16.0)), np.random.default_rng(0), 0
+    whole = np.frombuffer(log.read_bytes(), np.uint8)
+    for reach in (300, 1500, len(whole), len(whole), len(whole)):
+        damaged = whole.copy()
+        damaged[rng.integers(16, reach, 12)] = rng.integers(0, 256, 12)
+        log.write_bytes(damaged.tobytes())
+        try:
+            hover = identify(read_record(log)).hover_throttle.value
+        except InputError:
+            continue
+        fits += 1
+        assert hover == pytest.approx(flights.truth(*flight())["hover_throttle"], rel=0.05)
+    assert fits
+
+
+@pytest.mark.parametrize(
+    ("change", "parameters", "cause"),
+    [
+        (dict, {"MAV_TYPE": 1}, "the log of a fixed wing"),
+        (dict, {"MAV_TYPE": 22}, "the log of a VTOL"),
+        (dict, {"THR_MDL_FAC": 7}, "THR_MDL_FAC: 7 is not between"),
+        (lambda t: ulogs.with_field(t, "vehicle_status", "arming_state", 1), {}, "never armed"),
+        (lambda t: ulogs.with_field(t, "vehicle_land_detected", "landed", 1), {}, "never left"),
+        (lambda t: ulogs.without(t, lambda t: t > 6.0), {}, "too little flight"),
+        (lambda t: ulogs.without(t, lambda t: t % 3.0 < 0.5), {}, "in dropouts"),
+        (lambda t: ulogs.with_field(t, "vehicle_attitude", "q", (0, 1, 0, 0)), {}, "tumbling"),
+        (lambda t: {k: v for k, v in t.items() if "rates" not in k}, {}, "vehicle_rates_setpoint"),
+    ],
+)
+def test_refuses_a_ulog_and_names_the_cause(cli, ulog, tmp_path, change, parameters, cause):
+    log = ulog(change(topics()), **parameters)
+    status, out, error = cli("identify", log, "--json")
+    assert (status, out) == (2, "")
+    assert f"{log}: " in error
+    assert cause in error
+    assert list(tmp_path.iterdir()) == [log]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"", "is empty"), (b"time,x\n", "is neither"), (b"ULog\x01\x12\x35\x01", "too damaged")],
+)
+def test_refuses_other_files(cli, tmp_path, content, cause):
+    (tmp_path / "log").write_bytes(content)
+    assert cause in cli("identify", "log")[2]
+
+
+@pytest.mark.parametrize(("airspeed_mps", "cause"), [(20.0, "fixed wing"), (0.0, "no flight")])
+def test_refuses_our_own_log(cli, tmp_path, airspeed_mps, cause):
+    log = LogWriter(tmp_path / "flight.jsonl")
+    log.parameters({"MC_ROLLRATE_P": "text", "MAV_TYPE": None})
+    log.sample(0.0, airspeed_mps=airspeed_mps)
+    log.close()
+    assert cause in cli("identify", log.path)[2]
+
+
+def test_refuses_bad_arguments_and_loses_nothing(cli, ulog, tmp_path):
+    log = ulog(topics())
+    before = log.read_bytes()
+    (tmp_path / "old.yaml").write_text("mine")
+    assert "cannot be read" in cli("identify", "absent.ulg")[2]
+    assert "kilograms, not grams" in cli("identify", log, "--mass", 1500)[2]
+    assert "already exists" in cli("identify", log, "--out", "old.yaml")[2]
+    assert "the log's or the plot's" in cli("identify", log, "--out", log, "--overwrite")[2]
+    assert ((tmp_path / "old.yaml").read_text(), log.read_bytes()) == ("mine", before)
+
+
+def test_gives_the_values_but_no_file_if_the_size_cannot_be(cli, ulog, tmp_path):
+    status, out, _ = cli("identify", ulog(topics()), "--mass", 150, "--arm-length", 0.1)
+    assert status == 1
+    assert "hover_throttle" in out
+    assert "NO AIRFRAME WAS WRITTEN: mass_kg" in out
+    assert not (tmp_path / "runs").exists()

@@ -2,8 +2,9 @@
 
     python benchmarks/px4.py compare|faults POLICIES --px4 "COMMAND THAT STARTS PX4"
 
-POLICIES is a folder with hover.yaml, trajectory.yaml and landing.yaml for the `px4_sih` airframe.
-It needs ROS, MAVROS and this package sourced, and a network namespace with only loopback.
+POLICIES is a folder with hover.yaml, trajectory.yaml and landing.yaml for one airframe, whose
+thrust, drag and motor lag SIH is given. It needs ROS, MAVROS and this package sourced, and a
+network namespace with only loopback.
 """
 
 import argparse
@@ -29,6 +30,7 @@ from rclpy.parameter import Parameter
 
 from uav_learning.flight.commands import Route, Trajectory
 from uav_learning.flight.log import FlightLog, read_log
+from uav_learning.flight.policy import load_policy
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.nodes import mavros_messages as mavros
 from uav_learning.nodes import messages
@@ -88,8 +90,16 @@ class Pilot(Observer):
         self.call(SetParameters, "mavros/param/set_parameters", parameters=parameters)
         self.spin(2.0)
 
-    def take_off(self, parameters: dict[str, Any] = PARAMETERS) -> None:
-        self.set_parameters(parameters)
+    def take_off(self, policy: Path) -> None:
+        frame = load_policy(policy).airframe
+        vehicle = {
+            "SIH_T_MAX": frame.rotor_max_thrust_n,
+            "SIH_Q_MAX": frame.rotor_max_thrust_n * frame.torque_per_thrust_m,
+            "SIH_KDV": frame.drag_per_s * frame.mass_kg,
+            "SIH_T_TAU": frame.motor_lag_s,
+            "MPC_THR_HOVER": frame.hover_throttle,
+        }
+        self.set_parameters(PARAMETERS | vehicle)
         self.select("AUTO.TAKEOFF")
         self.need("arming", lambda: self.call(CommandBool, "mavros/cmd/arming", value=True).success)
         self.need("take-off", lambda: self.mode == "AUTO.LOITER", 90.0)
@@ -176,7 +186,7 @@ def compare(pilot: Pilot, policies: Path) -> dict[str, Any]:
     link = "ros2", "launch", "mavros", "px4.launch", f"fcu_url:={FCU_URL}"
     with running(pilot.folder / "mavros.txt", *link):
         with pilot.launching(policies / "hover.yaml", shadow=True):
-            pilot.take_off()
+            pilot.take_off(policies / "hover.yaml")
             found["px4_hover_m"] = pilot.fly_px4(pilot.hover_here())
             found["px4_lissajous_m"] = pilot.fly_px4(pilot.lissajous_from_here()[1])
         with pilot.launching(policies / "hover.yaml"):
@@ -214,7 +224,7 @@ def compare(pilot: Pilot, policies: Path) -> dict[str, Any]:
 def suffer(pilot: Pilot, policies: Path, fault: str) -> dict[str, Any]:
     """One flight, in which a node is killed, or the launch interrupted, during a sharp step."""
     with pilot.launching(policies / "hover.yaml", fcu_url=FCU_URL) as launch:
-        pilot.take_off()
+        pilot.take_off(policies / "hover.yaml")
         pilot.engage()
         pilot.stay_engaged(3.0)
         start_m = pilot.state.position_m

@@ -7,6 +7,7 @@ from typing import Any
 
 from uav_learning.errors import InputError
 from uav_learning.flight.commands import (
+    MAX_COORDINATE,
     Command,
     Course,
     Guidance,
@@ -30,7 +31,10 @@ CLOCK_RESET_S = 1.0  # a stamp further back than this is a new clock, and not a 
 
 
 def is_valid(state: State) -> bool:
-    return state.is_finite() and abs(state.attitude.norm() - 1.0) < 0.01
+    """NaN fails too, as it is under no bound."""
+    motion = (*state.velocity_mps, *state.rates_radps, state.airspeed_mps)
+    size = math.hypot(*state.position_m) + math.hypot(*motion)
+    return size < MAX_COORDINATE and abs(state.attitude.norm() - 1.0) < 0.01
 
 
 def digest(policy: Policy) -> str:

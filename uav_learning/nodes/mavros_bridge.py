@@ -68,7 +68,7 @@ class BridgeNode(Node):
         self.log.logger = self.get_logger()
         self.get_logger().info(f"bridging to {dialect.name}, and logging to {self.log.path}")
 
-        # Stamps are the monotonic clock's, so a step of the system's time cannot trip a watchdog.
+        # Watchdogs and our own stamps share one monotonic clock, set once to the time of day.
         self._epoch_s = time.time() - time.monotonic()
         mavros = MavrosClient(self, self._now_s)
         self.bridge = bridge = Bridge(policy, settings, mavros, self.log)
@@ -118,8 +118,8 @@ class BridgeNode(Node):
 
     def _on_odometry(self, message: Any) -> None:
         now_s, stamp_s = self._now_s(), messages.seconds(message.header.stamp)
-        state = messages.state(message)
-        if fit := self.bridge.on_odometry(now_s, state, stamp_s, time.time() - stamp_s):
+        age_s = self.get_clock().now().nanoseconds * 1e-9 - stamp_s
+        if fit := self.bridge.on_odometry(now_s, messages.state(message), stamp_s, age_s):
             self._policy.set_engaged(self.bridge.is_engaged)
             message.header.stamp = messages.to_stamp(now_s)
             self._policy.publish(message, fit.airspeed_mps)

@@ -220,9 +220,10 @@ class Bridge:
 
     def on_target(self, now_s: float, target: RateSetpoint) -> None:
         """The autopilot's own command. Under rate control PX4 repeats its last thrust instead."""
-        state, is_ours = self.supervisor.state, self.phase in (Phase.ENGAGED, Phase.HANDING_BACK)
+        state, heartbeat = self.supervisor.state, self.heard.heartbeat
+        is_by_rates = self.phase in (Phase.ENGAGED, Phase.HANDING_BACK) or heartbeat.mode == "ACRO"
         is_sane = 0.0 <= target.throttle <= 1.0 and math.isfinite(sum(target.rates_radps))
-        if is_ours or not (state and is_sane and self.heard.heartbeat.is_armed):
+        if is_by_rates or not (state and is_sane and heartbeat.is_armed):
             return
         self._journal.sample(now_s, autopilot_target=(*target.rates_radps, target.throttle))
         if self._hover and self.heard.is_airborne:

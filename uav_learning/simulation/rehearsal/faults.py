@@ -204,6 +204,7 @@ def fence_is_crossed(rig: Rig) -> str:
 
 
 def tilt_limit_is_crossed(rig: Rig) -> str:
+    rig.start_bridge(limits=dataclasses.replace(rig.controllers[0].limits, max_tilt_deg=40.0))
     rig.engage()
     roll_nm = Vec3(0.3 * rig.airframe.authority_nm.x, 0.0, 0.0)
     rig.spoil_wrench = lambda stamp_s, wrench: [(stamp_s, wrench._replace(torque_nm=roll_nm))]

@@ -1,0 +1,217 @@
+"""The bridge's decisions that the rehearsal's scenarios leave out."""
+
+import dataclasses
+import math
+
+import numpy as np
+import pytest
+
+from uav_learning import InputError, load_airframe, load_policy
+from uav_learning.flight.bridge.checks import policy_problems
+from uav_learning.flight.bridge.core import Phase
+from uav_learning.flight.bridge.firmware import parameter_problems, suggested_parameters
+from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Heartbeat
+from uav_learning.flight.commands import Route, Trajectory
+from uav_learning.flight.controller import Controller
+from uav_learning.flight.limits import load_limits
+from uav_learning.flight.policy import shipped_policy
+from uav_learning.maths import ZERO, Vec3
+from uav_learning.simulation.rehearsal.rig import Rig
+from uav_learning.simulation.rehearsal.scenarios import rehearsed_airframe
+from uav_learning.vehicles.rate_loop import RateSetpoint
+from uav_learning.vehicles.rigid_body import State
+
+HOVER = load_policy(shipped_policy("hover"))
+
+
+@pytest.fixture(params=["px4", "ardupilot"])
+def rig(request):
+    return Rig(HOVER, rehearsed_airframe(HOVER, request.param))
+
+
+@pytest.mark.parametrize("thrust_scale", [0.82, 1.18])
+def test_the_hand_over_takes_its_hover_thrust_from_the_autopilot(rig, thrust_scale):
+    rig.simulator.alter(thrust_scale=thrust_scale)
+    rig.fly(7.0)
+    height_m = rig.state.position_m.z
+    rig.engage()
+    assert rig.bridge.thrust_ratio == pytest.approx(1 / thrust_scale, rel=0.03)
+    assert not rig.fly(3.0, lambda: abs(rig.state.position_m.z - height_m) > 0.1)
+
+
+def test_only_wrenches_computed_since_engaging_are_sent(rig):
+    rig.spoil_wrench = lambda stamp_s, wrench: [(stamp_s - 0.05, wrench)]
+    rig.mavros.round_trip_s = 0.005
+    rig.await_ready()
+    rig.bridge.engage(rig.now_s)
+    rig.fly(2.0, lambda: rig.bridge.is_engaged)
+    engaged_s = rig.now_s
+    rig.stay_engaged(0.2)
+    first_s = min(time_s for time_s, each in rig.sent if isinstance(each, RateSetpoint))
+    assert first_s > engaged_s + 0.05
+
+
+@pytest.mark.parametrize("silenced", ["policy", "state"])
+def test_silence_is_met_with_a_level_attitude_within_150_ms(rig, silenced):
+    rig.manoeuvre()
+    began_s = rig.now_s
+    setattr(rig, "spoil_wrench" if silenced == "policy" else "spoil_odometry", lambda *_: [])
+    rig.fly(0.3)
+    levelled_s = min(time_s for time_s, each in rig.sent if isinstance(each, AttitudeSetpoint))
+    assert levelled_s - began_s < 0.15
+
+
+def test_when_no_mode_is_granted_it_falls_silent_and_keeps_asking(rig):
+    rig.engage()
+    rig.mavros.mode_requests_to_lose = 1000
+    rig.bridge.disengage(began_s := rig.now_s, "asked")
+    rig.fly(5.0)
+    assert rig.sent[-1][0] < began_s + 2.6
+    if rig.autopilot.is_px4:
+        assert rig.autopilot.heartbeat == Heartbeat("AUTO.LOITER", True, is_in_failsafe=True)
+    else:
+        rig.mavros.mode_requests_to_lose = 0
+        assert rig.fly(1.0, lambda: rig.autopilot.mode in ("BRAKE", "LAND"))
+
+
+def test_a_bridge_that_stalled_does_not_pull_px4_out_of_its_failsafe():
+    rig = Rig(HOVER)
+    rig.manoeuvre()
+    rig.is_bridge_running = False
+    rig.fly(0.6)
+    rig.sent.clear()
+    rig.is_bridge_running = True
+    assert not rig.fly(4.0, lambda: rig.autopilot.mode == "OFFBOARD")
+    assert all(not isinstance(each, RateSetpoint | AttitudeSetpoint) for _, each in rig.sent)
+
+
+def test_a_request_that_is_granted_after_it_was_withdrawn_is_handed_back(rig):
+    rig.await_ready()
+    rig.bridge.engage(rig.now_s)
+    rig.bridge.disengage(rig.now_s, "changed my mind")
+    assert not rig.fly(4.0, lambda: rig.bridge.is_engaged)
+    assert rig.autopilot.mode == rig.dialect.hold_mode
+
+
+def test_the_pilot_may_engage_again_after_a_hand_back(rig):
+    rig.engage()
+    rig.bridge.disengage(rig.now_s, "asked")
+    rig.fly(1.0, lambda: rig.bridge.phase is Phase.STANDBY)
+    rig.engage()
+    assert rig.autopilot.mode == rig.dialect.offboard_mode
+
+
+def test_the_floor_rises_with_ground_that_the_estimate_puts_high(rig):
+    rig.fly(2.0)
+    rig.bridge.on_landed_state(rig.now_s, is_on_ground=True, is_airborne=False)
+    rig.fly(1.0)
+    assert "too low" in rig.expect_refusal("climb past 6.")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda rig: setattr(rig.mavros, "round_trip_s", 0.08), "the latency is 80 ms"),
+        (lambda rig: setattr(rig.mavros, "most_hz", 20.0), "position stream"),
+        (lambda rig: setattr(rig.mavros, "is_running", False), "not connected"),
+        (lambda rig: rig.bridge.on_policy_digest("other"), "another policy"),
+        (lambda rig: rig.bridge.stop(rig.now_s), "stopping"),
+    ],
+)
+def test_refusals_name_their_cause(rig, spoil, words):
+    spoil(rig)
+    rig.fly(3.0)
+    assert words in rig.expect_refusal(words)
+
+
+@pytest.mark.parametrize(
+    ("airframe", "changes", "words"),
+    [
+        ("x500", {"COM_OF_LOSS_T": 1.0}, "COM_OF_LOSS_T is 1: set it to 0.3"),
+        ("x500", {"COM_OBL_RC_ACT": 0}, "COM_OBL_RC_ACT is 0: set it to 5"),
+        ("x500", {"COM_OBL_RC_ACT": 7}, "COM_OBL_RC_ACT is 7"),
+        ("x500", {"COM_RC_OVERRIDE": 1}, "COM_RC_OVERRIDE is 1: set it to 3"),
+        ("x500", {"MAN_OVERRIDE_SPD": -1}, "MAN_OVERRIDE_SPD is -1"),
+        ("x500", {"MC_YAWRATE_P": 0.4}, "MC_YAWRATE_P is 0.4: set it to 0.2"),
+        ("x500", {"MC_ROLLRATE_K": 2.0}, "MC_ROLLRATE_P is 0.14: set it to 0.07"),
+        ("x500", {"THR_MDL_FAC": 0.5}, "THR_MDL_FAC"),
+        ("x500", {"MAV_TYPE": 1}, "this is a PX4 fixed wing"),
+        ("x500", {"MAV_TYPE": 22}, "MAV_TYPE 22"),
+        ("x500_ardupilot", {"GUID_TIMEOUT": 3}, "GUID_TIMEOUT is 3"),
+        ("x500_ardupilot", {"ATC_ANGLE_BOOST": 0}, "ATC_ANGLE_BOOST"),
+        ("x500_ardupilot", {"GUID_OPTIONS": math.nan}, "GUID_OPTIONS is unreadable"),
+        ("aerosonde", {"FW_ACRO_YAW_EN": 0}, "FW_ACRO_YAW_EN"),
+        ("aerosonde", {"FW_AIRSPD_TRIM": 15}, "FW_AIRSPD_TRIM"),
+    ],
+)
+def test_an_unsafe_parameter_is_named_with_its_remedy(airframe, changes, words):
+    frame = load_airframe(airframe)
+    values = {name: float(np.float32(v)) for name, v in suggested_parameters(frame).items()}
+    assert parameter_problems(frame, values) == []
+    assert words in parameter_problems(frame, values | changes)[0]
+
+
+def test_what_has_not_flown_on_real_firmware_needs_an_opt_in():
+    assert not list(policy_problems(HOVER, HOVER.airframe, allow_unflown=False))
+    copter = dataclasses.replace(HOVER, airframe=rehearsed_airframe(HOVER, "ardupilot"))
+    for policy in (copter, load_policy(shipped_policy("fw-cruise"))):
+        assert "allow_unflown" in next(policy_problems(policy, policy.airframe, False))
+        assert not list(policy_problems(policy, policy.airframe, True))
+
+
+def test_a_policy_that_did_not_pass_is_refused():
+    failed = dataclasses.replace(HOVER, held_out=dataclasses.replace(HOVER.held_out, crashes=9))
+    assert "crashed 9 times" in next(policy_problems(failed, HOVER.airframe, True))
+
+
+def line(seconds, *points_m):
+    return Trajectory(np.linspace(0.0, seconds, len(points_m)), np.array(points_m, float))
+
+
+def circle(radius_m, radps):
+    angles_rad = radps * (times_s := np.linspace(0.0, 10.0, 201))
+    around_m = radius_m * np.cos(angles_rad) - radius_m, radius_m * np.sin(angles_rad)
+    return Trajectory(times_s, np.column_stack([*around_m, np.full(201, 3.0)]))
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (line(60.0, (0, 0, 3), (40, 0, 3)), "wall"),
+        (line(10.0, (0, 0, 3), (0, 0, 0)), "floor"),
+        (line(30.0, (0, 0, 3), (0, 0, 25)), "ceiling"),
+        (circle(8.0, 1.0), "m/s"),
+        (circle(1.0, 5.0), "tilt"),
+        (Route((Vec3(0.0, 0.0, 3.0), Vec3(0.0, 0.0, 0.0), Vec3(0.0, 0.0, 3.0))), "floor"),
+    ],
+)
+def test_a_command_that_would_break_a_limit_is_refused(command, words):
+    controller, state = Controller(HOVER), State(Vec3(0.0, 0.0, 3.0))
+    controller.update(0.0, state)
+    with pytest.raises(InputError, match=words):
+        controller.command(command)
+    controller.update(1.0, state)
+    assert controller.goal.position_m == state.position_m
+    with pytest.raises(InputError, match=words):
+        Controller(HOVER, command)
+
+
+def test_a_mission_that_cannot_be_joined_from_here_is_not_flown():
+    controller = Controller(HOVER, circle(1.0, 1.0))
+    controller.update(0.0, State(here_m := Vec3(0.0, 0.0, 0.2)))
+    controller.update(0.5, State(here_m))
+    assert "floor" in controller.refusal
+    assert controller.goal[::2][:2] == (here_m, ZERO)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("ceiling: 3", "ceiling_m"), ("max_tilt_deg: 0.8", "degrees"), ("floor_m: 50", "ceiling_m")],
+)
+def test_a_limits_file_changes_only_what_it_names_and_is_checked(tmp_path, text, words):
+    (path := tmp_path / "limits.yaml").write_text("fence_radius_m: 900")
+    wing = load_airframe("aerosonde")
+    assert load_limits(wing, path) == dataclasses.replace(load_limits(wing), fence_radius_m=900)
+    path.write_text(text)
+    with pytest.raises(InputError, match=f"limits.yaml.*{words}"):
+        load_limits(HOVER.airframe, path)

@@ -1,0 +1,180 @@
+"""The real bridge node over DDS, against the simulator behind MAVROS's interface."""
+
+import dataclasses
+import json
+import math
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+pytest.importorskip("mavros_msgs", reason="source ROS, or run test/mavros_interfaces.py")
+
+from diagnostic_msgs.msg import DiagnosticArray
+from mavros_msgs.msg import AttitudeTarget, PositionTarget
+from ros_graph import running_graph
+from std_msgs.msg import Bool
+from std_srvs.srv import SetBool
+from visualization_msgs.msg import MarkerArray
+
+from uav_learning.flight.log import BackgroundLog, read_log
+from uav_learning.flight.policy import shipped_policy
+from uav_learning.nodes.common import LATCHED
+from uav_learning.nodes.mavros_bridge import BridgeNode, BridgeParameters
+from uav_learning.nodes.mavros_simulator import MavrosSimulatorNode
+from uav_learning.nodes.policy import PolicyNode
+from uav_learning.nodes.simulator import SimulatorNode
+from uav_learning.tasks.catalogue import TASKS
+
+HOVER = str(shipped_policy("hover"))
+
+
+@pytest.fixture
+def graph():
+    with running_graph() as graph:
+        yield graph
+
+
+@pytest.fixture
+def patient(tmp_path):
+    """The bridge's parameters. A busy machine may stall a test; reactions are timed elsewhere."""
+    (limits := tmp_path / "limits.yaml").write_text("timeout_s: 1.0")
+    return {"limits": str(limits), "log_folder": str(tmp_path), "allow_unflown": True}
+
+
+def start_vehicle(graph, policy=HOVER, **given):
+    graph.start(PolicyNode, policy=policy)
+    given = {"mission": False, "wind_mps": 3.0, "delay_s": 0.01} | given
+    return graph.start(MavrosSimulatorNode, policy=policy, **given)
+
+
+def engage(graph):
+    def is_granted():
+        graph.spin(0.2)
+        return graph.call(SetBool, "engage", data=True).success
+
+    graph.until(is_granted)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_every_task_flies_in_wind_through_the_bridge(graph, patient, task):
+    """A fixed wing's mission takes over a minute, so only its first seconds are flown here."""
+    policy = str(shipped_policy(task))
+    bridge = graph.start(BridgeNode, policy=policy, **patient).bridge
+    vehicle = start_vehicle(graph, policy, mission=True)
+    simulator = vehicle.simulator
+    graph.until(lambda: bridge.is_engaged)
+    began_s = simulator.time_s
+    if task == "landing":
+        graph.until(lambda: vehicle.autopilot.is_landed)
+        assert vehicle.autopilot.mode == "AUTO.LAND"
+        assert vehicle.autopilot.touchdown_mps < 1.0
+        assert simulator.truth.position_m.horizontal().norm() < 0.6
+    elif task.startswith("fw-"):
+        graph.until(lambda: simulator.time_s > began_s + 4.0)
+        assert bridge.is_engaged
+    else:
+        graph.until(lambda: simulator.time_s > began_s + 1.0 and simulator.verdict)
+        assert simulator.verdict.succeeded
+    assert bridge.last_fault == ""
+
+
+def test_a_flight_from_refusal_to_hand_back_can_be_seen_and_plotted(graph, patient, cli):
+    node = graph.start(BridgeNode, policy=HOVER, **patient)
+    vehicle = start_vehicle(graph)
+    vehicle.mavros.thrust_scaling = math.nan
+    engaged, reports = (
+        graph.listen(Bool, "engaged", LATCHED),
+        graph.listen(DiagnosticArray, "/diagnostics", 10),
+    )
+    holds = graph.listen(PositionTarget, "mavros/setpoint_raw/local")
+    commands = graph.listen(AttitudeTarget, "mavros/setpoint_raw/attitude")
+    markers = graph.listen(MarkerArray, "markers", 1)
+    graph.until(lambda: any("thrust_scaling is nan" in r.status[0].message for r in reports))
+    assert "thrust_scaling" in graph.call(SetBool, "engage", data=True).message
+    assert not holds
+
+    vehicle.mavros.thrust_scaling = 1.0
+    graph.until(lambda: len(holds) > 10)
+    assert not commands
+    assert [each.data for each in engaged] == [False]
+    engage(graph)
+    graph.until(lambda: len(commands) > 50)
+    assert {each.type_mask for each in commands} == {128}
+    assert [marker.ns for marker in markers[-1].markers] == ["goal", "route", "path"]
+    assert graph.call(SetBool, "engage", data=False).success
+    assert vehicle.autopilot.mode == "AUTO.LOITER"
+    assert commands[-1].type_mask == 7
+
+    node.log.close()
+    status, out, _ = cli("plot", node.log.path, "--json")
+    assert status == 0
+    assert Path(json.loads(out)["plot"]).read_bytes().startswith(b"\x89PNG")
+    assert any("handed back" in each["event"] for each in json.loads(out)["events"])
+    assert "already exists" in cli("plot", node.log.path)[2]
+
+
+def test_a_shadow_flight_logs_everything_and_sends_nothing(graph, patient):
+    node = graph.start(BridgeNode, policy=HOVER, shadow=True, **patient)
+    start_vehicle(graph)
+    holds = graph.listen(PositionTarget, "mavros/setpoint_raw/local")
+    commands = graph.listen(AttitudeTarget, "mavros/setpoint_raw/attitude")
+    graph.until(lambda: graph.call(SetBool, "engage", data=True).message.count(":") == 2)
+    assert "shadow" in graph.call(SetBool, "engage", data=True).message
+    node.log.close()
+    log = read_log(node.log.path)
+    assert {"command", "wrench", "autopilot_target", "airborne", "attitude"} <= set(log.channels)
+    assert "MC_ROLLRATE_P" in log.parameters
+    assert not holds
+    assert not commands
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_the_autopilot_holds_however_the_bridge_ends(graph, patient, tmp_path, number):
+    """The bridge runs where nothing heavier than NumPy can be imported."""
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(['numba', 'scipy', 'gymnasium']))\n"
+        "from uav_learning.nodes.mavros_bridge import main; raise SystemExit(main())"
+    )
+    given = [f"{key}:={value}" for key, value in (patient | {"policy": HOVER}).items()]
+    words = [word for each in given for word in ("-p", each)] + ["-r", f"__ns:={graph.namespace}"]
+    autopilot = start_vehicle(graph).autopilot
+    with subprocess.Popen([sys.executable, "-c", code, "--ros-args", *words]) as process:
+        try:
+            engage(graph)
+            graph.spin(0.5)
+            process.send_signal(number)
+            graph.until(lambda: process.poll() is not None and autopilot.mode == "AUTO.LOITER")
+        finally:
+            process.kill()
+    events = [text for _, text in read_log(next(tmp_path.glob("*.jsonl"))).events]
+    assert any(text.startswith("engaged") for text in events)
+    if number != signal.SIGKILL:
+        assert process.returncode == 0
+        assert events[-1] == "handed back: the autopilot is in AUTO.LOITER"
+
+
+def test_the_simulator_has_the_same_supervisor(graph):
+    policy = graph.start(PolicyNode, policy=HOVER)
+    node = graph.start(SimulatorNode, policy=HOVER)
+    graph.until(lambda: node.simulator.time_s > 0.5)
+    graph.executor.remove_node(policy)
+    graph.until(lambda: not node.simulator.engaged)
+    assert "policy is silent" in graph.call(SetBool, "engage", data=True).message
+    policy.destroy_node()
+
+
+def test_a_full_disk_stops_the_log_but_not_the_flight(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "open", lambda *_, **__: open("/dev/full", "w", buffering=1))  # noqa: PTH123, SIM115
+    log = BackgroundLog(tmp_path / "flight.jsonl")
+    log.event(0.0, "engaged")
+    log.close()
+    assert "No space" in log.problem
+
+
+def test_the_config_file_holds_the_defaults():
+    config = yaml.safe_load((Path(__file__).parents[1] / "config/mavros_bridge.yaml").read_text())
+    assert config["/**"]["ros__parameters"] == dataclasses.asdict(BridgeParameters())

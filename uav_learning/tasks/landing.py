@@ -12,6 +12,7 @@ SOFTNESS_REWARD = 100.0
 
 
 class Landing(MultirotorTask):
+    reward_scale_m = 5.0
     reach_m = 6.5
 
     def start(self, rng: Draws) -> tuple[State, Goal]:

@@ -44,6 +44,7 @@ HEADING_LEASH_RAD = 0.6
 INTEGRATED_ERROR_M = 0.4
 INTEGRAL_LIMIT_MS = 2.0
 CLOSING_MPS = 0.2
+DRAGGY_PER_S = 0.35
 SIDEWAYS_INTEGRAL_PER_S = 0.3
 PUSH_TIME_S = 0.15
 PUSH_LIMIT_MPS2 = 10.0
@@ -74,6 +75,7 @@ class MultirotorTask(Task):
     airframe: Multirotor
     duration_s = 10.0
     best_step_reward = 1.5
+    reward_scale_m = 2.5  # about as far as episodes start, so that the reward has slope there
     # In `flight`, a far goal is shown this near. That caps a linear policy's speed and tilt.
     leash_m = 1.5
     # An `ideal` policy has no leash in training, so the policy node keeps goals within its reach.
@@ -111,7 +113,7 @@ class MultirotorTask(Task):
         state, distance_m = moment.state, moment.distance_m
         slip_mps = (state.velocity_mps - moment.goal.velocity_mps).norm()
         reward = (
-            gaussian(distance_m, 2.5)
+            gaussian(distance_m, self.reward_scale_m)
             - 0.05 * slip_mps
             - 0.02 * state.rates_radps.norm()
             - 0.005 * moment.effort
@@ -171,7 +173,9 @@ class MultirotorTask(Task):
         if self.profile == "ideal":
             return self.observe(state, goal)
         turn_rad = clip(heading_error_rad(state, goal), -HEADING_LEASH_RAD, HEADING_LEASH_RAD)
-        return self.observe(state, leashed(goal, state, self.leash_m)) | {
+        # Wind pushes a draggy airframe hard, so it needs stiffer gains, and so a shorter leash.
+        leash_m = self.leash_m * DRAGGY_PER_S / max(self.airframe.drag_per_s, DRAGGY_PER_S)
+        return self.observe(state, leashed(goal, state, leash_m)) | {
             "error_integral_ms": state.attitude.to_body(memory.integral),
             "heading_error_rad": turn_rad,
             "push_mps2": memory.push_mps2,

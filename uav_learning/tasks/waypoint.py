@@ -20,6 +20,7 @@ class Visit(NamedTuple):
 
 
 class Waypoint(MultirotorTask):
+    reward_scale_m = 5.0
     leash_m = 2.0
     reach_m = 7.0
 

@@ -4,7 +4,8 @@ import dataclasses
 from typing import Annotated, Literal
 
 from uav_learning.errors import InputError
-from uav_learning.files.schema import Between
+from uav_learning.files.schema import Between, checked, load
+from uav_learning.files.text import PathLike
 
 MAX_EPISODES = 10_000_000
 Episodes = Annotated[int, Between(0, 10_000)]
@@ -34,3 +35,10 @@ class Settings:
             raise InputError("hidden_layers: give at most two widths")
         if self.fixed_episodes == self.rotating_episodes == 0:
             raise InputError("fixed_episodes: this and rotating_episodes cannot both be zero")
+
+
+def load_settings(settings: Settings | PathLike | None) -> Settings:
+    """Checked settings, from a file or from Python. Nothing gives the defaults."""
+    if settings and not isinstance(settings, Settings):
+        return load(Settings, settings)
+    return checked("settings", Settings, settings or Settings())

@@ -1,7 +1,8 @@
 """What the subcommands share."""
 
 import argparse
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from uav_learning.flight.policy import Policy, load_policy
@@ -46,6 +47,19 @@ def progress_bar(total: int | None, unit: str, label: str | None = None) -> Any:
     from tqdm import tqdm  # a companion computer has none, and needs none
 
     return tqdm(total=total, unit=f" {unit}", desc=label, leave=False, delay=0.5, disable=None)
+
+
+@contextlib.contextmanager
+def search_progress(label: str) -> Iterator[Callable[[Any, int], None]]:
+    """Gives the `on_generation` of a search."""
+    with progress_bar(None, "generations", label) as bar:
+
+        def show(generation: Any, total: int) -> None:
+            bar.total = total
+            bar.set_postfix_str(f"return {generation.mean_return:.0f}", refresh=False)
+            bar.update()
+
+        yield show
 
 
 def describe(summary: Summary) -> str:

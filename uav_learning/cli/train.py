@@ -3,12 +3,11 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from uav_learning.cli.common import Answer, add_seed, add_task, describe, progress_bar
+from uav_learning.cli.common import Answer, add_seed, add_task, describe, search_progress
 from uav_learning.files.schema import to_document
 
 if TYPE_CHECKING:
-    from uav_learning.learning.search import Generation
-    from uav_learning.report.runs import Job, Run
+    from uav_learning.report.runs import Run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +29,8 @@ def run(arguments: argparse.Namespace) -> Answer:
     overrides = {name: given[name] for name in ("optimizer", "start") if given[name]}
     runs = []
     for job in plan_jobs(*(given[name] for name in inputs), **overrides):
-        runs.append(_run_with_progress(job))
+        with search_progress(job.source.name) as show:
+            runs.append(job.run(show))
         if runs[-1].result.interrupted:
             break
     records = [_record(each) for each in runs]
@@ -39,17 +39,6 @@ def run(arguments: argparse.Namespace) -> Answer:
         data = {key: sum(each[key] for each in records) for key in ("env_steps", "search_seconds")}
         data |= {"held_out": {each["task"]: each["held_out"] for each in records}, "runs": records}
     return Answer(data, "\n\n".join(map(_text, runs)), any(each.has_failed for each in runs))
-
-
-def _run_with_progress(job: "Job") -> "Run":
-    with progress_bar(None, "generations", job.source.name) as bar:
-
-        def show(generation: "Generation", total: int) -> None:
-            bar.total = total
-            bar.set_postfix_str(f"return {generation.mean_return:.0f}", refresh=False)
-            bar.update()
-
-        return job.run(show)
 
 
 def _record(run: "Run") -> dict[str, Any]:

@@ -8,13 +8,13 @@ from uav_learning import __version__
 from uav_learning.engine.keys import Stream
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
-from uav_learning.files.schema import Seed, checked, load
+from uav_learning.files.schema import Seed, checked
 from uav_learning.files.text import PathLike
 from uav_learning.flight.policy import Policy, Training
 from uav_learning.flight.summary import Summary
 from uav_learning.learning.evaluation import score
 from uav_learning.learning.search import Generation, Search
-from uav_learning.settings import Settings
+from uav_learning.settings import Settings, load_settings
 from uav_learning.tasks.catalogue import TaskLike, find_task
 from uav_learning.vehicles.airframe import Airframe
 
@@ -44,7 +44,9 @@ def train(
     """
     source, seed = find_task(task), checked("seed", Seed, seed)
     scored = source.make(airframe, profile)
-    search = Search(source.make(scored.airframe, profile, practice=True), _settings(settings), seed)
+    search = Search(
+        source.make(scored.airframe, profile, practice=True), load_settings(settings), seed
+    )
 
     started_s, interrupted = time.perf_counter(), False
     try:
@@ -66,9 +68,3 @@ def train(
     return TrainingResult(
         policy, held_out, tuple(search.history), search.env_steps, search_seconds, interrupted
     )
-
-
-def _settings(settings: Settings | PathLike | None) -> Settings:
-    if settings is None or isinstance(settings, Settings):
-        return checked("settings", Settings, settings or Settings())
-    return load(Settings, settings)

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from uav_learning.errors import InputError
-from uav_learning.files.schema import Seed, checked, load
+from uav_learning.files.schema import Seed, checked
 from uav_learning.files.text import check_writable
 from uav_learning.learning.search import Generation
 from uav_learning.learning.training import TrainingResult, train
-from uav_learning.settings import Settings
+from uav_learning.settings import Settings, load_settings
 from uav_learning.tasks.catalogue import TASKS, TaskSource, find_task
 from uav_learning.vehicles.airframe import Airframe, load_airframe
 
@@ -73,9 +73,7 @@ def plan_jobs(
 
     For the task `all`, `out` is a folder, and the tasks are those that suit the airframe.
     """
-    settings = dataclasses.replace(
-        load(Settings, config) if config else Settings(), **settings_overrides
-    )
+    settings = dataclasses.replace(load_settings(config), **settings_overrides)
     frame = load_airframe(airframe) if airframe else None
     suited = [name for name, kind in TASKS.items() if not frame or kind.vehicle == frame.kind]
     sources = [find_task(name) for name in (suited if task == "all" else [task])]

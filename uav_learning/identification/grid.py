@@ -195,8 +195,8 @@ def within(series: Series, start_s: float, end_s: float) -> Series:
 
 def _means(series: Series, edges_s: Array, is_held: bool) -> Array:
     times_s, values = series = within(series, edges_s[0], edges_s[-1])
-    if not is_held:  # rows that came in a burst would make a spline swing
-        is_spaced = np.diff(times_s, prepend=-np.inf) > 0.3 * period_s(series)
+    if not is_held:  # of rows that came in a burst, only the last is on time
+        is_spaced = np.diff(times_s, append=np.inf) > 0.4 * period_s(series)
         times_s, values = times_s[is_spaced], values[is_spaced]
     curve = make_interp_spline(times_s, values, k=0) if is_held else CubicSpline(times_s, values)
     return np.diff(curve.antiderivative()(edges_s), axis=0) / STEP_S

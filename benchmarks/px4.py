@@ -1,14 +1,16 @@
 """Flies a real PX4's SIH quadrotor through the real MAVROS, beside PX4's own position controller.
 
-    python benchmarks/px4.py compare|faults POLICIES --px4 "COMMAND THAT STARTS PX4"
+    python benchmarks/px4.py compare|faults|plane POLICIES --px4 "COMMAND THAT STARTS PX4"
 
 POLICIES is a folder with hover.yaml, trajectory.yaml and landing.yaml for one airframe, whose
-thrust, drag and motor lag SIH is given. It needs ROS, MAVROS and this package sourced, and a
+thrust, drag and motor lag SIH is given; or, for SIH's aeroplane, with fw-cruise.yaml.
+ It needs ROS, MAVROS and this package sourced, and a
 network namespace with only loopback.
 """
 
 import argparse
 import contextlib
+import functools
 import json
 import math
 import os
@@ -27,13 +29,15 @@ from mavros_msgs.msg import PositionTarget
 from mavros_msgs.srv import CommandBool, SetMode
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
+from std_srvs.srv import SetBool
 
-from uav_learning.flight.commands import Route, Trajectory
+from uav_learning.flight.commands import Course, Route, Trajectory
 from uav_learning.flight.log import FlightLog, read_log
 from uav_learning.flight.policy import load_policy
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.nodes import mavros_messages as mavros
 from uav_learning.nodes import messages
+from uav_learning.tasks.fixed_wing import errors
 from uav_learning.tasks.task import Goal
 from uav_learning.tasks.trajectory import AMPLITUDES_M, FREQUENCIES_HZ, Lissajous
 from uav_learning.vehicles.rigid_body import State
@@ -45,6 +49,7 @@ PARAMETERS = {
     "COM_RC_OVERRIDE": 3,
     "MIS_TAKEOFF_ALT": 6.0,
 }
+FAULTS = ("policy_node", "mavros_bridge_node", "ctrl-c")
 SETTLE_S, MEASURED_S = 5.0, 20.0
 STEPS_M = (Vec3(2.0, 0.0, 0.0), Vec3(2.0, 2.0, 0.0), Vec3(2.0, 2.0, 2.0))
 HALF_LISSAJOUS = Lissajous(AMPLITUDES_M * 0.5, FREQUENCIES_HZ, ZERO)
@@ -90,7 +95,7 @@ class Pilot(Observer):
         self.call(SetParameters, "mavros/param/set_parameters", parameters=parameters)
         self.spin(2.0)
 
-    def take_off(self, policy: Path) -> None:
+    def take_off_as(self, policy: Path) -> None:
         frame = load_policy(policy).airframe
         vehicle = {
             "SIH_T_MAX": frame.rotor_max_thrust_n,
@@ -99,7 +104,10 @@ class Pilot(Observer):
             "SIH_T_TAU": frame.motor_lag_s,
             "MPC_THR_HOVER": frame.hover_throttle,
         }
-        self.set_parameters(PARAMETERS | vehicle)
+        self.take_off(vehicle)
+
+    def take_off(self, parameters: dict[str, Any]) -> None:
+        self.set_parameters(PARAMETERS | parameters)
         self.select("AUTO.TAKEOFF")
         self.need("arming", lambda: self.call(CommandBool, "mavros/cmd/arming", value=True).success)
         self.need("take-off", lambda: self.mode == "AUTO.LOITER", 90.0)
@@ -186,7 +194,7 @@ def compare(pilot: Pilot, policies: Path) -> dict[str, Any]:
     link = "ros2", "launch", "mavros", "px4.launch", f"fcu_url:={FCU_URL}"
     with running(pilot.folder / "mavros.txt", *link):
         with pilot.launching(policies / "hover.yaml", shadow=True):
-            pilot.take_off(policies / "hover.yaml")
+            pilot.take_off_as(policies / "hover.yaml")
             found["px4_hover_m"] = pilot.fly_px4(pilot.hover_here())
             found["px4_lissajous_m"] = pilot.fly_px4(pilot.lissajous_from_here()[1])
         with pilot.launching(policies / "hover.yaml"):
@@ -224,7 +232,7 @@ def compare(pilot: Pilot, policies: Path) -> dict[str, Any]:
 def suffer(pilot: Pilot, policies: Path, fault: str) -> dict[str, Any]:
     """One flight, in which a node is killed, or the launch interrupted, during a sharp step."""
     with pilot.launching(policies / "hover.yaml", fcu_url=FCU_URL) as launch:
-        pilot.take_off(policies / "hover.yaml")
+        pilot.take_off_as(policies / "hover.yaml")
         pilot.engage()
         pilot.stay_engaged(3.0)
         start_m = pilot.state.position_m
@@ -251,23 +259,45 @@ def suffer(pilot: Pilot, policies: Path, fault: str) -> dict[str, Any]:
     }
 
 
+def cruise(pilot: Pilot, policies: Path) -> dict[str, Any]:
+    """SIH's aeroplane flies two commands, and is handed back. Errors are each one's last."""
+    found: dict[str, Any] = {}
+    policy = policies / "fw-cruise.yaml"
+    speed_mps = load_policy(policy).airframe.cruise_airspeed_mps
+    with pilot.launching(policy, fcu_url=FCU_URL, allow_unflown=True):
+        pilot.take_off({"MIS_TAKEOFF_ALT": 60.0, "FW_ACRO_YAW_EN": 1, "FW_AIRSPD_TRIM": speed_mps})
+        pilot.engage()
+        for height_m, heading_rad in ((60.0, 0.0), (75.0, math.pi / 2)):
+            pilot.stay_engaged(0.5)
+            pilot.send(Course(heading_rad, speed_mps, height_m))
+            pilot.stay_engaged(30.0)
+            goal, late = Goal(UP * height_m, heading_rad), pilot.since(time.monotonic() - 5.0)
+            error_m, _, error_rad = np.abs([errors(state, goal) for state in late]).mean(axis=0)
+            found[f"at_{height_m:g}_m"] = {"error_m": error_m, "error_deg": math.degrees(error_rad)}
+        found["hand_back"] = pilot.call(SetBool, "engage", data=False).success
+        pilot.spin(5.0)
+    return found | {"mode": pilot.mode}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("compare", "faults"))
+    parser.add_argument("what", choices=("compare", "faults", "plane"))
     parser.add_argument("policies", type=Path)
-    parser.add_argument("--px4", required=True, help="starts PX4 with the sihsim_quadx model")
+    parser.add_argument("--px4", required=True, help="starts PX4 with the SIH model")
     parser.add_argument("--flights", type=int, default=5, help="for compare")
     parser.add_argument("--out", type=Path, help="a new folder for the logs")
     given = parser.parse_args()
     require_isolation()
     out, policies = given.out or Path(tempfile.mkdtemp()), given.policies.resolve()
     rclpy.init(args=[])
-    is_comparing = given.what == "compare"
-    for name in (
-        range(given.flights) if is_comparing else ("policy_node", "mavros_bridge_node", "ctrl-c")
-    ):
-        with flight(given.px4, out / str(name)) as pilot:
-            found = compare(pilot, policies) if is_comparing else suffer(pilot, policies, name)
+    flights = {
+        "compare": {f"{number + 1}": compare for number in range(given.flights)},
+        "faults": {fault: functools.partial(suffer, fault=fault) for fault in FAULTS},
+        "plane": {"plane": cruise},
+    }
+    for name, fly in flights[given.what].items():
+        with flight(given.px4, out / name) as pilot:
+            found = fly(pilot, policies)
         print(json.dumps({"flight": name} | found), flush=True)
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,6 +38,20 @@ def test_the_hand_over_takes_its_hover_thrust_from_the_autopilot(rig, thrust_sca
     rig.engage()
     assert rig.bridge.thrust_ratio == pytest.approx(1 / thrust_scale, rel=0.03)
     assert not rig.fly(3.0, lambda: abs(rig.state.position_m.z - height_m) > 0.1)
+
+
+def test_a_biased_satellite_velocity_does_not_move_the_hover():
+    errors_m = {}
+    for gps in (False, True):
+        calm = HOVER.airframe.envelope.with_noise(0.1)
+        rig = Rig(HOVER, dataclasses.replace(HOVER.airframe, gps=gps, envelope=calm))
+        rig.engage()
+        rig.spoil_odometry = lambda state, *rest: [
+            (state._replace(velocity_mps=state.velocity_mps + Vec3(0.0, 0.5, 0.0)), *rest)
+        ]
+        rig.stay_engaged(3.0)
+        errors_m[gps] = abs(rig.state.position_m.y - rig.controllers[0].goal.position_m.y)
+    assert errors_m[True] < errors_m[False] / 2
 
 
 def test_only_wrenches_computed_since_engaging_are_sent(rig):
@@ -162,6 +177,11 @@ def test_what_has_not_flown_on_real_firmware_needs_an_opt_in():
 def test_a_policy_that_did_not_pass_is_refused():
     failed = dataclasses.replace(HOVER, held_out=dataclasses.replace(HOVER.held_out, crashes=9))
     assert "crashed 9 times" in next(policy_problems(failed, HOVER.airframe, True))
+
+
+def test_the_example_limits_file_holds_the_defaults():
+    example = Path(__file__).parents[1] / "config" / "limits.yaml"
+    assert load_limits(load_airframe("aerosonde"), example) == load_limits(HOVER.airframe)
 
 
 def line(seconds, *points_m):

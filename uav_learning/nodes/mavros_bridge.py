@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import threading
 import time
 from pathlib import Path
@@ -122,6 +123,7 @@ class BridgeNode(Node):
         if fit := self.bridge.on_odometry(now_s, messages.state(message), stamp_s, age_s):
             self._policy.set_engaged(self.bridge.is_engaged)
             message.header.stamp = messages.to_stamp(now_s)
+            message.twist.twist.linear = messages.to_vector(fit.attitude.to_body(fit.velocity_mps))
             self._policy.publish(message, fit.airspeed_mps)
 
     def _on_wrench(self, message: WrenchStamped) -> None:
@@ -164,8 +166,8 @@ class BridgeNode(Node):
             problems = bridge.problems(now_s)
             level = DiagnosticStatus.WARN if problems else DiagnosticStatus.OK
             text = f"not ready: {'; '.join(problems)}" if problems else "ready to engage"
-            if text != self._readiness:
-                self._readiness = text
+            if (gist := re.sub(r"\d", "", text)) != self._readiness:
+                self._readiness = gist
                 self.get_logger().info(text)
         self._diagnostics.publish(
             text,

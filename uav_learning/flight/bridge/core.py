@@ -22,6 +22,7 @@ from uav_learning.flight.bridge.mavros import (
 )
 from uav_learning.flight.bridge.requests import Requests
 from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, HoverThrust, Telemetry
+from uav_learning.flight.bridge.velocity import VelocityTrim
 from uav_learning.flight.controller import digest
 from uav_learning.flight.conversion import to_rate_setpoint
 from uav_learning.flight.limits import Limits
@@ -84,6 +85,7 @@ class Bridge:
         self._options, self._mavros, self._journal = options, mavros, journal
         self._requests = Requests(mavros, frame)
         self._hover = HoverThrust(frame) if isinstance(frame, Multirotor) else None
+        self._velocity = VelocityTrim() if self._hover and frame.gps else None
         self._fixed = list(checks.policy_problems(policy, options.vehicle, options.allow_unflown))
         self._misconfigured = parameter_problems(frame, {})
         self._digest = self._running_digest = digest(policy)
@@ -196,7 +198,7 @@ class Bridge:
             heard.attitude.add(now_s)
         if heard.heartbeat.is_armed:
             self._journal.sample(now_s, **state._asdict())
-        return state
+        return self._velocity.trimmed(now_s, state) if self._velocity else state
 
     def on_wrench(self, now_s: float, stamp_s: float, wrench: Wrench) -> None:
         self._supervise(now_s)

@@ -63,7 +63,8 @@ def _read_table(path: PathLike) -> tuple[_Point, ...]:
     delimiter = max(",;\t", key=lines[first].count)
     try:
         table = [
-            [cell.strip() for cell in row] for row in csv.reader(lines[first:], delimiter=delimiter)
+            [cell.strip() for cell in row]
+            for row in csv.reader(lines[first:], delimiter=delimiter, skipinitialspace=True)
         ]
     except csv.Error as error:
         raise InputError(f"is not a table: {error}") from None

@@ -1,0 +1,146 @@
+import math
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from uav_learning import InputError, load_policy, maths
+from uav_learning.engine import drivers
+from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks
+from uav_learning.engine.kernels import compile_kernel
+from uav_learning.engine.keys import Stream, episode_keys
+from uav_learning.engine.pilots import expert_pilot, network_pilot
+from uav_learning.engine.program import trace
+from uav_learning.engine.rollouts import Rollouts
+from uav_learning.flight.policy import shipped_policy
+from uav_learning.simulation.episode import Episode
+from uav_learning.tasks.catalogue import TASKS, find_task
+
+
+def compiled(function, x, y):
+    """`function(x, y)` through the engine, for arrays of each."""
+    program = trace((0, 1), lambda graph, rows: (graph.all_paths(lambda: function(*rows)), rows[1]))
+    blocks = Blocks((0, 1), len(x))
+    blocks.write(0, x)
+    blocks.write(1, y)
+    compile_kernel(drivers.each_block, {"program": program}, LANES)(blocks.array, NO_WEIGHTS)
+    return blocks.read(0)
+
+
+def branching(x, y):
+    if x > 0 and not y > 1:
+        return max(x, y) % 0.7
+    if x < -2 or y < -2:
+        return 3.0
+    return (x > y) * 2 + abs(y) ** 1.5 + (x + 20) ** -2
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, y: maths.exp(x) / maths.exp(x + 0.1 * y),
+        lambda x, y: maths.log(x * x + 1e-6),
+        lambda x, y: maths.sin(x) + maths.cos(y),
+        maths.atan2,
+        lambda x, y: maths.wrap_angle(x) + maths.clip(y, -1.0, 2.0),
+        branching,
+    ],
+)
+def test_compiled_functions_agree_with_python(function):
+    x, y = np.random.default_rng(0).uniform(-10, 10, (2, 2000)).astype(np.float32)
+    plain = [function(*pair) for pair in zip(x.tolist(), y.tolist(), strict=True)]
+    assert compiled(function, x, y) == pytest.approx(plain, rel=3e-6, abs=3e-6)
+
+
+@pytest.mark.parametrize("profile", ["ideal", "flight"])
+@pytest.mark.parametrize("task", TASKS)
+def test_a_compiled_episode_is_the_plain_python_one(task, profile):
+    policy = load_policy(shipped_policy(task, profile))
+    episode = Episode(policy.make_task())
+    film = Rollouts(episode.task, network_pilot(policy.shape)).record(
+        policy.weights, episode_keys(5, 2)
+    )
+    now = episode.start(maths.Draws(5, 0, 2, 0))
+    for step in range(100):
+        action = tuple(policy(episode.observe(now)).tolist())
+        assert action == pytest.approx([each[step, 0] for each in film.action], abs=2e-3)
+        now, outcome = episode.step(now, action, maths.Draws(5, 0, 2, step + 1))
+        assert outcome.reward == pytest.approx(film.reward[step, 0], abs=2e-3)
+
+
+def test_results_do_not_depend_on_threads_or_neighbours():
+    policy = load_policy(shipped_policy("hover"))
+    rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape))
+    candidates = policy.weights * np.array([[1.0], [0.0], [math.nan]], np.float32)
+    keys = episode_keys(0, np.arange(70))
+    alone = rollouts.run(candidates, keys, threads=1)
+    shuffled = rollouts.run(candidates, keys[::-1], threads=3)
+    np.testing.assert_array_equal(alone, np.array(shuffled)[:, :, ::-1])
+    assert alone.length[0].min() == 500 > alone.length[1].mean() > alone.length[2].max() > 0
+
+
+def test_the_error_is_the_rms_of_each_second_half():
+    rollouts = Rollouts(find_task("waypoint").make(), expert_pilot)
+    keys = episode_keys(0, np.arange(5))
+    results, film = rollouts.run(NO_WEIGHTS, keys), rollouts.record(NO_WEIGHTS, keys)
+    after_m = np.linalg.norm(film.goal.position_m - film.state.position_m, axis=0)[1:]
+    for episode, length in enumerate(results.length[0].astype(int)):
+        late_m = after_m[length // 2 : length, episode]
+        assert results.error_m[0, episode] == pytest.approx(np.sqrt(np.mean(late_m**2)), rel=0.02)
+
+
+def test_streams_and_seeds_share_no_episode():
+    rollouts = Rollouts(find_task("hover").make(), expert_pilot)
+    keys = [episode_keys(seed, np.arange(500), stream) for seed in (0, 1) for stream in Stream]
+    starts = rollouts.start(np.concatenate(keys))
+    positions_m = np.column_stack(starts.read(rollouts.layout.snapshot.plant.body.position_m))
+    assert len(np.unique(positions_m, axis=0)) == 4000
+
+
+def test_the_cache_is_used_until_any_file_is_edited(tmp_path):
+    (tmp_path / "task.py").write_text(
+        "import helper\nfrom uav_learning.tasks.hover import Hover\n"
+        "class Mine(Hover):\n    def reward(self, moment): return helper.reward(moment)\n"
+    )
+    script = (
+        "import gymnasium, uav_learning.envs\n"
+        "env = gymnasium.make('uav_learning/Hover-v0', task='task.py:Mine')\n"
+        "env.reset(seed=0)\nprint(env.step([0] * 4)[1])"
+    )
+
+    def run(value):
+        (tmp_path / "helper.py").write_text(f"def reward(moment): return moment.time_s * {value}")
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
+        command = [sys.executable, "-B", "-c", script]
+        output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+        return round(float(output.split()[-1]), 3), "data saved" in output
+
+    assert [run(50), run(50), run(25)] == [(1.0, True), (1.0, False), (0.5, True)]
+
+
+def test_it_runs_with_nowhere_to_cache(monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError
+
+    monkeypatch.setattr("tempfile.TemporaryFile", refuse)  # how Numba tries each folder
+    assert compiled(lambda x, y: x * 123.0 + y, [1.0], [2.0]) == [125.0]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("return math.exp(-moment.distance_m)", "uav_learning.maths"),
+        ("return [1.0, 0.5][moment.distance_m > 1]", "only known in flight"),
+        ("return moment.distnce_m", "distnce_m"),
+        ("while moment.distance_m > len(seen): seen.append(1)", "loop"),
+    ],
+)
+def test_code_that_cannot_compile_names_the_users_line(tmp_path, line, cause):
+    (path := tmp_path / "task.py").write_text(
+        "import math\nfrom uav_learning.tasks.hover import Hover\nclass Mine(Hover):\n"
+        f"    def reward(self, moment):\n        seen = []\n        {line}\n"
+    )
+    with pytest.raises(InputError, match=rf"task\.py:6: .*{cause}"):
+        Rollouts(find_task(f"{path}:Mine").make(), expert_pilot).run(NO_WEIGHTS, episode_keys(0, 0))

@@ -6,9 +6,9 @@ import numpy as np
 
 # Placeholders, which `kernels.compile_kernel` binds for each task.
 program: Any = None
-restart: Any = None
+export: Any = None
 LANES = 0
-ACTION = OBSERVATION = OBSERVATION_SIZE = REWARD = ENDING = RESTART = 0  # row numbers
+ACTION = OBSERVATION = REWARD = ENDING = KEY_SIZE = 0  # row numbers
 TALLY = TALLY_SIZE = LENGTH = ERROR = 0
 
 
@@ -52,25 +52,31 @@ def whole_episodes(
 def step_environments(
     blocks: Any, actions: Any, observations: Any, rewards: Any, endings: Any
 ) -> None:
-    """Step by the actions, if there are any; then restart those whose `endings` were nonzero."""
-    no_weights = rewards
+    """Step by the flat actions, if there are any. The outputs have a row for each block."""
     for index in range(len(blocks)):
-        block, first = blocks[index], index * LANES
-        count = min(LANES, len(endings) - first)
-        if len(actions):
-            for lane in range(count):
+        block, own = blocks[index], actions[4 * LANES * index :]
+        if len(own):
+            for lane in range(min(LANES, len(own) // 4)):
                 for row in range(4):
-                    block[ACTION + row, lane] = actions[first + lane, row]
-            program(block, no_weights)
-        restarts = 0
-        for lane in range(count):
-            block[RESTART, lane] = endings[first + lane] != 0
-            restarts += endings[first + lane] != 0
-        if restarts:
-            restart(block, no_weights)
-        for lane in range(count):
-            rewards[first + lane] = block[REWARD, lane]
-            endings[first + lane] = block[ENDING, lane]
-        for lane in range(count):
-            for row in range(OBSERVATION_SIZE):
-                observations[first + lane, row] = block[OBSERVATION + row, lane]
+                    block[ACTION + row, lane] = own[4 * lane + row]
+            program(block, own)
+        export(block, observations[index])
+        for lane in range(LANES):
+            rewards[index, lane] = block[REWARD, lane]
+            endings[index, lane] = block[ENDING, lane]
+
+
+def restart_environments(blocks: Any, chosen: Any, spare: Any, observations: Any) -> None:
+    """Few restart at once, so their keys are packed into a spare block and started together."""
+    for first in range(0, len(chosen), LANES):
+        group = chosen[first : first + LANES]
+        for slot, environment in enumerate(group):
+            for row in range(KEY_SIZE):
+                spare[row, slot] = blocks[environment // LANES, row, environment % LANES]
+        program(spare, spare)
+        for slot, environment in enumerate(group):
+            block, lane = blocks[environment // LANES], environment % LANES
+            for row in range(len(spare)):
+                block[row, lane] = spare[row, slot]
+            for column in range(observations.shape[1]):
+                observations[environment, column] = spare[OBSERVATION + column, slot]

@@ -20,44 +20,53 @@ _INTEGER_METHODS = {"and": "and_", "or": "or_", "shr": "lshr"}
 
 
 def as_intrinsic(program: Program, lanes: int) -> Any:
-    """A function of `(block, weights)` that Numba code can call. Both must be contiguous."""
+    """A function of `(block, other)` for Numba code: contiguous, and `other` often weights."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        block, weights = (
+        block, other = (
             context.make_array(kind)(context, builder, value).data
             for kind, value in zip(signature.args, arguments, strict=True)
         )
         # Without this, LLVM splits each vector in two on processors that have AVX-512.
         attributes = builder.function.attributes
         set.add(attributes, '"min-legal-vector-width"="512"')
-        emitter = _Emitter(builder, block, weights, lanes)
+        emitter = _Emitter(builder, block, other, lanes)
         values: list[Any] = []
         for instruction in program:
             values.append(emitter.emit(instruction, *(values[i] for i in instruction.inputs)))
         return context.get_dummy_value()
 
-    def run(typing_context: Any, block: Any, weights: Any) -> Any:
-        return types.none(block, weights), generate
+    def run(typing_context: Any, block: Any, other: Any) -> Any:
+        return types.none(block, other), generate
 
     return intrinsic(run)
 
 
 class _Emitter:
-    def __init__(self, builder: Any, block: Any, weights: Any, lanes: int) -> None:
-        self._builder, self._block, self._weights, self._lanes = builder, block, weights, lanes
+    def __init__(self, builder: Any, block: Any, other: Any, lanes: int) -> None:
+        self._builder, self._block, self._other, self._lanes = builder, block, other, lanes
 
     def emit(self, instruction: Instruction, *inputs: Any) -> Any:
         builder, (operation, kind, _, literal) = self._builder, instruction
         vector = ir.VectorType(_ELEMENTS[kind], self._lanes)
+        if operation in ("load", "store"):
+            row = self._address(self._block, literal * self._lanes, vector)
         match operation:
             case "constant":
                 return ir.Constant(vector, [literal] * self._lanes)
             case "load":
-                return builder.load(self._row(literal, vector), align=4)
+                return builder.load(row, align=4)
             case "store":
-                return builder.store(inputs[0], self._row(literal, vector), align=4)
+                return builder.store(inputs[0], row, align=4)
             case "weight":
                 return self._broadcast(literal, vector)
+            case "zip":  # interleaves the lower or the upper halves of two vectors
+                half = range(literal * self._lanes // 2, (literal + 1) * self._lanes // 2)
+                return self._shuffle(inputs, [i + side for i in half for side in (0, self._lanes)])
+            case "export":
+                start, count, place = literal
+                part = self._shuffle(inputs * 2, list(range(start, start + count)))
+                return builder.store(part, self._address(self._other, place, part.type), align=4)
             case "compare":
                 is_unequal = literal == "!="  # the one relation that holds for NaN
                 compare = builder.fcmp_unordered if is_unequal else builder.fcmp_ordered
@@ -80,12 +89,13 @@ class _Emitter:
             case _:
                 return getattr(builder, _INTEGER_METHODS.get(operation, operation))(*inputs)
 
-    def _row(self, row: int, vector: Any) -> Any:
-        start = self._builder.gep(self._block, [_WORD(row * self._lanes)])
-        return self._builder.bitcast(start, vector.as_pointer())
+    def _address(self, array: Any, offset: int, kind: Any) -> Any:
+        return self._builder.bitcast(self._builder.gep(array, [_WORD(offset)]), kind.as_pointer())
+
+    def _shuffle(self, pair: Any, order: list[int]) -> Any:
+        return self._builder.shuffle_vector(*pair, ir.VectorType(_WORD, len(order))(order))
 
     def _broadcast(self, index: int, vector: Any) -> Any:
-        builder = self._builder
-        weight = builder.load(builder.gep(self._weights, [_WORD(index)]))
-        first = builder.insert_element(vector(ir.Undefined), weight, _WORD(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_WORD, self._lanes)(None))
+        weight = self._builder.load(self._address(self._other, index, vector.element))
+        first = self._builder.insert_element(vector(ir.Undefined), weight, _WORD(0))
+        return self._shuffle((first, first), [0] * self._lanes)

@@ -59,3 +59,27 @@ def _ancestors(results: list[Symbol]) -> list[Symbol]:
             found[symbol.index] = symbol
             waiting.extend(symbol.inputs)
     return [found[index] for index in sorted(found)]
+
+
+def transposing(rows: tuple[int, ...], lanes: int) -> Program:
+    """The program that copies these rows to its second argument, an episode after an episode.
+
+    It zips tiles of up to eight rows until each episode's values lie together.
+    """
+    program: list[Instruction] = []
+
+    def add(operation: str, inputs: tuple[int, ...], literal: Any) -> int:
+        program.append(Instruction(operation, FLOAT, inputs, literal))
+        return len(program) - 1
+
+    rounds = min(len(rows), 8).bit_length() - 1
+    height = 2**rounds
+    for top in sorted({*range(0, len(rows) - height, height), len(rows) - height}):
+        tile = [add("load", (), row) for row in rows[top : top + height]]
+        for _ in range(rounds):
+            pairs = zip(tile[: height // 2], tile[height // 2 :], strict=True)
+            tile = [add("zip", pair, half) for pair in pairs for half in (0, 1)]
+        for lane in range(lanes):
+            vector, start = divmod(lane * height, lanes)
+            add("export", (tile[vector],), (start, height, lane * len(rows) + top))
+    return tuple(program)

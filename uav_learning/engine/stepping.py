@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from uav_learning.engine import drivers
-from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats
+from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligned_zeros
 from uav_learning.engine.kernels import Kernel, compile_kernel
 from uav_learning.engine.keys import Key, episode_keys, traced_draws
-from uav_learning.engine.program import Program, number_rows
+from uav_learning.engine.program import Program, number_rows, transposing
 from uav_learning.engine.symbols import Graph
 from uav_learning.engine.tracing import Tracer, begin
 from uav_learning.engine.trees import map_leaves
@@ -26,7 +26,6 @@ class _Rows(NamedTuple):
     observation: tuple[float, ...]
     outcome: Outcome = Outcome()
     action: Action = NO_ACTION
-    wants_restart: float = 0.0
 
 
 def _step(episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
@@ -45,10 +44,7 @@ def _step(episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
 def _restart(episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
     key = rows.key._replace(episode=(rows.key.episode.bits() + 1).bits_as_float())
     start = begin(episode, key)
-    fresh = rows._replace(
-        key=key, snapshot=start, observation=episode.observe(start), outcome=Outcome()
-    )
-    return where(rows.wants_restart != 0.0, fresh, rows)
+    return _Rows(key, start, episode.observe(start))
 
 
 def _traced(task: Task) -> tuple[Any, Program, Program]:
@@ -84,7 +80,6 @@ class SingleStepper(_Stepper):
         self.observation = rows[layout.observation[0] : layout.observation[-1] + 1]
         # A memoryview gives Python floats, several times faster than an array does.
         self.outcome = rows[layout.outcome[0] : layout.outcome[-1] + 1].data
-        rows[layout.wants_restart] = 1.0
         self.step = self._bound(self._step_program)
         self.restart = self._bound(self._restart_program)
 
@@ -94,32 +89,46 @@ class SingleStepper(_Stepper):
 
 
 class BatchStepper(_Stepper):
-    """Many episodes. Every call gives new arrays of observations, rewards and endings."""
+    """Many episodes, stepped together and restarted one by one."""
 
     def __init__(self, task: Task, count: int) -> None:
         super().__init__(task, count, LANES)
         layout = self.layout
-        self._no_actions = np.zeros((0, len(NO_ACTION)), np.float32)
-        self._kernel = compile_kernel(
+        self._spare = aligned_zeros(*self.blocks.array.shape[1:])
+        self._step = compile_kernel(
             drivers.step_environments,
-            {"program": self._step_program, "restart": self._restart_program},
+            {"program": self._step_program, "export": transposing(layout.observation, LANES)},
             LANES,
             ACTION=layout.action[0],
-            OBSERVATION=layout.observation[0],
-            OBSERVATION_SIZE=len(layout.observation),
             REWARD=layout.outcome.reward,
             ENDING=layout.outcome.ending,
-            RESTART=layout.wants_restart,
+        )
+        self._restart = compile_kernel(
+            drivers.restart_environments,
+            {"program": self._restart_program},
+            LANES,
+            KEY_SIZE=len(layout.key),
+            OBSERVATION=layout.observation[0],
         )
 
-    def step(self, actions: Floats | None, restarting: Any) -> tuple[Floats, Floats, Any]:
-        """Step all environments, if given actions; then restart those that `restarting` marks."""
-        count, endings = self.blocks.count, restarting.astype(np.int8)
-        observations = np.empty((count, len(self.layout.observation)), np.float32)
-        rewards = np.empty(count, np.float32)
-        actions = self._no_actions if actions is None else actions
-        self._kernel(self.blocks.array, actions, observations, rewards, endings)
-        return observations, rewards, endings
+    def step(self, actions: Floats = NO_WEIGHTS) -> tuple[Floats, Floats, Any]:
+        """New arrays of observations, rewards and endings. With no actions, nothing moves."""
+        blocks, count, size = self.blocks.array, self.blocks.count, len(self.layout.observation)
+        observations = np.empty((len(blocks), LANES * size), np.float32)
+        rewards = np.empty((len(blocks), LANES), np.float32)
+        endings = np.empty((len(blocks), LANES), np.int8)
+        self._step(blocks, actions.ravel(), observations, rewards, endings)
+        return (
+            observations.reshape(-1, size)[:count],
+            rewards.ravel()[:count],
+            endings.ravel()[:count],
+        )
+
+    def restart(self, chosen: Any, observations: Floats) -> None:
+        """Begin the next episodes of the environments at these indices, and observe them."""
+        self._restart(self.blocks.array, chosen, self._spare, observations)
 
     def succeeded(self) -> Any:
-        return self.blocks.read(self.layout.outcome.succeeded) != 0.0
+        return (self.blocks.array[:, self.layout.outcome.succeeded] != 0).ravel()[
+            : self.blocks.count
+        ]

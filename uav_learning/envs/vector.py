@@ -49,7 +49,7 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
         self.metadata = common.METADATA | {"autoreset_mode": self._mode}
         self._stepper = BatchStepper(self.task, self.num_envs)
         self._cameras = [Camera(self.task) for _ in range(self.num_envs if render_mode else 0)]
-        self._ended = np.zeros(self.num_envs, bool)  # and not yet restarted
+        self._waiting: Any = np.zeros(0, np.intp)  # those that have ended and not restarted
         self._is_seeded = False
 
     def reset(
@@ -67,30 +67,35 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
         if not (self._is_seeded or mask.all()):
             raise ResetNeeded("the first reset must be of every environment")
         self._seed(seed, mask)
-        self._ended &= ~mask
-        return self._stepper.step(None, restarting=mask)[0], {}
+        self._waiting = self._waiting[~mask[self._waiting]]
+        observations = self._stepper.step()[0]
+        self._stepper.restart(np.flatnonzero(mask), observations)
+        return observations, {}
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Any, Any, dict[str, Any]]:
         if not self._is_seeded:
             raise ResetNeeded("call reset() before step()")
-        if self._mode is AutoresetMode.DISABLED and self._ended.any():
+        if self._mode is AutoresetMode.DISABLED and len(self._waiting):
             raise ResetNeeded("autoreset is disabled: reset the environments that have ended")
         actions = np.require(actions, np.float32, ["C", "W"])
         if actions.shape != self.action_space.shape:
             raise common.wrong_shape(actions, self.action_space.shape)
 
-        observations, rewards, endings = self._stepper.step(actions, restarting=self._ended)
+        observations, rewards, endings = self._stepper.step(actions)
+        if len(self._waiting):
+            self._stepper.restart(self._waiting, observations)
+            rewards[self._waiting] = endings[self._waiting] = 0
         ended, truncated = endings != 0, endings == _TIME_LIMIT
         (indices,) = ended.nonzero()
         infos = self._ending_infos(endings, ended, indices) if len(indices) else {}
         if self._mode is not AutoresetMode.SAME_STEP:
-            self._ended = ended.copy()
+            self._waiting = indices
         elif infos:
             final = np.empty(self.num_envs, dtype=object)
             final[indices] = np.fromiter(observations[indices], dtype=object)
             infos = {"final_obs": final, "_final_obs": ended, "final_info": infos}
             infos["_final_info"] = ended
-            observations = self._stepper.step(None, restarting=ended)[0]
+            self._stepper.restart(indices, observations)
         return observations, rewards, ended ^ truncated, truncated, infos
 
     def render(self) -> Any:

@@ -53,7 +53,7 @@ setup(
         "ros": ROS_WHEELS,
         "cluster": ["dask[distributed]"],
         # colcon runs pytest only if this extra names it. launch_testing crashes pytest 9.1.
-        "test": ["pytest<9.1", "hypothesis"],
+        "test": ["pytest<9.1", "hypothesis", "dask[distributed]"],
     },
     entry_points={
         "console_scripts": [

@@ -1,3 +1,5 @@
+import copy
+
 import gymnasium
 import numpy as np
 import pytest
@@ -118,6 +120,13 @@ def test_observations_are_not_overwritten_by_later_steps():
         kept = first.copy()
         env.step(env.action_space.sample())
         np.testing.assert_array_equal(first, kept)
+
+
+def test_a_copy_carries_on_by_itself():
+    for env in (gymnasium.make(HOVER), gymnasium.make_vec(HOVER, 2)):
+        env.reset(seed=0)
+        twin, action = copy.deepcopy(env), env.action_space.sample()
+        np.testing.assert_array_equal(twin.step(action)[0], env.step(action)[0])
 
 
 @pytest.mark.parametrize("task", ["hover", "fw-waypoint"])

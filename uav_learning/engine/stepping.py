@@ -54,9 +54,18 @@ def _traced(task: Task) -> tuple[Any, Program, Program]:
 
 
 class _Stepper:
+    _arguments: tuple[Any, ...]
+
     def __init__(self, task: Task, count: int, lanes: int) -> None:
         self.layout, self._step_program, self._restart_program = _traced(task)
         self.blocks = Blocks(self.layout, count, lanes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is built afresh, as its views and kernels must point at its own blocks."""
+        return type(self), self._arguments, self.blocks.array
+
+    def __setstate__(self, array: Floats) -> None:
+        self.blocks.array[:] = array
 
     def seed(self, seeds: Any, chosen: Any = True) -> None:
         """Make the next restart of each chosen environment the first episode of its seed."""
@@ -75,6 +84,7 @@ class SingleStepper(_Stepper):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task, count=1, lanes=1)
+        self._arguments = (task,)
         layout, rows = self.layout, self.blocks.array.reshape(-1)
         self.action = rows[layout.action[0] : layout.action[-1] + 1]
         self.observation = rows[layout.observation[0] : layout.observation[-1] + 1]
@@ -93,6 +103,7 @@ class BatchStepper(_Stepper):
 
     def __init__(self, task: Task, count: int) -> None:
         super().__init__(task, count, LANES)
+        self._arguments = (task, count)
         layout = self.layout
         self._spare = aligned_zeros(*self.blocks.array.shape[1:])
         self._step = compile_kernel(

@@ -48,22 +48,27 @@ def train(
         source.make(scored.airframe, profile, practice=True), load_settings(settings), seed
     )
 
-    started_s, interrupted = time.perf_counter(), False
+    shape = search.space.shape
+    rollouts = Rollouts(scored, network_pilot(shape))
+
+    def test() -> Summary:
+        episodes = search.budget.held_out_episodes
+        return score(rollouts, search.best_weights, episodes, seed, Stream.HELD_OUT)
+
+    started_s, search_seconds, interrupted = time.perf_counter(), 0.0, False
     try:
         for _ in range(search.budget.generations):
             generation = search.step()
+            search_seconds = time.perf_counter() - started_s
             if on_generation:
                 on_generation(generation, search.budget.generations)
+        held_out = test()
     except KeyboardInterrupt:
-        interrupted = True
-    search_seconds = time.perf_counter() - started_s
+        held_out, interrupted = test(), True
 
-    shape, weights = search.space.shape, search.best_weights
-    rollouts = Rollouts(scored, network_pilot(shape))
-    held_out = score(rollouts, weights, search.budget.held_out_episodes, seed, Stream.HELD_OUT)
     generations = search.history[-1].number
     training = Training(__version__, seed, search.settings, generations, search.env_steps)
-    policy = Policy.of(source, scored, shape.unpack(weights))
+    policy = Policy.of(source, scored, shape.unpack(search.best_weights))
     policy = dataclasses.replace(policy, training=training, held_out=held_out)
     return TrainingResult(
         policy, held_out, tuple(search.history), search.env_steps, search_seconds, interrupted

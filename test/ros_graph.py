@@ -3,12 +3,15 @@
 import contextlib
 import time
 import uuid
+from pathlib import Path
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
+
+PATIENT_LIMITS = str(Path(__file__).with_name("patient_limits.yaml"))
 
 
 class Graph:

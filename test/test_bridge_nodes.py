@@ -15,7 +15,7 @@ pytest.importorskip("mavros_msgs", reason="source ROS, or run test/mavros_interf
 
 from diagnostic_msgs.msg import DiagnosticArray
 from mavros_msgs.msg import AttitudeTarget, PositionTarget
-from ros_graph import running_graph
+from ros_graph import PATIENT_LIMITS, running_graph
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 from visualization_msgs.msg import MarkerArray
@@ -40,9 +40,7 @@ def graph():
 
 @pytest.fixture
 def patient(tmp_path):
-    """The bridge's parameters. A busy machine may stall a test; reactions are timed elsewhere."""
-    (limits := tmp_path / "limits.yaml").write_text("timeout_s: 1.0")
-    return {"limits": str(limits), "log_folder": str(tmp_path), "allow_unflown": True}
+    return {"limits": PATIENT_LIMITS, "log_folder": str(tmp_path), "allow_unflown": True}
 
 
 def start_vehicle(graph, policy=HOVER, **given):

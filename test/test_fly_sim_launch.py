@@ -4,14 +4,14 @@ import unittest
 import pytest
 from launching import including, launch_testing
 from nav_msgs.msg import Odometry
-from ros_graph import running_graph
+from ros_graph import PATIENT_LIMITS, running_graph
 
 from uav_learning.nodes import messages
 
 
 @pytest.mark.launch_test
 def generate_test_description():
-    return including("fly_sim.launch.py", namespace="drone")
+    return including("fly_sim.launch.py", namespace="drone", limits=PATIENT_LIMITS)
 
 
 class TestFlight(unittest.TestCase):

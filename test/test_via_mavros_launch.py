@@ -2,7 +2,7 @@ import unittest
 
 import pytest
 from launching import including, launch_testing
-from ros_graph import running_graph
+from ros_graph import PATIENT_LIMITS, running_graph
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
@@ -14,7 +14,9 @@ pytest.importorskip("mavros_msgs")
 
 @pytest.mark.launch_test
 def generate_test_description():
-    return including("fly_sim.launch.py", namespace="bridged", via_mavros="true")
+    return including(
+        "fly_sim.launch.py", namespace="bridged", via_mavros="true", limits=PATIENT_LIMITS
+    )
 
 
 class TestFlight(unittest.TestCase):

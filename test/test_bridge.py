@@ -16,7 +16,7 @@ from uav_learning.flight.commands import Route, Trajectory
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.limits import load_limits
 from uav_learning.flight.policy import shipped_policy
-from uav_learning.maths import ZERO, Vec3
+from uav_learning.maths import Vec3
 from uav_learning.simulation.rehearsal.rig import Rig
 from uav_learning.simulation.rehearsal.scenarios import rehearsed_airframe
 from uav_learning.vehicles.rate_loop import RateSetpoint
@@ -106,6 +106,13 @@ def test_a_request_that_is_granted_after_it_was_withdrawn_is_handed_back(rig):
     rig.bridge.disengage(rig.now_s, "changed my mind")
     assert not rig.fly(4.0, lambda: rig.bridge.is_engaged)
     assert rig.autopilot.mode == rig.dialect.hold_mode
+
+
+def test_a_mode_that_a_failsafe_restores_does_not_engage(rig):
+    rig.await_ready()
+    rig.bridge.on_heartbeat(rig.now_s, Heartbeat("AVOID_ADSB", True, is_in_failsafe=True))
+    rig.bridge.on_heartbeat(rig.now_s, Heartbeat(rig.dialect.offboard_mode, True))
+    assert not rig.bridge.is_engaged
 
 
 def test_the_pilot_may_engage_again_after_a_hand_back(rig):
@@ -221,7 +228,7 @@ def test_a_mission_that_cannot_be_joined_from_here_is_not_flown():
     controller.update(0.0, State(here_m := Vec3(0.0, 0.0, 0.2)))
     controller.update(0.5, State(here_m))
     assert "floor" in controller.refusal
-    assert controller.goal[::2][:2] == (here_m, ZERO)
+    assert controller.goal.position_m == here_m
 
 
 @pytest.mark.parametrize(

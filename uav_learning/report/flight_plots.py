@@ -71,4 +71,4 @@ def flight_plot(log: FlightLog) -> Figure:
 def _engaged_spans_s(log: FlightLog) -> Array:
     times_s, engaged = log.channels.get("engaged") or (np.empty(0), np.empty((0, 1)))
     edges = np.flatnonzero(np.diff(engaged[:, 0] > 0, prepend=False, append=False)).reshape(-1, 2)
-    return times_s[edges - [0, 1]]
+    return np.column_stack([times_s[edges[:, 0]], times_s[edges[:, 1] - 1]])

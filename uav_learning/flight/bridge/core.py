@@ -163,8 +163,11 @@ class Bridge:
 
     def on_heartbeat(self, now_s: float, heartbeat: Heartbeat) -> None:
         heard, offboard = self.heard, self.dialect.offboard_mode
-        was_switched = heard.is_connected(now_s) and heard.heartbeat.mode != offboard
-        if heartbeat != heard.heartbeat:
+        before = heard.heartbeat
+        # A failsafe that ends may restore our mode, and that is no wish of the pilot's.
+        was_elsewhere = before.mode != offboard and not before.is_in_failsafe
+        was_switched = was_elsewhere and heard.is_connected(now_s)
+        if heartbeat != before:
             armed = "armed" if heartbeat.is_armed else "disarmed"
             failsafe = ", failsafe" if heartbeat.is_in_failsafe else ""
             self._journal.event(now_s, f"autopilot: {heartbeat.mode}, {armed}{failsafe}")
@@ -194,7 +197,10 @@ class Bridge:
         self._stamp_s = stamp_s
         heard.position.add(now_s)
         # MAVROS fills in the last attitude that it had, however old. A live one never repeats.
-        if not before or (state.attitude, state.rates_radps) != before[2:4]:
+        if not before or (state.attitude, state.rates_radps) != (
+            before.attitude,
+            before.rates_radps,
+        ):
             heard.attitude.add(now_s)
         if heard.heartbeat.is_armed:
             self._journal.sample(now_s, **state._asdict())

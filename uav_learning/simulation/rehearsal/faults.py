@@ -197,7 +197,7 @@ def position_estimate_is_lost(rig: Rig) -> str:
 
 def fence_is_crossed(rig: Rig) -> str:
     # The policy node keeps the default limits, so it accepts the goal.
-    radius_m = 300.0 if rig.is_wing else 2.5
+    radius_m = 12.0 * rig.state.airspeed_mps if rig.is_wing else 2.5
     rig.start_bridge(limits=dataclasses.replace(rig.controllers[0].limits, fence_radius_m=radius_m))
     rig.manoeuvre()
     return rig.expect_hand_back("fence", 20.0)

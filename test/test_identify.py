@@ -13,7 +13,7 @@ from uav_learning.flight.controller import Controller
 from uav_learning.flight.conversion import to_rate_setpoint
 from uav_learning.flight.log import Series
 from uav_learning.flight.policy import load_policy, shipped_policy
-from uav_learning.identification.airframe_file import Size, draft_airframe
+from uav_learning.identification.airframe_file import UNKNOWN_SIZE, Size, draft_airframe
 from uav_learning.identification.fit import identify
 from uav_learning.identification.grid import on_grid
 from uav_learning.identification.record import Record, tuning
@@ -47,7 +47,7 @@ def fitted(seed):
     return identify(record_of(frame, rows))
 
 
-def loaded(found, size=Size()):  # noqa: B008
+def loaded(found, size=UNKNOWN_SIZE):
     return airframe_from({"name": "fitted"} | draft_airframe(found, size).document)
 
 

@@ -6,18 +6,20 @@ inertia are chosen to give the accelerations that were measured.
 
 import dataclasses
 import math
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
-from uav_learning.files.schema import FORMAT_VERSION, Between, checked, to_document
+from uav_learning.files.schema import FORMAT_VERSION, checked, to_document
 from uav_learning.files.yaml_text import format_yaml
+from uav_learning.flight.network import Array
 from uav_learning.identification.fit import Identification
 from uav_learning.identification.record import AXES
+from uav_learning.identification.response import USUAL_GAINS_PER_S
 from uav_learning.identification.solver import Estimate
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.envelope import Envelope, Range
-from uav_learning.vehicles.estimates import GYRATION_PER_ARM, TUNED_BANDWIDTH_PER_S
+from uav_learning.vehicles.estimates import GYRATION_PER_ARM
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
@@ -42,10 +44,12 @@ class Size(NamedTuple):
     arm_length_m: float | None = None
 
     def check(self) -> None:
-        mass = Annotated[float, Between(0.005, 200.0, "give kilograms, not grams")]
-        arm = Annotated[float, Between(0.01, 3.0, "give metres, centre to motor")]
-        checked("--mass", mass | None, self.mass_kg)
-        checked("--arm-length", arm | None, self.arm_length_m)
+        kinds = get_type_hints(Multirotor, include_extras=True)
+        checked("--mass", kinds["mass_kg"] | None, self.mass_kg)
+        checked("--arm-length", kinds["arm_length_m"] | None, self.arm_length_m)
+
+
+UNKNOWN_SIZE = Size()
 
 
 class Draft(NamedTuple):
@@ -57,7 +61,7 @@ class Draft(NamedTuple):
         return format_yaml({"format_version": FORMAT_VERSION} | self.document)
 
 
-def draft_airframe(found: Identification, size: Size = Size()) -> Draft:  # noqa: B008
+def draft_airframe(found: Identification, size: Size = UNKNOWN_SIZE) -> Draft:
     """Unknown values are left out, so that loading the file estimates them and widens their range.
 
     Raises `InputError` if no policy could fly such a vehicle.
@@ -78,10 +82,10 @@ def draft_airframe(found: Identification, size: Size = Size()) -> Draft:  # noqa
     if tuning.rate_gains:
         document["rate_gains"] = to_document(tuning.rate_gains)
 
-    # A frame of the usual build, to scale from.
+    # Torque goes as mass times arm, so a frame with arms of 1 m gives the inertia for any size.
     model = _loaded(document | {"mass_kg": USUAL_LOADING_KG_PER_M2, "arm_length_m": 1.0})
     known = [found.turns[axis].gain_per_s.value if axis in found.turns else None for axis in AXES]
-    gains_per_s = [gain or usual for gain, usual in zip(known, TUNED_BANDWIDTH_PER_S, strict=True)]
+    gains_per_s = [gain or usual for gain, usual in zip(known, USUAL_GAINS_PER_S, strict=True)]
     inertia_m = np.array(model.rate_gains.p.times(model.authority_nm)) / gains_per_s / model.mass_kg
     mass_kg, arm_m = _completed(size, float(inertia_m[:2].mean()) / GYRATION_PER_ARM**2)
     document |= {"mass_kg": mass_kg, "arm_length_m": arm_m}
@@ -127,10 +131,10 @@ def _completed(size: Size, likely_arm_m: float) -> tuple[float, float]:
 
 
 def _turning(
-    found: Identification, model: Multirotor, inertia: Any, arm_m: float
+    found: Identification, model: Multirotor, inertia_kgm2: Array, arm_m: float
 ) -> dict[str, Any]:
     """Yaw's inertia must suit the other two, so the rotors' torque is what gives yaw its gain."""
-    roll, pitch, yaw = inertia.tolist()
+    roll, pitch, yaw = inertia_kgm2.tolist()
     flat = YAW_INERTIA_SHARE * (roll + pitch)
     values: dict[str, Any] = {
         "inertia_kgm2": [roll, pitch, flat],
@@ -157,12 +161,9 @@ def _envelope(found: Identification) -> dict[str, Any]:
         ranges["drag_scale"] = _scale("drag_scale", found.drag_per_s)
     if lag := found.motor_lag_s:
         # The simulator has no dead time inside the rate loop, so slower motors stand in for it.
-        inside_s = max(
-            (t.delay_s.value for t in tilts if found.record.origin == "onboard"), default=0
-        )
-        ranges["motor_lag_scale"] = _scale(
-            "motor_lag_scale", lag, lag._replace(high=lag.high + inside_s)
-        )
+        inside_s = [turn.delay_s.value for turn in tilts if found.record.origin == "onboard"]
+        slowest = lag._replace(high=lag.high + max([0.0, *inside_s]))
+        ranges["motor_lag_scale"] = _scale("motor_lag_scale", slowest)
     if found.record.origin == "sent" and dead_s * DELAY_MARGIN > usual.delay_s.high:
         ranges["delay_s"] = usual.delay_s._replace(high=dead_s * DELAY_MARGIN)
 
@@ -186,13 +187,13 @@ def _scale(name: str, *estimates: Estimate) -> Range:
 def _assumptions(found: Identification, given: Size, used: Size) -> list[str]:
     parts = [f"a mass of {used.mass_kg:.2g} kg (--mass)"] if not given.mass_kg else []
     parts += [f"arms of {used.arm_length_m:.2g} m (--arm-length)"] if not given.arm_length_m else []
-    notes = (
-        [f"Assumed {' and '.join(parts)}. How it flies does not depend on that."] if parts else []
-    )
+    notes = []
+    if parts:
+        notes.append(f"Assumed {' and '.join(parts)}. How it flies does not depend on that.")
     if not _knows_tilt(found):
         notes.append(
-            "Assumed an ordinary rate loop. The real one may be several times quicker or slower: "
-            "fit the calibration flight before flying a policy trained from this file."
+            "Assumed an ordinary rate loop, and the real one may be several times quicker. Before "
+            "flying a policy from this file, fit the calibration flight of docs/identify.md."
         )
     if found.record.origin != "onboard":
         notes.append("Assumed satellite navigation. With motion capture, set gps to false.")

@@ -33,10 +33,7 @@ MANOEUVRES = {
     THRUST: ("The thrust slope", "Climb and descend sharply for 10 s"),
     "roll": ("The roll response", "In calm air, flick the stick left and right for 15 s"),
     "pitch": ("The pitch response", "In calm air, flick the stick forward and back for 15 s"),
-    "yaw": (
-        "The yaw response",
-        "Turn to and fro for 10 s, gently enough not to saturate the motors",
-    ),
+    "yaw": ("The yaw response", "Turn to and fro for 10 s, with a quarter of the stick"),
 }
 
 
@@ -115,12 +112,10 @@ def _if_telling(estimate: Estimate | None, amount: float = 0.0) -> Estimate | No
 
 
 def _turn(response: Response, axis: str) -> Turn | None:
-    record = response.motors.record
-    if not (record.tuning.rate_gains and (estimates := response.passed(axis))):
+    record, estimates = response.motors.record, response.passed(axis)
+    if not (estimates and (gains := record.tuning.rate_gains)):
         return None
-    gain = estimates[f"{axis}_authority_radps2"].scaled(
-        record.tuning.rate_gains.p[AXES.index(axis)]
-    )
+    gain = estimates[f"{axis}_authority_radps2"].scaled(gains.p[AXES.index(axis)])
     clipped = response.motors.clipped_share(axis)
     turn = Turn(
         gain.widened(_timing_error(record)).widened(clipped / 2),

@@ -18,7 +18,6 @@ from uav_learning.identification.solver import (
     Windows,
     solve,
 )
-from uav_learning.vehicles.estimates import TUNED_BANDWIDTH_PER_S
 
 WINDOW_STEPS = 256
 LOW_HZ, HIGH_HZ = 0.3, 10.0
@@ -35,6 +34,7 @@ DELAYS_S = {
     "reported": Prior(0.0, 0.03),
 }
 LAG_PRIOR = Prior(0.04, 0.8, is_ratio=True)
+USUAL_GAINS_PER_S = (25.0, 25.0, 5.0)
 
 
 class Response(NamedTuple):
@@ -127,9 +127,9 @@ def _priors(record: Record, airflow: Airflow) -> dict[str, dict[str, Prior]]:
         }
     }
     p_gains = record.tuning.rate_gains.p if record.tuning.rate_gains else (0.15, 0.15, 0.2)
-    for axis, p_gain, bandwidth_per_s in zip(AXES, p_gains, TUNED_BANDWIDTH_PER_S, strict=True):
+    for axis, p_gain, gain_per_s in zip(AXES, p_gains, USUAL_GAINS_PER_S, strict=True):
         priors[axis] = {
-            f"{axis}_authority_radps2": Prior(bandwidth_per_s / p_gain, 1.0, is_ratio=True),
+            f"{axis}_authority_radps2": Prior(gain_per_s / p_gain, 1.0, is_ratio=True),
             f"{axis}_delay_s": delay,
             f"{axis}_damping_per_s": Prior(0.0, 1.5),
         }

@@ -103,8 +103,8 @@ def read_ulog(path: Path) -> Record:
 def _parse(path: Path) -> ULog:
     topics = sorted({topic for sources in SOURCES.values() for topic, _ in sources})
     try:
-        with contextlib.redirect_stdout(io.StringIO()):  # pyulog prints what it skips
-            return ULog(str(path), topics)
+        with path.open("rb") as file, contextlib.redirect_stdout(io.StringIO()):
+            return ULog(file, topics)  # it prints what it skips
     except Exception as error:  # on damaged definitions, pyulog raises whatever it runs into
         raise InputError(f"is a ULog too damaged to read: {error}") from None
 

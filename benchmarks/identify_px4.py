@@ -1,0 +1,147 @@
+"""The whole loop on a real PX4 whose SIH quadrotor has been changed: fly, fit, train, fly.
+
+    python benchmarks/identify_px4.py FOLDER --px4 "COMMAND THAT STARTS PX4" --ulogs ITS-FOLDER
+
+It needs what px4.py needs. Whatever FOLDER already holds, logs or policies, is used again.
+"""
+
+import argparse
+import contextlib
+import json
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import rclpy
+from flying import require_isolation, running
+from px4 import FCU_URL, Pilot, flight
+
+import uav_learning
+from uav_learning.files.text import write_file
+from uav_learning.identification.airframe_file import draft_airframe
+from uav_learning.identification.fit import identify
+from uav_learning.identification.logs import read_record
+from uav_learning.maths import UP, ZERO, Vec3
+from uav_learning.tasks.task import Goal
+from uav_learning.vehicles.airframe import Airframe
+from uav_learning.vehicles.envelope import Range
+from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
+
+STOCK = "px4_sih"
+MAX_SEEDS = 5
+STEP_S = 3.125
+EAST, NORTH = Vec3(4.0, 0.0, 0.0), Vec3(0.0, 4.0, 0.0)
+STEPS = [(EAST, 0), (ZERO, 0), (NORTH, 0), (ZERO, 0), (UP * 3, 0), (ZERO, 0), (ZERO, 1), (ZERO, 0)]
+
+
+@contextlib.contextmanager
+def airborne(given: argparse.Namespace, name: str) -> Iterator[Pilot]:
+    link = f"fcu_url:={given.fcu_url}", f"tgt_system:={given.system}"
+    with (
+        flight(given.px4, given.folder / name) as pilot,
+        running(pilot.folder / "mavros.txt", "ros2", "launch", "mavros", "px4.launch", *link),
+    ):
+        vehicle = {"SIH_MASS": given.mass, "SIH_KDV": given.drag, "SIH_T_TAU": given.lag}
+        pilot.take_off(vehicle | {"MPC_THR_HOVER": truth(given)["hover_throttle"]})
+        yield pilot
+
+
+def truth(given: argparse.Namespace) -> dict[str, float]:
+    stock = uav_learning.load_airframe(STOCK)
+    return {
+        "hover_throttle": given.mass * GRAVITY_MPS2 / stock.max_thrust_n,
+        "drag_per_s": given.drag / given.mass,
+        "motor_lag_s": given.lag,
+        "roll_gain_per_s": stock.rate_bandwidth_per_s.x,
+        "pitch_gain_per_s": stock.rate_bandwidth_per_s.y,
+        "yaw_gain_per_s": stock.rate_bandwidth_per_s.z,
+    }
+
+
+def calibrate(given: argparse.Namespace, policy: Path) -> None:
+    """Position steps under PX4's own controller, logged by PX4 and by the bridge in shadow."""
+    with airborne(given, "steps") as pilot, pilot.launching(policy, shadow=True):
+        pilot.spin(5.0)
+        start_m = pilot.state.position_m
+
+        def goal_at(time_s: float) -> Goal:
+            step_m, heading_rad = STEPS[int(time_s / STEP_S) % len(STEPS)]
+            return Goal(start_m + step_m, float(heading_rad))
+
+        for _ in range(2):
+            pilot.fly_px4(goal_at)
+    shutil.copy(max(pilot.folder.glob("flight-*.jsonl")), given.folder / "steps.jsonl")
+    newest = max(given.ulogs.rglob("*.ulg"), key=lambda path: path.stat().st_mtime)
+    shutil.copy(newest, given.folder / "steps.ulg")
+
+
+def stock_airframe() -> Airframe:
+    """The stock values, without the ends of the envelope where its rotors cannot fly the task.
+
+    The bridge flies only a policy that passes. This favours the stock file: SIH has no wind,
+    and the changed vehicle has more thrust and less drag.
+    """
+    frame = uav_learning.load_airframe(STOCK)
+    ranges = {"thrust_scale": Range(0.9, 1.2), "drag_scale": Range(0.5, 1.0)}
+    return replace(frame, envelope=replace(frame.envelope, wind_mps=0.0, gust_mps=0.0, **ranges))
+
+
+def trained(airframe: Airframe | Path, path: Path) -> Path:
+    """With the first seed that passes."""
+    if path.exists():
+        return path
+    for seed in range(MAX_SEEDS):
+        policy = uav_learning.train("trajectory", airframe=airframe, seed=seed).policy
+        print(json.dumps({"policy": path.name, "seed": seed, "passed": policy.passed}), flush=True)
+        if policy.passed:
+            policy.save(path)
+            return path
+    raise SystemExit(f"{path.name}: no seed passed")
+
+
+def track(pilot: Pilot, policy: Path) -> float:
+    with pilot.launching(policy):
+        pilot.engage()
+        pilot.stay_engaged(2.0)
+        curve, goal_at = pilot.lissajous_from_here()
+        pilot.send(curve)
+        return pilot.fly_policy(goal_at)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=lambda text: Path(text).resolve())
+    parser.add_argument("--px4", required=True, help="starts PX4 with the sihsim_quadx model")
+    parser.add_argument("--ulogs", required=True, type=Path, help="where that PX4 keeps its logs")
+    parser.add_argument("--fcu-url", default=FCU_URL)
+    parser.add_argument("--system", type=int, default=1, help="that PX4's MAVLink id")
+    parser.add_argument("--mass", type=float, default=0.8, help="SIH_MASS, whose default is 1")
+    parser.add_argument("--drag", type=float, default=0.2, help="SIH_KDV, whose default is 1")
+    parser.add_argument("--lag", type=float, default=0.07, help="SIH_T_TAU, whose default is 0.05")
+    parser.add_argument("--flights", type=int, default=3, help="of the comparison")
+    given = parser.parse_args()
+    require_isolation()
+    rclpy.init(args=[])
+    folder = given.folder
+    stock = trained(stock_airframe(), folder / "stock.policy.yaml")
+    if not (folder / "steps.ulg").exists():
+        calibrate(given, stock)
+    for log in ("steps.jsonl", "steps.ulg"):
+        found = identify(read_record(folder / log))
+        pairs = {name: (value, found.values[name]) for name, value in truth(given).items()}
+        print(json.dumps({"log": log, "truth, then estimate and interval": pairs}), flush=True)
+    if not given.flights:
+        return
+    write_file(folder / "identified.yaml", draft_airframe(found).text, overwrite=True)
+    identified = trained(folder / "identified.yaml", folder / "identified.policy.yaml")
+    flown = len(list(folder.glob("flight*")))
+    for index in range(flown, flown + given.flights):
+        with airborne(given, f"flight{index}") as pilot:
+            errors_m = {"px4_m": pilot.fly_px4(pilot.lissajous_from_here()[1])}
+            errors_m |= {"identified_m": track(pilot, identified), "stock_m": track(pilot, stock)}
+        print(json.dumps(errors_m), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -24,7 +24,6 @@ def whole_episodes(
 
     A result holds the tally's rows and then the RMS error over each episode's second half.
     """
-    squares = np.empty(LANES, np.float32)
     for job in range(first, last):
         candidate, index = divmod(job, len(starts))
         weights, start, result = candidates[candidate], starts[index], results[candidate, index]
@@ -39,12 +38,15 @@ def whole_episodes(
                 errors[steps, lane] = block[ERROR, lane]
                 flying += block[ENDING, lane] == 0
             steps += 1
+        lengths = block[LENGTH]
+        halves = np.floor(lengths / np.float32(2))
+        squares = np.zeros(LANES, np.float32)
+        for step in range(int(halves.min()), steps):
+            for lane in range(LANES):
+                is_late = (halves[lane] <= np.float32(step)) & (np.float32(step) < lengths[lane])
+                squares[lane] += errors[step, lane] ** 2 if is_late else np.float32(0)
         for lane in range(LANES):
-            length = int(block[LENGTH, lane])
-            squares[lane] = 0.0
-            for step in range(length // 2, length):
-                squares[lane] += errors[step, lane] * errors[step, lane]
-            result[TALLY_SIZE, lane] = np.sqrt(squares[lane] / (length - length // 2))
+            result[TALLY_SIZE, lane] = np.sqrt(squares[lane] / (lengths[lane] - halves[lane]))
             for row in range(TALLY_SIZE):
                 result[row, lane] = block[TALLY + row, lane]
 

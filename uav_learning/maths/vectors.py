@@ -114,7 +114,10 @@ class Quaternion(NamedTuple):
 
     def turned(self, angle_body_rad: Vec3) -> Quaternion:
         """This attitude after a small rotation about the body's axes."""
-        return (self @ Quaternion(1.0, *(angle_body_rad * 0.5))).normalised()
+        w, x, y, z = self @ Quaternion(1.0, *(angle_body_rad * 0.5))
+        # It is nearly a unit already, so one Newton step does for the square root and division.
+        scale = 1.5 - 0.5 * ((w * w + x * x) + (y * y + z * z))
+        return Quaternion(w * scale, x * scale, y * scale, z * scale)
 
     def rows(self) -> tuple[Vec3, Vec3, Vec3]:
         """The rotation matrix. Its rows are east, north and up, seen from the body."""

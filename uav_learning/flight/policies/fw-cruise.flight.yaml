@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 3437.1205200927734
+  mean_return: 3457.917772143555
   mean_length: 4000.0
-  success_rate: 0.9992
+  success_rate: 0.9989
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.9104730188846588
-    p95: 4.873313879966734
+    median: 0.8776582181453705
+    p95: 4.945033454895016
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 40
+    generations: 50
     population: 48
     spread: 0.4
     fixed_episodes: 16
-    rotating_episodes: 24
-    hard_episodes: 24
-    validation_episodes: 512
+    rotating_episodes: 32
+    hard_episodes: 16
+    validation_episodes: 256
     held_out_episodes: 10000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 40
-  env_steps: 611943879
+  generations_run: 50
+  env_steps: 681490282
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,23 +150,23 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.15845267, 0.0, 0.0, 0.053421147]
-  airspeed_error_mps: [0.050592996, 0.0, 0.0, 0.19432062]
-  course_error_rad: [0.0, -0.9703183, 2.0021653, 0.0]
+  altitude_error_m: [-0.18089879, 0.0, 0.0, 0.023453055]
+  airspeed_error_mps: [0.025484828, 0.0, 0.0, 0.18283081]
+  course_error_rad: [0.0, -1.1597335, 2.5623791, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.2350407, 0.0, 0.0, 0.1938745]
-  up_y: [0.0, -1.6665512, -0.28754428, 0.0]
-  up_z: [0.41580218, 0.0, 0.0, -0.70687675]
-  rates_radps_x: [0.0, -0.22068828, -0.11946752, 0.0]
-  rates_radps_y: [-0.13757588, 0.0, 0.0, 0.16924688]
-  rates_radps_z: [0.0, -0.060966145, -0.50328964, 0.0]
-  airspeed_mps: [0.011357206, 0.0, 0.0, -0.0077784555]
-  error_integral_x: [-0.011168602, 0.0, 0.0, -0.0042676954]
-  error_integral_y: [0.013688558, 0.0, 0.0, 0.043300174]
-  error_integral_z: [0.0, 0.08093767, 0.12380682, 0.0]
-offsets: [-0.8790314, -0.029024187, -0.014174521, 0.9376514]
+  up_x: [3.6554651, 0.0, 0.0, 0.82994]
+  up_y: [0.0, -1.6820493, -0.16032685, 0.0]
+  up_z: [0.88775843, 0.0, 0.0, -0.8658887]
+  rates_radps_x: [0.0, -0.20664458, -0.1612821, 0.0]
+  rates_radps_y: [-0.22143243, 0.0, 0.0, -0.04156889]
+  rates_radps_z: [0.0, 0.008491681, -0.57661283, 0.0]
+  airspeed_mps: [-0.0024500275, 0.0, 0.0, 0.019645901]
+  error_integral_x: [-0.021080324, 0.0, 0.0, -0.009150303]
+  error_integral_y: [0.027836015, 0.0, 0.0, 0.027444089]
+  error_integral_z: [0.0, 0.12202396, 0.040794294, 0.0]
+offsets: [-1.044401, -0.03197741, -0.0051947692, 0.3177811]

@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 3814.1501215820313
+  mean_return: 3816.495628173828
   mean_length: 4000.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.0571165457367897
-    p95: 4.073632097244256
+    median: 0.09078625217080116
+    p95: 4.432533860206602
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -23,7 +23,7 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 60
+    generations: 50
     population: 48
     spread: 0.5
     fixed_episodes: 8
@@ -31,10 +31,10 @@ training:
     hard_episodes: 8
     validation_episodes: 128
     held_out_episodes: 1000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 60
-  env_steps: 406382490
+  generations_run: 50
+  env_steps: 333960633
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,22 +150,22 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.32181153, 0.0, 0.0, 0.079698205]
-  airspeed_error_mps: [0.027713455, 0.0, 0.0, 0.9661313]
-  course_error_rad: [0.0, -1.6764638, 3.4107301, 0.0]
+  altitude_error_m: [-0.29336193, 0.0, 0.0, 0.10368351]
+  airspeed_error_mps: [0.04126233, 0.0, 0.0, 0.8982462]
+  course_error_rad: [0.0, -1.592447, 3.6298385, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [7.102271, 0.0, 0.0, -0.14300156]
-  up_y: [0.0, -2.8909, 0.24105236, 0.0]
-  up_z: [0.711603, 0.0, 0.0, -0.4686538]
-  rates_radps_x: [0.0, -0.27156612, 0.17561366, 0.0]
-  rates_radps_y: [-0.9432657, 0.0, 0.0, 0.045546554]
-  rates_radps_z: [0.0, 0.00668363, -0.9304989, 0.0]
-  airspeed_mps: [0.049474843, 0.0, 0.0, 0.030945145]
-  alpha_rad: [-5.159398, 0.0, 0.0, -0.067124136]
-  beta_rad: [0.0, -1.9818062, -2.8951902, 0.0]
-offsets: [-2.0598881, 0.01823181, 0.0121472115, -0.2774862]
+  up_x: [6.8749204, 0.0, 0.0, -0.37012655]
+  up_y: [0.0, -2.6450806, -0.42275086, 0.0]
+  up_z: [0.27424303, 0.0, 0.0, -1.4453486]
+  rates_radps_x: [0.0, -0.33046627, 0.110841975, 0.0]
+  rates_radps_y: [-0.29656833, 0.0, 0.0, 0.15806764]
+  rates_radps_z: [0.0, -0.3762691, -1.114369, 0.0]
+  airspeed_mps: [0.07347118, 0.0, 0.0, 0.024877682]
+  alpha_rad: [-1.4037116, 0.0, 0.0, -0.6723996]
+  beta_rad: [0.0, -1.1741229, -4.1847954, 0.0]
+offsets: [-2.4031234, 0.020085856, 0.020270139, 0.89476794]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 4523.787242871093
-  mean_length: 3032.5576
+  mean_return: 4548.950563671875
+  mean_length: 3029.3791
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 2.0288273096084595
-    p95: 3.3825828075408935
+    median: 1.9705936312675476
+    p95: 3.36827163696289
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 40
+    generations: 50
     population: 48
     spread: 0.4
     fixed_episodes: 16
-    rotating_episodes: 24
-    hard_episodes: 24
-    validation_episodes: 512
+    rotating_episodes: 32
+    hard_episodes: 16
+    validation_episodes: 256
     held_out_episodes: 10000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 40
-  env_steps: 489170066
+  generations_run: 50
+  env_steps: 534772138
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,23 +150,23 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.1650611, 0.0, 0.0, 0.02119057]
-  airspeed_error_mps: [-0.0016204072, 0.0, 0.0, 0.12575878]
-  course_error_rad: [0.0, -1.4294096, 3.125746, 0.0]
+  altitude_error_m: [-0.22066343, 0.0, 0.0, 0.025452778]
+  airspeed_error_mps: [0.010167634, 0.0, 0.0, 0.18023126]
+  course_error_rad: [0.0, -2.1795514, 3.549536, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.500397, 0.0, 0.0, 0.21840253]
-  up_y: [0.0, -1.7365553, 0.27157876, 0.0]
-  up_z: [1.3737192, 0.0, 0.0, -0.4172121]
-  rates_radps_x: [0.0, -0.25106615, -0.065777756, 0.0]
-  rates_radps_y: [-0.18807468, 0.0, 0.0, 0.019924548]
-  rates_radps_z: [0.0, 0.087974414, -0.4585564, 0.0]
-  airspeed_mps: [-0.016537648, 0.0, 0.0, -0.03535863]
-  error_integral_x: [-0.008947306, 0.0, 0.0, -0.004269757]
-  error_integral_y: [0.005324629, 0.0, 0.0, 0.037004415]
-  error_integral_z: [0.0, 0.12722959, 0.038545806, 0.0]
-offsets: [-1.1099535, -0.017994171, 0.0011598096, 1.3087373]
+  up_x: [3.8944712, 0.0, 0.0, 0.46005008]
+  up_y: [0.0, -2.1444974, 0.16963117, 0.0]
+  up_z: [1.617077, 0.0, 0.0, -1.2849895]
+  rates_radps_x: [0.0, -0.30173418, -0.13927749, 0.0]
+  rates_radps_y: [-0.20105423, 0.0, 0.0, 0.07063051]
+  rates_radps_z: [0.0, 0.08699874, -0.5238157, 0.0]
+  airspeed_mps: [0.01077297, 0.0, 0.0, 0.019517193]
+  error_integral_x: [-0.015209735, 0.0, 0.0, -0.0023189709]
+  error_integral_y: [0.013199585, 0.0, 0.0, 0.020894378]
+  error_integral_z: [0.0, 0.17541255, -0.009301328, 0.0]
+offsets: [-2.0777245, -0.024601106, -0.003753483, 0.7898395]

@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 4821.242808105469
-  mean_length: 2984.545
+  mean_return: 4821.192387695312
+  mean_length: 2983.866
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 1.8270551562309265
-    p95: 3.1057796478271484
+    median: 1.8366374969482422
+    p95: 3.12251329421997
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -23,7 +23,7 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 60
+    generations: 50
     population: 48
     spread: 0.5
     fixed_episodes: 8
@@ -31,10 +31,10 @@ training:
     hard_episodes: 8
     validation_episodes: 128
     held_out_episodes: 1000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 60
-  env_steps: 310132131
+  generations_run: 50
+  env_steps: 256061156
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,22 +150,22 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.23626843, 0.0, 0.0, 0.06281011]
-  airspeed_error_mps: [0.07570022, 0.0, 0.0, 0.79035234]
-  course_error_rad: [0.0, -1.6485337, 2.2919054, 0.0]
+  altitude_error_m: [-0.26246455, 0.0, 0.0, 0.11823906]
+  airspeed_error_mps: [0.07197845, 0.0, 0.0, 0.7994646]
+  course_error_rad: [0.0, -2.044921, 3.0113254, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [5.5680103, 0.0, 0.0, 0.64774656]
-  up_y: [0.0, -3.444115, -1.7718115, 0.0]
-  up_z: [1.0996635, 0.0, 0.0, -2.21129]
-  rates_radps_x: [0.0, -0.18430628, 0.08866236, 0.0]
-  rates_radps_y: [-0.25610408, 0.0, 0.0, 0.10419637]
-  rates_radps_z: [0.0, -0.37106785, -0.6198699, 0.0]
-  airspeed_mps: [-0.012910848, 0.0, 0.0, 0.0060439245]
-  alpha_rad: [-2.4989543, 0.0, 0.0, -0.9412208]
-  beta_rad: [0.0, -2.6569362, -4.2192473, 0.0]
-offsets: [-0.926253, -0.009808875, -0.007594197, 2.0745091]
+  up_x: [6.159478, 0.0, 0.0, -0.75459987]
+  up_y: [0.0, -3.1639142, -1.7427377, 0.0]
+  up_z: [1.1879992, 0.0, 0.0, -2.2574406]
+  rates_radps_x: [0.0, -0.19900002, 0.071308024, 0.0]
+  rates_radps_y: [-0.34573165, 0.0, 0.0, 0.113648966]
+  rates_radps_z: [0.0, -0.39761874, -1.0493026, 0.0]
+  airspeed_mps: [-0.04636314, 0.0, 0.0, 0.0015085561]
+  alpha_rad: [-1.6422253, 0.0, 0.0, -2.0540426]
+  beta_rad: [0.0, -1.1329226, -3.8766198, 0.0]
+offsets: [-0.24805218, -0.010088706, -0.010241456, 2.35801]

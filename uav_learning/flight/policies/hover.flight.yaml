@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 632.6546290466308
+  mean_return: 649.0982869506836
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.018648896366357803
-    p95: 0.028937116917222724
+    median: 0.016693366691470146
+    p95: 0.02566598542034626
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 40
+    generations: 60
     population: 48
     spread: 0.5
     fixed_episodes: 32
     rotating_episodes: 40
     hard_episodes: 24
-    validation_episodes: 2048
+    validation_episodes: 1024
     held_out_episodes: 10000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 40
-  env_steps: 157908157
+  generations_run: 60
+  env_steps: 186438922
 airframe:
   kind: multirotor
   name: quad250
@@ -109,29 +109,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.6144298, 0.0]
-  position_error_m_y: [0.0, -0.6144298, 0.0, 0.0]
-  position_error_m_z: [1.1155432, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.4474524, 0.0]
-  velocity_mps_y: [0.0, 0.4474524, 0.0, 0.0]
-  velocity_mps_z: [-0.50290257, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.60742974, 0.0]
+  position_error_m_y: [0.0, -0.60742974, 0.0, 0.0]
+  position_error_m_z: [1.1165698, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.46259478, 0.0]
+  velocity_mps_y: [0.0, 0.46259478, 0.0, 0.0]
+  velocity_mps_z: [-0.5355475, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5566413, 0.0]
-  up_y: [0.0, -1.5566413, 0.0, 0.0]
-  up_z: [-0.88485914, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4548664, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4548664, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.3835531]
-  error_integral_ms_x: [0.0, 0.0, 0.18432893, 0.0]
-  error_integral_ms_y: [0.0, -0.18432893, 0.0, 0.0]
-  error_integral_ms_z: [1.1773177, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.42696956]
-  push_mps2_x: [0.0, 0.0, -0.14760497, 0.0]
-  push_mps2_y: [0.0, 0.14760497, 0.0, 0.0]
-  push_mps2_z: [-0.06115483, 0.0, 0.0, 0.0]
-offsets: [0.88485914, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5481764, 0.0]
+  up_y: [0.0, -1.5481764, 0.0, 0.0]
+  up_z: [1.2102253, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4254617, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4254617, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.27614644]
+  error_integral_ms_x: [0.0, 0.0, 0.18222892, 0.0]
+  error_integral_ms_y: [0.0, -0.18222892, 0.0, 0.0]
+  error_integral_ms_z: [1.5808853, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.36999607]
+  push_mps2_x: [0.0, 0.0, -0.1467271, 0.0]
+  push_mps2_y: [0.0, 0.1467271, 0.0, 0.0]
+  push_mps2_z: [-0.018082652, 0.0, 0.0, 0.0]
+offsets: [-1.2102253, 0.0, 0.0, 0.0]

@@ -5,17 +5,16 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 692.7814057559967
-  mean_length: 498.935
-  success_rate: 0.997
+  mean_return: 691.9410122680664
+  mean_length: 500.0
+  success_rate: 1.0
   terminations:
-    tumbled: 0.3
-    time_limit: 99.7
+    time_limit: 100.0
   error_m:
-    median: 0.01730665471404791
-    p95: 0.017317537497729064
-  crashes: 3
-  crash_rate_bound: 0.007735244718479458
+    median: 0.00025185167032759637
+    p95: 0.0005221220315434038
+  crashes: 0
+  crash_rate_bound: 0.002991249545095295
 training:
   release: 0.1.0
   seed: 0
@@ -24,7 +23,7 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 70
+    generations: 50
     population: 48
     spread: 0.5
     fixed_episodes: 16
@@ -32,10 +31,10 @@ training:
     hard_episodes: 24
     validation_episodes: 1024
     held_out_episodes: 1000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 70
-  env_steps: 165909440
+  generations_run: 50
+  env_steps: 115726444
 airframe:
   kind: multirotor
   name: quad250
@@ -109,22 +108,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.5820076, 0.0]
-  position_error_m_y: [0.0, -1.5820076, 0.0, 0.0]
-  position_error_m_z: [1.6280192, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.4527868, 0.0]
-  velocity_mps_y: [0.0, 1.4527868, 0.0, 0.0]
-  velocity_mps_z: [-0.90827036, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.5340253, 0.0]
+  position_error_m_y: [0.0, -1.5340253, 0.0, 0.0]
+  position_error_m_z: [2.23466, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.5123122, 0.0]
+  velocity_mps_y: [0.0, 1.5123122, 0.0, 0.0]
+  velocity_mps_z: [-1.0366492, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 5.1585956, 0.0]
-  up_y: [0.0, -5.1585956, 0.0, 0.0]
-  up_z: [1.1166128, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -1.2616725, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -1.2616725, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.2247141]
-offsets: [-1.1447878, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 5.7820196, 0.0]
+  up_y: [0.0, -5.7820196, 0.0, 0.0]
+  up_z: [0.4092697, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -1.437202, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -1.437202, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -1.0291166]
+offsets: [-0.4092697, 0.0, 0.0, 0.0]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 610.7995795715332
-  mean_length: 209.0429
+  mean_return: 687.4048130310059
+  mean_length: 163.4045
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.9178276062011719
-    p95: 1.4784347474575041
+    median: 0.7629955112934113
+    p95: 1.3915347218513487
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 40
+    generations: 60
     population: 48
     spread: 0.5
     fixed_episodes: 32
     rotating_episodes: 40
     hard_episodes: 24
-    validation_episodes: 2048
+    validation_episodes: 1024
     held_out_episodes: 10000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 40
-  env_steps: 95184583
+  generations_run: 60
+  env_steps: 109264356
 airframe:
   kind: multirotor
   name: quad250
@@ -109,29 +109,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.79642737, 0.0]
-  position_error_m_y: [0.0, -0.79642737, 0.0, 0.0]
-  position_error_m_z: [1.0979452, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.36867642, 0.0]
-  velocity_mps_y: [0.0, 0.36867642, 0.0, 0.0]
-  velocity_mps_z: [-0.74556184, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.79452014, 0.0]
+  position_error_m_y: [0.0, -0.79452014, 0.0, 0.0]
+  position_error_m_z: [1.0556778, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.50695866, 0.0]
+  velocity_mps_y: [0.0, 0.50695866, 0.0, 0.0]
+  velocity_mps_z: [-0.69709104, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6539904, 0.0]
-  up_y: [0.0, -1.6539904, 0.0, 0.0]
-  up_z: [-0.31352293, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.434208, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.434208, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.35158187]
-  error_integral_ms_x: [0.0, 0.0, 0.2389282, 0.0]
-  error_integral_ms_y: [0.0, -0.2389282, 0.0, 0.0]
-  error_integral_ms_z: [0.47799987, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.2985631]
-  push_mps2_x: [0.0, 0.0, -0.15458287, 0.0]
-  push_mps2_y: [0.0, 0.15458287, 0.0, 0.0]
-  push_mps2_z: [-0.027855292, 0.0, 0.0, 0.0]
-offsets: [0.31352293, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.7810706, 0.0]
+  up_y: [0.0, -1.7810706, 0.0, 0.0]
+  up_z: [-0.37656152, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.46290454, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.46290454, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.28382748]
+  error_integral_ms_x: [0.0, 0.0, 0.23835604, 0.0]
+  error_integral_ms_y: [0.0, -0.23835604, 0.0, 0.0]
+  error_integral_ms_z: [0.6635802, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.40494275]
+  push_mps2_x: [0.0, 0.0, -0.145889, 0.0]
+  push_mps2_y: [0.0, 0.145889, 0.0, 0.0]
+  push_mps2_z: [-0.02638696, 0.0, 0.0, 0.0]
+offsets: [0.37656152, 0.0, 0.0, 0.0]

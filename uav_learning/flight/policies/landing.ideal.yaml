@@ -5,15 +5,15 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 739.6657474975586
-  mean_length: 149.705
+  mean_return: 760.4633892841339
+  mean_length: 185.325
   success_rate: 0.999
   terminations:
-    tumbled: 0.1
+    ground_contact: 0.1
     landed: 99.9
   error_m:
-    median: 0.25118497014045715
-    p95: 0.3667449176311493
+    median: 0.10726267844438553
+    p95: 0.1335521087050438
   crashes: 1
   crash_rate_bound: 0.004734993575499777
 training:
@@ -24,7 +24,7 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 70
+    generations: 50
     population: 48
     spread: 0.5
     fixed_episodes: 16
@@ -32,10 +32,10 @@ training:
     hard_episodes: 24
     validation_episodes: 1024
     held_out_episodes: 1000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 70
-  env_steps: 99154938
+  generations_run: 50
+  env_steps: 74584879
 airframe:
   kind: multirotor
   name: quad250
@@ -109,22 +109,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.2034615, 0.0]
-  position_error_m_y: [0.0, -1.2034615, 0.0, 0.0]
-  position_error_m_z: [1.6050649, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.1674564, 0.0]
-  velocity_mps_y: [0.0, 1.1674564, 0.0, 0.0]
-  velocity_mps_z: [-0.94867694, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.9992641, 0.0]
+  position_error_m_y: [0.0, -1.9992641, 0.0, 0.0]
+  position_error_m_z: [1.9326389, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.8814703, 0.0]
+  velocity_mps_y: [0.0, 1.8814703, 0.0, 0.0]
+  velocity_mps_z: [-1.1024392, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 4.6204805, 0.0]
-  up_y: [0.0, -4.6204805, 0.0, 0.0]
-  up_z: [1.3052919, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -1.1636456, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -1.1636456, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.3803182]
-offsets: [-1.2277094, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 7.8276057, 0.0]
+  up_y: [0.0, -7.8276057, 0.0, 0.0]
+  up_z: [0.37129417, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -1.8303828, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -1.8303828, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.57282484]
+offsets: [-0.27677855, 0.0, 0.0, 0.0]

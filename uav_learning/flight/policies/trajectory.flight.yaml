@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 535.5940006103516
+  mean_return: 578.908452053833
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.13075217604637146
-    p95: 0.19816530272364613
+    median: 0.06660013645887375
+    p95: 0.11152662374079225
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 40
+    generations: 60
     population: 48
     spread: 0.5
     fixed_episodes: 32
     rotating_episodes: 40
     hard_episodes: 24
-    validation_episodes: 2048
+    validation_episodes: 1024
     held_out_episodes: 10000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 40
-  env_steps: 150278515
+  generations_run: 60
+  env_steps: 181082427
 airframe:
   kind: multirotor
   name: quad250
@@ -111,38 +111,38 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.217269, 0.0]
-  position_error_m_y: [0.0, -0.217269, 0.0, 0.0]
-  position_error_m_z: [1.2834797, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.3202971, 0.0]
-  velocity_mps_y: [0.0, 0.3202971, 0.0, 0.0]
-  velocity_mps_z: [-0.6009874, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.30003494, 0.0]
+  position_error_m_y: [0.0, -0.30003494, 0.0, 0.0]
+  position_error_m_z: [1.1314696, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.43042967, 0.0]
+  velocity_mps_y: [0.0, 0.43042967, 0.0, 0.0]
+  velocity_mps_z: [-0.60031444, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 0.94758964, 0.0]
-  up_y: [0.0, -0.94758964, 0.0, 0.0]
-  up_z: [1.1902183, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.50613016, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.50613016, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.3666643]
-  goal_velocity_mps_x: [0.0, 0.0, 0.313988, 0.0]
-  goal_velocity_mps_y: [0.0, -0.313988, 0.0, 0.0]
-  goal_velocity_mps_z: [0.6198693, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.08998296, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.08998296, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.11870305, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.44054398, 0.0]
-  goal_swing_radps_y: [0.0, -0.44054398, 0.0, 0.0]
-  goal_swing_radps_z: [0.18435843, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.065180704, 0.0]
-  error_integral_ms_y: [0.0, -0.065180704, 0.0, 0.0]
-  error_integral_ms_z: [1.0310346, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.5259071]
-  push_mps2_x: [0.0, 0.0, -0.08435756, 0.0]
-  push_mps2_y: [0.0, 0.08435756, 0.0, 0.0]
-  push_mps2_z: [-0.07435691, 0.0, 0.0, 0.0]
-offsets: [-1.1902183, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 0.9850066, 0.0]
+  up_y: [0.0, -0.9850066, 0.0, 0.0]
+  up_z: [1.1930181, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.51282865, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.51282865, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.27535608]
+  goal_velocity_mps_x: [0.0, 0.0, 0.43020946, 0.0]
+  goal_velocity_mps_y: [0.0, -0.43020946, 0.0, 0.0]
+  goal_velocity_mps_z: [0.6375446, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.095289476, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.095289476, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.11246342, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.47868523, 0.0]
+  goal_swing_radps_y: [0.0, -0.47868523, 0.0, 0.0]
+  goal_swing_radps_z: [0.20122084, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.09001048, 0.0]
+  error_integral_ms_y: [0.0, -0.09001048, 0.0, 0.0]
+  error_integral_ms_z: [0.81071675, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.33650336]
+  push_mps2_x: [0.0, 0.0, -0.08346654, 0.0]
+  push_mps2_y: [0.0, 0.08346654, 0.0, 0.0]
+  push_mps2_z: [-0.0468763, 0.0, 0.0, 0.0]
+offsets: [-1.1930181, 0.0, 0.0, 0.0]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 613.5858412475586
-  mean_length: 190.3182
+  mean_return: 648.4049504089355
+  mean_length: 161.0176
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.1341080591082573
-    p95: 0.36830721348524087
+    median: 0.14176079630851746
+    p95: 0.4406241431832312
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -23,18 +23,18 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 40
+    generations: 60
     population: 48
     spread: 0.5
     fixed_episodes: 32
     rotating_episodes: 40
     hard_episodes: 24
-    validation_episodes: 2048
+    validation_episodes: 1024
     held_out_episodes: 10000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 40
-  env_steps: 100344976
+  generations_run: 60
+  env_steps: 111080149
 airframe:
   kind: multirotor
   name: quad250
@@ -109,29 +109,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.62004024, 0.0]
-  position_error_m_y: [0.0, -0.62004024, 0.0, 0.0]
-  position_error_m_z: [1.0007021, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.45044467, 0.0]
-  velocity_mps_y: [0.0, 0.45044467, 0.0, 0.0]
-  velocity_mps_z: [-0.52842265, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.5933712, 0.0]
+  position_error_m_y: [0.0, -0.5933712, 0.0, 0.0]
+  position_error_m_z: [1.1166308, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.48996413, 0.0]
+  velocity_mps_y: [0.0, 0.48996413, 0.0, 0.0]
+  velocity_mps_z: [-0.58105683, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5787387, 0.0]
-  up_y: [0.0, -1.5787387, 0.0, 0.0]
-  up_z: [-0.3832011, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.47639468, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.47639468, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.45439845]
-  error_integral_ms_x: [0.0, 0.0, 0.18601206, 0.0]
-  error_integral_ms_y: [0.0, -0.18601206, 0.0, 0.0]
-  error_integral_ms_z: [1.4470738, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.5081967]
-  push_mps2_x: [0.0, 0.0, -0.16155164, 0.0]
-  push_mps2_y: [0.0, 0.16155164, 0.0, 0.0]
-  push_mps2_z: [-0.030001232, 0.0, 0.0, 0.0]
-offsets: [0.3832011, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.7135313, 0.0]
+  up_y: [0.0, -1.7135313, 0.0, 0.0]
+  up_z: [0.14678277, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4841562, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4841562, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.32350054]
+  error_integral_ms_x: [0.0, 0.0, 0.17801137, 0.0]
+  error_integral_ms_y: [0.0, -0.17801137, 0.0, 0.0]
+  error_integral_ms_z: [0.98215663, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.5192272]
+  push_mps2_x: [0.0, 0.0, -0.1519979, 0.0]
+  push_mps2_y: [0.0, 0.1519979, 0.0, 0.0]
+  push_mps2_z: [-0.04039686, 0.0, 0.0, 0.0]
+offsets: [-0.14678277, 0.0, 0.0, 0.0]

@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 661.3151255493165
-  mean_length: 159.43
+  mean_return: 679.2666864013672
+  mean_length: 156.285
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.1288812905550003
-    p95: 0.2240220583975315
+    median: 0.14671491086483002
+    p95: 0.2457808054983616
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -23,7 +23,7 @@ training:
     start: zero
     gains: symmetric
     hidden_layers: []
-    generations: 70
+    generations: 50
     population: 48
     spread: 0.5
     fixed_episodes: 16
@@ -31,10 +31,10 @@ training:
     hard_episodes: 24
     validation_episodes: 1024
     held_out_episodes: 1000
-    envelope_margin: 0.15
+    envelope_margin: 0.1
     crash_penalty: 1.0
-  generations_run: 70
-  env_steps: 85794429
+  generations_run: 50
+  env_steps: 63408690
 airframe:
   kind: multirotor
   name: quad250
@@ -108,22 +108,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.1916963, 0.0]
-  position_error_m_y: [0.0, -1.1916963, 0.0, 0.0]
-  position_error_m_z: [1.215224, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.2915949, 0.0]
-  velocity_mps_y: [0.0, 1.2915949, 0.0, 0.0]
-  velocity_mps_z: [-0.76816046, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.5587035, 0.0]
+  position_error_m_y: [0.0, -0.5587035, 0.0, 0.0]
+  position_error_m_z: [1.4035403, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.63215333, 0.0]
+  velocity_mps_y: [0.0, 0.63215333, 0.0, 0.0]
+  velocity_mps_z: [-0.8486589, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 5.2769423, 0.0]
-  up_y: [0.0, -5.2769423, 0.0, 0.0]
-  up_z: [2.338441, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -1.6344737, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -1.6344737, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.28580067]
-offsets: [-2.3512554, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 2.8765175, 0.0]
+  up_y: [0.0, -2.8765175, 0.0, 0.0]
+  up_z: [1.2760726, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.81895745, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.81895745, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.5885194]
+offsets: [-1.2760726, 0.0, 0.0, 0.0]

@@ -1,0 +1,44 @@
+"""Runs what the manual tells a newcomer to run."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+# The other pages' commands need a flight log, a cluster, a vehicle or the peers, and say so.
+RUNNABLE = ["README.md", "docs/training.md", "docs/tasks.md", "docs/own-tasks.md"]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", RUNNABLE)
+def test_the_commands_and_the_code_run(page, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    lines = [
+        shlex.split(line, comments=True) for line in "".join(blocks(page, "bash")).splitlines()
+    ]
+    commands = [["-m", "uav_learning", *line[1:]] for line in lines if line[:1] == ["uav-learning"]]
+    commands += [["-c", code] for code in blocks(page, "python")]
+    assert commands
+    for command in commands:
+        done = subprocess.run(
+            [sys.executable, *command], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert done.returncode == 0, (command, done.stdout, done.stderr)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], anchor

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 import signal
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ import yaml
 pytest.importorskip("mavros_msgs", reason="source ROS, or run test/mavros_interfaces.py")
 
 from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped
 from mavros_msgs.msg import AttitudeTarget, PositionTarget
 from ros_graph import PATIENT_LIMITS, running_graph
 from std_msgs.msg import Bool
@@ -22,6 +24,7 @@ from visualization_msgs.msg import MarkerArray
 
 from uav_learning.flight.log import BackgroundLog, read_log
 from uav_learning.flight.policy import shipped_policy
+from uav_learning.nodes import messages
 from uav_learning.nodes.common import LATCHED
 from uav_learning.nodes.mavros_bridge import BridgeNode, BridgeParameters
 from uav_learning.nodes.mavros_simulator import MavrosSimulatorNode
@@ -74,6 +77,16 @@ def test_every_task_flies_in_wind_through_the_bridge(graph, patient, task):
     elif task.startswith("fw-"):
         graph.until(lambda: simulator.time_s > began_s + 4.0)
         assert bridge.is_engaged
+    elif task == "trajectory":  # a busy machine slows the vehicle's clock, and so the referee's
+        goals = graph.listen(PoseStamped, "goal", 10)
+        graph.until(lambda: len(goals) > 50)
+        places_m, errors_m = [], []
+        for count in range(51, 81):
+            graph.until(lambda count=count: len(goals) > count)
+            places_m.append(simulator.truth.position_m)
+            errors_m.append(math.dist(messages.vector(goals[-1].pose.position), places_m[-1]))
+        assert max(math.dist(places_m[0], place_m) for place_m in places_m) > 2.0
+        assert statistics.median(errors_m) < 1.0
     else:
         graph.until(lambda: simulator.time_s > began_s + 1.0 and simulator.verdict)
         assert simulator.verdict.succeeded

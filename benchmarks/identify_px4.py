@@ -29,7 +29,7 @@ from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 STOCK = "px4_sih"
-MAX_SEEDS = 5
+MAX_TRIES = 5
 STEP_S = 3.125
 EAST, NORTH = Vec3(4.0, 0.0, 0.0), Vec3(0.0, 4.0, 0.0)
 STEPS = [(EAST, 0), (ZERO, 0), (NORTH, 0), (ZERO, 0), (UP * 3, 0), (ZERO, 0), (ZERO, 1), (ZERO, 0)]
@@ -91,7 +91,7 @@ def trained(airframe: Airframe | Path, path: Path) -> Path:
     """With the first seed that passes."""
     if path.exists():
         return path
-    for seed in range(MAX_SEEDS):
+    for seed in range(MAX_TRIES):
         policy = uav_learning.train("trajectory", airframe=airframe, seed=seed).policy
         print(json.dumps({"policy": path.name, "seed": seed, "passed": policy.passed}), flush=True)
         if policy.passed:
@@ -100,13 +100,19 @@ def trained(airframe: Airframe | Path, path: Path) -> Path:
     raise SystemExit(f"{path.name}: no seed passed")
 
 
-def track(pilot: Pilot, policy: Path) -> float:
+def track(pilot: Pilot, policy: Path) -> None:
+    """On a busy machine the bridge's watchdog may hand back. That is said, and flown again."""
     with pilot.launching(policy):
-        pilot.engage()
-        pilot.stay_engaged(2.0)
-        curve, goal_at = pilot.lissajous_from_here()
-        pilot.send(curve)
-        return pilot.fly_policy(goal_at)
+        for _ in range(MAX_TRIES):
+            pilot.engage()
+            try:
+                pilot.stay_engaged(2.0)
+                curve, goal_at = pilot.lissajous_from_here()
+                pilot.send(curve)
+                print(json.dumps({policy.name: pilot.fly_policy(goal_at)}), flush=True)
+                return
+            except RuntimeError:
+                print(json.dumps({policy.name: pilot.bridge["last_fault"]}), flush=True)
 
 
 def main() -> None:
@@ -138,9 +144,9 @@ def main() -> None:
     flown = len(list(folder.glob("flight*")))
     for index in range(flown, flown + given.flights):
         with airborne(given, f"flight{index}") as pilot:
-            errors_m = {"px4_m": pilot.fly_px4(pilot.lissajous_from_here()[1])}
-            errors_m |= {"identified_m": track(pilot, identified), "stock_m": track(pilot, stock)}
-        print(json.dumps(errors_m), flush=True)
+            print(json.dumps({"px4": pilot.fly_px4(pilot.lissajous_from_here()[1])}), flush=True)
+            track(pilot, identified)
+            track(pilot, stock)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,9 @@ from uav_learning.engine.program import trace
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.simulation.episode import Episode
+from uav_learning.tasks import Goal, State
 from uav_learning.tasks.catalogue import TASKS, find_task
+from uav_learning.tasks.hover import Hover
 
 
 def compiled(function, x, y):
@@ -34,7 +36,7 @@ def branching(x, y):
         return max(x, y) % 0.7
     if x < -2 or y < -2:
         return 3.0
-    return (x > y) * 2 + abs(y) ** 1.5 + (x + 20) ** -2
+    return (x > y) * 2 + abs(y) ** 1.5 + (x + 20) ** -2 + 2 ** (y // 4)
 
 
 @pytest.mark.parametrize(
@@ -99,6 +101,40 @@ def test_streams_and_seeds_share_no_episode():
     assert len(np.unique(positions_m, axis=0)) == 4000
 
 
+class Branchy(Hover):
+    def start(self, rng):
+        height_m = max(rng.uniform(-3.0, 5.0), 2.0)
+        return State(maths.Vec3(rng.within(1.0), 0.0, height_m)), Goal(maths.UP)
+
+
+def test_a_branch_on_a_draw_starts_as_plain_python_does():
+    task = find_task(Branchy).make()
+    rollouts = Rollouts(task, expert_pilot)
+    starts = rollouts.start(episode_keys(np.arange(40), 0))
+    positions_m = np.column_stack(starts.read(rollouts.layout.snapshot.plant.body.position_m))
+    plain_m = [task.start(maths.Draws.seeded(seed))[0].position_m for seed in range(40)]
+    np.testing.assert_allclose(positions_m, plain_m, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("method", "message"),
+    [
+        ("start(self, rng): return self.upset(rng, UP)", r"task\.py:4: start must give a Goal"),
+        ("observe(self, state, goal): return [1.0]", r"task\.py:4: observe must give a dict"),
+        ("ending(self, moment): return moment.distance_m < 1", "4: ending must give an Ending"),
+        ("reward(self, moment): return moment.state.position_m", "4: reward must give a number"),
+        ("reward(self, moment): return sqrt(1 - moment.time_s)", "reward: gave NaN"),
+    ],
+)
+def test_a_wrong_result_names_the_method(tmp_path, method, message):
+    (path := tmp_path / "task.py").write_text(
+        "from uav_learning.maths import *\nfrom uav_learning.tasks.hover import Hover\n"
+        f"class Mine(Hover):\n    def {method}\n"
+    )
+    with pytest.raises(InputError, match=message):
+        Rollouts(find_task(f"{path}:Mine").make(), expert_pilot).run(NO_WEIGHTS, episode_keys(0, 0))
+
+
 def test_the_cache_is_used_until_any_file_is_edited(tmp_path):
     (tmp_path / "task.py").write_text(
         "import helper\nfrom uav_learning.tasks.hover import Hover\n"
@@ -140,7 +176,7 @@ def test_it_runs_with_nowhere_to_cache(monkeypatch):
 def test_code_that_cannot_compile_names_the_users_line(tmp_path, line, cause):
     (path := tmp_path / "task.py").write_text(
         "import math\nfrom uav_learning.tasks.hover import Hover\nclass Mine(Hover):\n"
-        f"    def reward(self, moment):\n        seen = []\n        {line}\n"
+        f"    def reward(self, moment):\n        seen = []\n        {line}\n        return 0.0\n"
     )
     with pytest.raises(InputError, match=rf"task\.py:6: .*{cause}"):
         Rollouts(find_task(f"{path}:Mine").make(), expert_pilot).run(NO_WEIGHTS, episode_keys(0, 0))

@@ -237,6 +237,16 @@ def test_the_trainer_publishes_progress_and_writes_a_policy(graph, tmp_path):
     assert load_policy(tmp_path / "p.yaml").held_out.mean_return > 680
 
 
+def test_fly_fails_when_the_route_was_not_flown(tmp_path):
+    (route := tmp_path / "dive.csv").write_text("x_m,y_m,z_m\n0,0,18\n0,0,1\n")
+    options = ["--profile", "ideal", "--lockstep", "--json", "--route", route, "--duration", "15"]
+    command = [sys.executable, "-m", "uav_learning", "fly", *options]
+    done = subprocess.run(command, capture_output=True)
+    flight = json.loads(done.stdout)
+    assert (done.returncode, flight["final_error_m"]) == (1, None)
+    assert flight["problem"].startswith("handed back")
+
+
 def test_fly_prints_one_json_object():
     command = [sys.executable, "-m", "uav_learning", "fly", "--lockstep", "--json"]
     flight = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)

@@ -1,6 +1,7 @@
 """The settings of a search. A `--config` file has these keys."""
 
 import dataclasses
+import os
 from typing import Annotated, Literal
 
 from uav_learning.errors import InputError
@@ -39,6 +40,6 @@ class Settings:
 
 def load_settings(settings: Settings | PathLike | None) -> Settings:
     """Checked settings, from a file or from Python. Nothing gives the defaults."""
-    if settings and not isinstance(settings, Settings):
+    if settings and isinstance(settings, str | os.PathLike):
         return load(Settings, settings)
     return checked("settings", Settings, settings or Settings())

@@ -49,14 +49,16 @@ def run(arguments: argparse.Namespace) -> Answer:
     lines = [
         f"flew {flight.seconds:.1f} s over DDS, on {flight.wrenches:,} commands",
         f"  position  {', '.join(f'{each:.3f}' for each in flight.position_m)} m",
-        f"  error     {flight.final_error_m:.3f} m from the goal at the end",
     ]
+    if flight.final_error_m is not None:
+        lines.append(f"  error     {flight.final_error_m:.3f} m from the goal at the end")
+    if flight.problem:
+        lines.append(f"  PROBLEM   {flight.problem}")
     if verdict := flight.mission:
         lines.append(
             f"  mission   {'succeeded' if verdict.succeeded else 'FAILED'}: "
             f"{verdict.termination_reason} at {verdict.seconds:.1f} s, "
             f"{verdict.error_m:.3f} m RMS error in the second half"
         )
-    return Answer(
-        dataclasses.asdict(flight), "\n".join(lines), bool(verdict and not verdict.succeeded)
-    )
+    has_failed = bool(flight.problem or (verdict and not verdict.succeeded))
+    return Answer(dataclasses.asdict(flight), "\n".join(lines), has_failed)

@@ -16,6 +16,7 @@ from uav_learning.engine.program import number_rows
 from uav_learning.engine.symbols import FLOAT, Graph
 from uav_learning.engine.tracing import Tracer, begin
 from uav_learning.engine.trees import leaves, map_leaves
+from uav_learning.errors import InputError
 from uav_learning.maths import where
 from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.tasks.task import Action, Ending, Goal, Task
@@ -97,7 +98,13 @@ class Rollouts:
             with ThreadPoolExecutor(threads) as pool:
                 list(pool.map(fly, cuts[:-1].tolist(), cuts[1:].tolist()))
         by_field = results.transpose(2, 0, 1, 3).reshape(shape[2], shape[0], -1)
-        return Results(*by_field[:, :, : blocks.count])
+        flown = Results(*by_field[:, :, : blocks.count])
+        if not np.isfinite(flown.total_reward[flown.ending != Ending.DIVERGED]).all():
+            raise InputError(
+                f"{type(self.task).__name__}.reward: gave NaN or infinity; "
+                "look for a division by zero, or the root or logarithm of a negative number"
+            )
+        return flown
 
     def record(self, weights: Floats, starts: Keys | Blocks) -> Frame:
         """Every step of one candidate's episodes: each leaf is an array of steps by episodes.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -179,8 +180,14 @@ class Symbol(Traced):
     def __abs__(self) -> Symbol:
         return self.instruction("fabs")
 
+    def __floordiv__(self, divisor: Any) -> Any:
+        return (self / divisor).instruction("floor")
+
     def __mod__(self, divisor: Any) -> Any:
-        return self - divisor * (self / divisor).instruction("floor")
+        return self - divisor * (self // divisor)
+
+    def __rpow__(self, base: float) -> Any:
+        return elementary.exp(self * math.log(base))
 
     def __pow__(self, exponent: Any) -> Any:
         if isinstance(exponent, Symbol) or exponent != int(exponent):
@@ -191,7 +198,7 @@ class Symbol(Traced):
     def __bool__(self) -> bool:
         return self.graph.decide(self)
 
-    def __float__(self) -> float:
+    def __float__(self, *_: Any) -> float:
         raise NotCompilableError(
             "this value is only known in flight, so `math`, NumPy, `int` and indexing cannot "
             "take it; use the functions of uav_learning.maths"

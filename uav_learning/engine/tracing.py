@@ -1,12 +1,12 @@
 """An episode that can be traced, with `if` allowed in its task's methods."""
 
-import functools
 from collections.abc import Callable
 from typing import Any, cast
 
 from uav_learning.engine.keys import Key, traced_draws
 from uav_learning.engine.program import Program, load, number_rows, trace
 from uav_learning.engine.symbols import Graph
+from uav_learning.maths import Draws
 from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Task
@@ -48,10 +48,21 @@ class _Branching:
         if not callable(attribute):
             return attribute
 
-        def call(*arguments: Any) -> Any:
-            result = attribute(*arguments)
-            if result is None:
-                raise TypeError(f"{name} must return a value on every path")
-            return result
+        def explore(*arguments: Any) -> Any:
+            # Each branch replays the same draws, and later code goes on from the furthest.
+            rng = next((each for each in arguments if isinstance(each, Draws)), Draws.seeded(0))
+            reached = [rng.drawn]
 
-        return lambda *arguments: self._graph.all_paths(functools.partial(call, *arguments))
+            def one_path() -> Any:
+                rng.drawn = reached[0]
+                result = attribute(*arguments)
+                if result is None:
+                    raise TypeError(f"{name} must return a value on every path")
+                reached.append(rng.drawn)
+                return result
+
+            merged = self._graph.all_paths(one_path)
+            rng.drawn = max(reached)
+            return merged
+
+        return explore

@@ -17,6 +17,8 @@ def read_text(path: PathLike) -> str:
             text = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
+    except RuntimeError:
+        raise InputError("cannot be read: that user has no home folder") from None
     except UnicodeDecodeError:
         raise InputError("is not UTF-8 text; save it as UTF-8") from None
     if len(text) > MAX_FILE_BYTES:

@@ -138,11 +138,13 @@ def check_suits(command: Command, task: Task) -> None:
     elif isinstance(command, Trajectory):
         raise InputError("a fixed wing cannot keep to a timed trajectory; send a path")
     elif isinstance(command, Course):
-        low_mps, high_mps = (share * task.airframe.cruise_airspeed_mps for share in (0.9, 1.2))
+        low_mps, high_mps = (
+            share * task.airframe.cruise_airspeed_mps for share in task.airspeed_shares
+        )
         if not low_mps - 1e-3 <= command.airspeed_mps <= high_mps + 1e-3:
             raise InputError(
-                f"{command.airspeed_mps:.1f} m/s is outside the airspeeds that the policy "
-                f"was trained for, {low_mps:.1f} to {high_mps:.1f} m/s"
+                f"{command.airspeed_mps:.1f} m/s is outside the task's airspeeds, "
+                f"{low_mps:.1f} to {high_mps:.1f} m/s"
             )
 
 

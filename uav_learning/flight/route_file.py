@@ -4,12 +4,12 @@ import csv
 import dataclasses
 import re
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from uav_learning.errors import InputError, concerning, unknown
-from uav_learning.files.schema import checked, convert, read_document
+from uav_learning.files.schema import Between, checked, convert, read_document
 from uav_learning.files.text import PathLike, read_text
 from uav_learning.flight.commands import MAX_POINTS, Route, Trajectory
 from uav_learning.maths import Vec3
@@ -23,7 +23,7 @@ class _Point:
     y_m: float
     z_m: float
     time_s: float | None = None
-    heading_rad: float | None = None
+    heading_rad: Annotated[float, Between(-7.0, 7.0, "angles are in radians")] | None = None
 
 
 @dataclasses.dataclass(frozen=True)

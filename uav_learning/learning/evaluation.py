@@ -10,6 +10,7 @@ from uav_learning.engine.blocks import Floats
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Results, Rollouts
+from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Seed, checked
 from uav_learning.flight.policy import Policy
 from uav_learning.flight.summary import Spread, Summary
@@ -29,6 +30,8 @@ def evaluate(
 
     `on_progress` is told how many more episodes are done.
     """
+    if not isinstance(policy, Policy):
+        raise InputError("evaluate takes a Policy; read a file with load_policy first")
     episodes = checked("episodes", Annotated[int, Between(1, MAX_EPISODES)], episodes)
     seed = checked("seed", Seed, seed)
     rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape))

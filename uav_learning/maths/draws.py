@@ -22,7 +22,7 @@ class Draws:
         first = _scramble(_scramble(seed_low + _GOLDEN, seed_high), episode)
         self._salt = _scramble(_scramble(episode + _GOLDEN, first) + seed_low, seed_high)
         self._word = first + _scramble(step, self._salt)
-        self._drawn = 0
+        self.drawn = 0
 
     @staticmethod
     def seeded(seed: int) -> "Draws":
@@ -56,8 +56,8 @@ class Draws:
         return clip(mean + sigma * self._standard_between(lowest, highest), low, high)
 
     def _unit(self) -> float:
-        self._drawn += 1
-        word = _scramble(self._word + (self._drawn * _GOLDEN & _WORD), self._salt)
+        self.drawn += 1
+        word = _scramble(self._word + (self.drawn * _GOLDEN & _WORD), self._salt)
         return (word >> 8 | 1) / 2**24  # exact in float32, and never 0 or 1
 
     def _standard_between(self, low: float, high: float) -> float:

@@ -24,8 +24,9 @@ class Flight:
     seconds: float
     wrenches: int
     position_m: Vec3
-    final_error_m: float
+    final_error_m: float | None
     mission: Verdict | None  # of the task's own mission, if that was flown to its end
+    problem: str | None
 
 
 def fly(
@@ -53,10 +54,11 @@ def fly(
         node.destroy_node()
         policy.destroy_node()
     state, goal = simulator.truth, policy.controller.goal
-    error_m = (
-        simulator.task.error_m(Moment(state, goal, None, NO_ACTION, NO_ACTION, 0.0))
-        if goal
-        else 0.0
-    )
+    problem = f"handed back: {node.last_fault}" if node.last_fault else None
+    problem = problem or (f"refused {policy.last_refusal}" if policy.last_refusal else None)
+    error_m = None
+    if goal and not problem:  # otherwise the goal is only where the vehicle was left
+        error_m = simulator.task.error_m(Moment(state, goal, None, NO_ACTION, NO_ACTION, 0.0))
     mission = simulator.verdict if has_mission else None
-    return Flight(simulator.time_s, node.wrenches_received, state.position_m, error_m, mission)
+    wrenches = node.wrenches_received
+    return Flight(simulator.time_s, wrenches, state.position_m, error_m, mission, problem)

@@ -48,7 +48,7 @@ class PolicyNode(Node):
         self._frame = WORLD_FRAME
         self._airspeed: Any = None
         self._last_odometry_s = self._answers = self._saturated = 0.0
-        self._last_refusal = "none"
+        self.last_refusal = ""
 
         self._wrenches = self.create_publisher(WrenchStamped, "command_wrench", COMMANDS)
         self._goals = self.create_publisher(PoseStamped, "goal", COMMANDS)
@@ -118,7 +118,7 @@ class PolicyNode(Node):
             self._refuse(f"{topic}: {error}")
 
     def _refuse(self, reason: str) -> None:
-        self._last_refusal = reason
+        self.last_refusal = reason
         self.get_logger().warning(f"refused {reason}", throttle_duration_sec=1.0)
 
     def _report(self) -> None:
@@ -138,7 +138,7 @@ class PolicyNode(Node):
             else math.inf,
             loop_rate_hz=self._answers / REPORT_PERIOD_S,
             saturation=self._saturated / max(self._answers, 1.0),
-            last_refusal=self._last_refusal,
+            last_refusal=self.last_refusal or "none",
         )
         self._answers = self._saturated = 0.0
 

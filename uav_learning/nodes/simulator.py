@@ -14,7 +14,7 @@ from std_srvs.srv import SetBool
 
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Seed
-from uav_learning.flight.commands import Command, Course
+from uav_learning.flight.commands import Command, Course, Route
 from uav_learning.flight.limits import load_limits
 from uav_learning.flight.policy import load_policy
 from uav_learning.flight.supervisor import Supervisor
@@ -105,7 +105,11 @@ class Mission:
         if self._sent and simulator.verdict and not self._is_over:
             self._is_over = True
             self._logger.info(f"mission over: {simulator.verdict}")
-        if isinstance(self._sent, Course) and simulator.mission() != self._sent:
+        sent = self._sent
+        is_one_goal = isinstance(sent, Course) or (
+            isinstance(sent, Route) and len(sent.points_m) == 1
+        )
+        if is_one_goal and simulator.mission() != sent:
             self.send(stamp)
 
     def report(self, state: str, **values: object) -> None:

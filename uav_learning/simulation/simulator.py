@@ -11,6 +11,7 @@ from uav_learning.maths import ZERO, Draws, Quaternion
 from uav_learning.simulation.episode import NO_ACTION, Episode, Snapshot
 from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.tasks import fw_waypoint
+from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.fixed_wing import FixedWingTask
 from uav_learning.tasks.task import CONTROL_PERIOD_S, Ending, Goal, Memory, Task
 from uav_learning.vehicles.envelope import Conditions, Envelope
@@ -127,17 +128,17 @@ class Simulator:
             )
 
     def mission(self) -> Command:
-        """The episode's goal as a command. Only a fixed wing's course changes as time passes."""
+        """The episode's present goal as a command; for a moving goal, all the rest of its way."""
         task, plan, state = self.task, self._judged.plan, self.measured
         if isinstance(plan, fw_waypoint.Route):
             return Route(plan.ahead_m)
+        now = task.goal(plan, state, self._mission_s)
         if isinstance(task, FixedWingTask):
-            goal = task.goal(plan, state, self._mission_s)
-            return Course(goal.heading_rad, goal.airspeed_mps, goal.position_m.z)
+            return Course(now.heading_rad, now.airspeed_mps, now.position_m.z)
+        if not any(now.velocity_mps):
+            return Route((now.position_m,), (now.heading_rad,))
         times_s = np.arange(0.0, task.duration_s + MISSION_SAMPLE_S / 2, MISSION_SAMPLE_S)
-        goals = [task.goal(plan, state, time_s) for time_s in times_s.tolist()]
-        if len(set(goals)) == 1:
-            return Route((goals[0].position_m,), (goals[0].heading_rad,))
+        goals = [task.goal(plan, state, self._mission_s + time_s) for time_s in times_s.tolist()]
         positions_m = np.array([goal.position_m for goal in goals])
         headings_rad = np.array([goal.heading_rad for goal in goals])
         return Trajectory(times_s, positions_m, headings_rad=headings_rad)
@@ -152,7 +153,8 @@ class Simulator:
         return self.expert_wrench(self._holding(self.measured, 0.0))
 
     def _judge(self) -> None:
-        self._judged, outcome = self._referee.judge(self._judged, self._state, NO_ACTION)
+        with blaming_user_code(type(self.task)):
+            self._judged, outcome = self._referee.judge(self._judged, self._state, NO_ACTION)
         self._errors_m.append(outcome.error_m)
         if outcome.ending == Ending.FLYING:
             return

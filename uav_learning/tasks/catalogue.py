@@ -13,7 +13,7 @@ from pathlib import Path
 from uav_learning.errors import InputError, concerning, unknown
 from uav_learning.files.schema import checked
 from uav_learning.files.text import PathLike, read_text
-from uav_learning.maths import Vec3
+from uav_learning.tasks.contract import check_contract
 from uav_learning.tasks.fw_cruise import FixedWingCruise
 from uav_learning.tasks.fw_waypoint import FixedWingWaypoint
 from uav_learning.tasks.hover import Hover
@@ -31,8 +31,6 @@ TASKS: dict[str, type[Task]] = {
     "fw-cruise": FixedWingCruise,
     "fw-waypoint": FixedWingWaypoint,
 }
-MAX_OBSERVATION = 128
-MAX_DURATION_S = 3600.0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -60,15 +58,9 @@ class TaskSource:
         profile_name = checked("profile", Profile, profile)
         with blaming_user_code(self.kind):
             task = self.kind(frame, profile_name, practice)
-            observation = task.resting_observation
-        with concerning(f"task {self.name}"):
-            for name, value in observation.items():
-                if not isinstance(value, Vec3 | float | int):
-                    raise InputError(f"observe: {name} must be a number or a Vec3")
-            if not 0 < len(task.observation_names) <= MAX_OBSERVATION:
-                raise InputError(f"observe: must give 1 to {MAX_OBSERVATION} numbers")
-            if not 0.1 <= task.duration_s <= MAX_DURATION_S:
-                raise InputError(f"duration_s: must be between 0.1 and {MAX_DURATION_S:g}")
+            if self.sha256:
+                with concerning(f"task {self.name}"):
+                    check_contract(task)
         return task
 
 

@@ -73,6 +73,7 @@ class FixedWingTask(Task):
     action_names = ("elevator", "aileron", "rudder", "throttle")
     airframe: FixedWing
     duration_s = 60.0
+    airspeed_shares = (0.9, 1.2)  # of cruise speed: what a course may ask for in flight
 
     def upset(self, rng: Draws, heading_rad: float) -> State:
         """Trimmed flight through the air, knocked in roll, pitch, airspeed and sideslip."""

@@ -35,7 +35,7 @@ class FixedWingCruise(FixedWingTask):
             return Command(
                 state.position_m.z + rng.within(30.0),
                 heading_rad + rng.within(math.pi / 2),
-                self.airframe.cruise_airspeed_mps * rng.uniform(0.9, 1.2),
+                self.airframe.cruise_airspeed_mps * rng.uniform(*self.airspeed_shares),
             )
 
         return state, Commands(command(), command(), rng.uniform(32.0, 40.0))

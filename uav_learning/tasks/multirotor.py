@@ -224,9 +224,12 @@ class MultirotorTask(Task):
         # The first two depend on yaw and the task does not; the last would only shift the goal.
         if entry in ("east", "north", OFFSET):
             return []
+        turning: list[Tie] = [
+            {("roll", f"{entry}_x"): 0.5, ("pitch", f"{entry}_y"): 0.5},
+            {("yaw", f"{entry}_z"): 0.5},
+        ]
         if entry == "rates_radps":
-            tilt = {("roll", "rates_radps_x"): 0.5, ("pitch", "rates_radps_y"): 0.5}
-            return [tilt, {("yaw", "rates_radps_z"): 0.5}]
+            return turning
         if entry == "heading_error_rad":
             return [{("yaw", entry): 0.5}]
         if not is_vector:
@@ -239,7 +242,13 @@ class MultirotorTask(Task):
             lean |= _leaning("error_integral_ms", SIDEWAYS_INTEGRAL_PER_S)
         # The push leaves a sideways integral so little to do that a search would leave its sign
         # to chance, so that gain follows the position's.
-        return [lift] if entry == "error_integral_ms" else [lean, lift]
+        if entry == "error_integral_ms":
+            return [lift]
+        # Unless its name shows that it points somewhere, a vector may be a rotation instead.
+        points = (
+            entry == "up" or entry.startswith("goal_") or entry.endswith(("_m", "_mps", "_mps2"))
+        )
+        return [lean, lift] if points else [lean, lift, *turning]
 
 
 def _leaning(vector: str, weight: float) -> dict[tuple[str, str], float]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import os
 from pathlib import Path
 from typing import Any, Literal
 
@@ -29,7 +30,7 @@ def load_airframe(airframe: Airframe | PathLike) -> Airframe:
     if airframe in shipped_airframes():
         return _load_shipped(str(airframe))
     path = Path(airframe)
-    if not (path.suffix or path.exists()):
+    if not (path.suffix or os.path.exists(path)):  # noqa: PTH110 (it never raises)
         raise unknown("airframe", airframe, shipped_airframes())
     with concerning(path):
         return airframe_from({"name": path.stem} | read_document(path))
@@ -38,6 +39,8 @@ def load_airframe(airframe: Airframe | PathLike) -> Airframe:
 def airframe_from(document: dict[str, Any]) -> Airframe:
     """The whole airframe, from the keys of its file."""
     kind = checked("kind", Literal["multirotor", "fixed_wing"], document.get("kind", "multirotor"))
+    if kind == "multirotor" and "wing_area_m2" in document:
+        raise InputError("kind: a file with a wing needs the line 'kind: fixed_wing'")
     if kind == "multirotor":
         return complete(convert(Multirotor, document), envelope_keys=document.get("envelope", ()))
     wing: FixedWing = convert(FixedWing, document)

@@ -4,7 +4,7 @@
 
 POLICIES is a folder with hover.yaml, trajectory.yaml and landing.yaml for one airframe, whose
 thrust, drag and motor lag SIH is given; or, for SIH's aeroplane, with fw-cruise.yaml.
- It needs ROS, MAVROS and this package sourced, and a
+It needs ROS, MAVROS and this package sourced, and a
 network namespace with only loopback.
 """
 

@@ -1,4 +1,6 @@
-source: The px4_sih airframe in light air. SIH itself has no wind, so use this one to fly it.
+source: >-
+  The px4_sih airframe in the conditions that SIH simulates: still air, and no more drag than its
+  parameter says. Use this one to fly SIH.
 autopilot: px4
 gps: true
 mass_kg: 1.0
@@ -17,5 +19,7 @@ rate_gains:
   i: [0.2, 0.2, 0.1]
   d: [0.003, 0.003, 0]
 envelope:
-  wind_mps: 2
-  gust_mps: 0.2
+  wind_mps: 0
+  gust_mps: 0
+  thrust_scale: [0.9, 1.2]
+  drag_scale: [0.5, 1.0]

@@ -8,6 +8,7 @@ from uav_learning.vehicles.rigid_body import State
 PAD_RADIUS_M = 0.6
 GATE_HEIGHT_M = 2.5  # in flight, a landing waits this far over the pad until centred and slow
 SOFT_MPS = 1.0
+PRACTICE_SHARE = 0.75  # of those two limits, so that near misses count as crashes in training
 SOFTNESS_REWARD = 100.0
 
 
@@ -21,12 +22,10 @@ class Landing(MultirotorTask):
         return state, Goal(UP * where(self.must_stay(rng), GATE_HEIGHT_M, 0.0), heading_rad)
 
     def ending(self, moment: Moment) -> Ending:
+        share = PRACTICE_SHARE if self.practice else 1.0
+        is_good = (moment.distance_m < share * PAD_RADIUS_M) & (moment.speed_mps < share * SOFT_MPS)
         ending = super().ending(moment)
-        if ending == Ending.GROUND_CONTACT and (moment.distance_m < PAD_RADIUS_M) & (
-            moment.speed_mps < SOFT_MPS
-        ):
-            return Ending.LANDED
-        return ending
+        return Ending.LANDED if ending == Ending.GROUND_CONTACT and is_good else ending
 
     def expert(self, state: State, goal: Goal, memory: Memory) -> Action:
         """Aim only a little below the vehicle, and less as the ground nears."""

@@ -5,15 +5,15 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 760.4633892841339
-  mean_length: 185.325
+  mean_return: 760.5306790428161
+  mean_length: 176.858
   success_rate: 0.999
   terminations:
     ground_contact: 0.1
     landed: 99.9
   error_m:
-    median: 0.10726267844438553
-    p95: 0.1335521087050438
+    median: 0.12786846607923508
+    p95: 0.16790980473160744
   crashes: 1
   crash_rate_bound: 0.004734993575499777
 training:
@@ -35,7 +35,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 74584879
+  env_steps: 73503707
 airframe:
   kind: multirotor
   name: quad250
@@ -109,22 +109,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.9992641, 0.0]
-  position_error_m_y: [0.0, -1.9992641, 0.0, 0.0]
-  position_error_m_z: [1.9326389, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.8814703, 0.0]
-  velocity_mps_y: [0.0, 1.8814703, 0.0, 0.0]
-  velocity_mps_z: [-1.1024392, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.6411862, 0.0]
+  position_error_m_y: [0.0, -1.6411862, 0.0, 0.0]
+  position_error_m_z: [1.8578664, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.5626315, 0.0]
+  velocity_mps_y: [0.0, 1.5626315, 0.0, 0.0]
+  velocity_mps_z: [-1.065828, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 7.8276057, 0.0]
-  up_y: [0.0, -7.8276057, 0.0, 0.0]
-  up_z: [0.37129417, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -1.8303828, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -1.8303828, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.57282484]
-offsets: [-0.27677855, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 6.486021, 0.0]
+  up_y: [0.0, -6.486021, 0.0, 0.0]
+  up_z: [0.2780911, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -1.5029556, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -1.5029556, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.8027456]
+offsets: [-0.18767396, 0.0, 0.0, 0.0]

@@ -10,6 +10,7 @@ import contextlib
 import json
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import rclpy
@@ -24,9 +25,10 @@ from uav_learning.identification.logs import read_record
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.tasks.task import Goal
 from uav_learning.vehicles.airframe import Airframe
+from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
-STOCK = "px4_sih_calm"
+STOCK = "px4_sih"
 MAX_TRIES = 5
 STEP_S = 3.125
 EAST, NORTH = Vec3(4.0, 0.0, 0.0), Vec3(0.0, 4.0, 0.0)
@@ -74,6 +76,17 @@ def calibrate(given: argparse.Namespace, policy: Path) -> None:
     shutil.copy(newest, given.folder / "steps.ulg")
 
 
+def stock_airframe() -> Airframe:
+    """The stock values, without the ends of the envelope where its rotors cannot fly the task.
+
+    The bridge flies only a policy that passes. This favours the stock file: SIH has no wind,
+    and the changed vehicle has more thrust and less drag.
+    """
+    frame = uav_learning.load_airframe(STOCK)
+    ranges = {"thrust_scale": Range(0.9, 1.2), "drag_scale": Range(0.5, 1.0)}
+    return replace(frame, envelope=replace(frame.envelope, wind_mps=0.0, gust_mps=0.0, **ranges))
+
+
 def trained(airframe: Airframe | Path, path: Path) -> Path:
     """With the first seed that passes."""
     if path.exists():
@@ -117,7 +130,7 @@ def main() -> None:
     require_isolation()
     rclpy.init(args=[])
     folder = given.folder
-    stock = trained(uav_learning.load_airframe(STOCK), folder / "stock.policy.yaml")
+    stock = trained(stock_airframe(), folder / "stock.policy.yaml")
     if not (folder / "steps.ulg").exists():
         calibrate(given, stock)
     for log in ("steps.jsonl", "steps.ulg"):

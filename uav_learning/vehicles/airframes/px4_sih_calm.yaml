@@ -1,6 +1,6 @@
 source: >-
-  The px4_sih airframe in the conditions that SIH simulates: still air, and no more drag than its
-  parameter says. Use this one to fly SIH.
+  The px4_sih airframe in the conditions that SIH simulates: still air, with the thrust and drag that
+  its parameters give. Use this one to fly SIH.
 autopilot: px4
 gps: true
 mass_kg: 1.0
@@ -21,5 +21,5 @@ rate_gains:
 envelope:
   wind_mps: 0
   gust_mps: 0
-  thrust_scale: [0.9, 1.2]
-  drag_scale: [0.5, 1.0]
+  thrust_scale: [0.95, 1.05]
+  drag_scale: [0.95, 1.05]

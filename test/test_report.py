@@ -91,14 +91,14 @@ def test_the_page_has_every_part_and_needs_no_other_file(tmp_path, task, profile
 def test_a_failed_policy_is_reported_with_its_shortfalls(tmp_path):
     good = shipped("hover").policy
     held_out = dataclasses.replace(
-        good.held_out, success_rate=0.0, crashes=10_000, terminations={"tumbled": 100.0}
+        good.held_out, success_rate=0.0, crashes=10_000, terminations={"ground_contact": 100.0}
     )
     rolling = Layer(np.zeros_like(good.gains), np.array([0, 1, 0, 0], np.float32))
     page = Page(shipped("hover", layers=(rolling,), held_out=held_out), tmp_path)
     assert page.under("h2")[0] == "Did not pass"
     assert all(reason in "".join(page.under("p")) for reason in held_out.shortfalls())
     assert ("class", "bar crash") in page.attributes
-    assert "worst flight (tumbled)" in "".join(page.figures[1].itertext())
+    assert "worst flight (ground_contact)" in "".join(page.figures[1].itertext())
 
 
 def test_a_users_names_stay_text_with_their_own_task_and_hidden_layers(tmp_path):

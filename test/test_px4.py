@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(not PX4, reason="set UAV_LEARNING_PX4 to a comma
 def policies(tmp_path_factory):
     folder = tmp_path_factory.mktemp("policies")
     for task in ("hover", "trajectory", "landing"):
-        result = uav_learning.train(task, BENCHMARKS / "px4_sih_agile.yaml")
+        result = uav_learning.train(task, "px4_sih_calm")
         result.policy.save(folder / f"{task}.yaml")
     return folder
 

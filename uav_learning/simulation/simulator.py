@@ -49,7 +49,6 @@ class Simulator:
         self.task, self.period_s = task, period_s
         self.time_s = 0.0
         self.engaged = True
-        self.verdict: Verdict | None = None
         self._rng = Draws.seeded(seed)
         body, self._plan = task.start(self._rng)
         self._plant: Any
@@ -59,9 +58,8 @@ class Simulator:
         else:
             self._plant = IdealPlant(task.airframe, period_s)
             self._state = self._plant.start(body, self._rng)
-        self._referee, self._judged = Episode(task), Snapshot(self._state, self._plan, Memory(ZERO))
-        self._errors_m: list[float] = []
-        self._mission_began_s = 0.0
+        self._referee = Episode(task)
+        self.begin_mission()
         self._holding, self._memory = hold(task, self.measured), Memory(ZERO)
         self._demand = self._plant.translate(self._state, task.wrench(NO_ACTION))
 
@@ -108,7 +106,9 @@ class Simulator:
 
     def begin_mission(self) -> None:
         """Start the mission's clock, and its judging, from now."""
-        self._mission_began_s, self.verdict, self._errors_m = self.time_s, None, []
+        self._mission_began_s = self.time_s
+        self.verdict: Verdict | None = None
+        self._errors_m: list[float] = []
         self._judged = Snapshot(self._state, self._plan, Memory(ZERO))
 
     def step(self) -> None:

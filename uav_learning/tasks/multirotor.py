@@ -16,6 +16,7 @@ from uav_learning.maths import (
     where,
     wrap_angle,
 )
+from uav_learning.maths.draws import CUT_SIGMAS
 from uav_learning.tasks.task import (
     OFFSET,
     Action,
@@ -81,7 +82,7 @@ class MultirotorTask(Task):
     # An `ideal` policy has no leash in training, so the policy node keeps goals within its reach.
     reach_m = 4.0
 
-    def upset(self, rng: Draws, position_m: Vec3, cut: float = 2.5) -> tuple[State, float]:
+    def upset(self, rng: Draws, position_m: Vec3, cut: float = CUT_SIGMAS) -> tuple[State, float]:
         """A tilted, drifting start at any yaw, and the heading to turn to."""
         attitude = Quaternion.from_euler(rng.normal(0.15, cut), rng.normal(0.15, cut), rng.angle())
         state = State(position_m, rng.normal3(0.5, cut), attitude)

@@ -24,8 +24,9 @@ class RateLoop:
         self._shares = autopilot_mix(allocation(levers_m), record.tuning.autopilot)
         self.mix = np.array(self._shares)
         self.throttle = np.clip(grid.setpoint[:, 3:], 0.0, 1.0)
-        if record.tuning.autopilot == "ardupilot":  # its angle boost
-            self.throttle = self.throttle / grid.attitude.as_matrix()[:, 2, 2:]
+        self._boost = None
+        if record.tuning.autopilot == "ardupilot":  # it raises the throttle when tilted
+            self._boost = 1.0 / grid.attitude.as_matrix()[:, 2, 2:]
         self._fixed = np.zeros_like(grid.rates_radps) if grid.torque is None else grid.torque
         self._feedback = None
         if grid.torque is None and record.tuning.rate_gains:
@@ -33,16 +34,21 @@ class RateLoop:
 
     def commands(self, delays_s: Array) -> Array:
         """Each motor's, unlimited, at the time of the setpoint that took `delays_s` to arrive."""
-        return self.throttle + self._torque(delays_s) @ self.mix.T
+        return self._collective(delays_s) + self._torque(delays_s) @ self.mix.T
 
     def saturation(self, delays_s: Array) -> Array:
         """What the mixer adds to `commands`, to keep them between 0 and 1."""
         torque, commands = self._torque(delays_s), self.commands(delays_s)
-        changes = np.zeros_like(commands)
+        throttle, changes = self._collective(delays_s), np.zeros_like(commands)
         for row in np.flatnonzero(((commands < 0.0) | (commands > 1.0)).any(axis=1)):
-            limited = desaturate(self.throttle[row, 0], Vec3(*torque[row].tolist()), self._shares)
+            limited = desaturate(throttle[row, 0], Vec3(*torque[row].tolist()), self._shares)
             changes[row] = limited - commands[row]
         return changes
+
+    def _collective(self, delays_s: Array) -> Array:
+        if self._boost is None:
+            return self.throttle
+        return self.throttle * filtered(self._boost, lambda s: np.exp(s * delays_s[:2].mean()))
 
     def _torque(self, delays_s: Array) -> Array:
         if self._feedback is None:

@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -30,17 +29,31 @@ WEATHER = {"calm": flights.in_calm, "gusty": lambda frame: frame}
 Trial = tuple[dict[str, float], dict[str, Estimate | None]]
 
 
-def trials(count: int, weather: str, folder: Path) -> Iterator[tuple[bool, Trial]]:
-    for seed in range(count):
-        frame = WEATHER[weather](flights.random_airframe(seed))
+def trials(seed: int, folder: Path) -> dict[str, Trial]:
+    """One airframe's, by the table's columns."""
+    results = {}
+    for weather, in_it in WEATHER.items():
+        frame = in_it(flights.random_airframe(seed))
         rows = flights.fly(frame, seed)
-        for shadow in (False, True):
-            log = flights.write_log(folder / f"{weather}-{seed}-{shadow}", frame, rows, shadow)
+        for kind in ("engaged", "shadow"):
+            log = flights.write_log(
+                folder / f"{weather}-{kind}-{seed}", frame, rows, kind == "shadow"
+            )
             try:
                 found = identify(read_record(log)).values
             except InputError:
                 found = {}
-            yield shadow, (flights.truth(frame, rows), found)
+            results[f"{weather}, {kind}"] = flights.truth(frame, rows), found
+    return results
+
+
+def accuracy_table(count: int, folder: Path) -> str:
+    with ProcessPoolExecutor() as pool:
+        results = list(pool.map(trials, range(count), [folder] * count))
+    columns = {column: [each[column] for each in results] for column in results[0]}
+    names, _ = results[0]["calm, engaged"]
+    rows = [[name, *(accuracy(name, each) for each in columns.values())] for name in names]
+    return markdown(["Within tolerance, worst error, in interval", *columns], rows)
 
 
 def accuracy(name: str, results: list[Trial]) -> str:
@@ -83,16 +96,8 @@ def main() -> None:
     parser.add_argument("--megabytes", type=float, default=100.0, help="0 skips this")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        columns: dict[str, list[Trial]] = {}
-        for weather in WEATHER:
-            for shadow, trial in trials(arguments.airframes, weather, Path(folder)):
-                columns.setdefault(f"{weather}, {'shadow' if shadow else 'engaged'}", []).append(
-                    trial
-                )
-        if columns:
-            names = next(iter(columns.values()))[0][0]
-            rows = [[name, *(accuracy(name, each) for each in columns.values())] for name in names]
-            print(markdown(["Within tolerance, worst error, in interval", *columns], rows))
+        if arguments.airframes:
+            print(accuracy_table(arguments.airframes, Path(folder)))
         if arguments.megabytes:
             print(large_log(arguments.megabytes, Path(folder)))
 

@@ -34,7 +34,7 @@ class Row(NamedTuple):
     time_s: float
     flight: object  # the plant's state
     sent: object
-    followed: object
+    followed: object  # as the autopilot reports it: ArduCopter's rates are those after its ramp
 
 
 def random_airframe(seed):
@@ -88,7 +88,8 @@ def fly(frame, seed, pilot=None, conditions=None):
     next(pilot)
     with contextlib.suppress(StopIteration):
         while sent := pilot.send(flight.measured):
-            rows.append(Row(len(rows) * CONTROL_PERIOD_S, flight, sent, flight.link.at(0.0)))
+            followed = RateSetpoint(flight.loop.target_radps, flight.link.held.throttle)
+            rows.append(Row(len(rows) * CONTROL_PERIOD_S, flight, sent, followed))
             flight = plant.follow(flight, sent, rng)
     return rows
 

@@ -14,11 +14,13 @@ from uav_learning.flight.conversion import to_rate_setpoint
 from uav_learning.flight.log import Series
 from uav_learning.flight.policy import load_policy, shipped_policy
 from uav_learning.identification.airframe_file import UNKNOWN_SIZE, Size, draft_airframe
+from uav_learning.identification.criteria import InBand
 from uav_learning.identification.fit import identify
 from uav_learning.identification.grid import on_grid
 from uav_learning.identification.record import Record, tuning
-from uav_learning.identification.solver import Estimate, Prior, Windows, solve
-from uav_learning.maths import Vec3
+from uav_learning.identification.solver import Estimate, Prior, solve
+from uav_learning.identification.windows import Windows
+from uav_learning.maths import UP, Vec3
 from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.envelope import Conditions, Envelope
@@ -51,7 +53,7 @@ def loaded(found, size=UNKNOWN_SIZE):
     return airframe_from({"name": "fitted"} | draft_airframe(found, size).document)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 7])
+@pytest.mark.parametrize("seed", [0, 1, 7, 35])
 def test_finds_a_random_airframe(seed):
     frame, rows = flights.calm_flight(seed)
     found = fitted(seed)
@@ -60,6 +62,38 @@ def test_finds_a_random_airframe(seed):
     assert delay_s == pytest.approx(rows[0].flight.conditions.delay_s, abs=0.006)
     assert min(check.explained for check in found.checks.values()) > 0.8
     assert not found.advice
+
+
+@functools.cache
+def gusty_flight(seed):
+    frame = flights.random_airframe(seed)
+    return frame, flights.fly(frame, seed)
+
+
+def test_gusts_that_push_a_draggy_vehicle_do_not_hide_its_drag():
+    frame, rows = gusty_flight(36)
+    found, truth = identify(record_of(frame, rows)), flights.truth(frame, rows)
+    assert truth["drag_per_s"] > 1.5
+    flights.assert_close(found.values, truth)
+    assert found.drag_per_s.low < truth["drag_per_s"] < found.drag_per_s.high
+
+
+def test_a_sensor_above_the_centre_of_mass_does_not_pass_for_an_updraught():
+    frame, rows = gusty_flight(0)
+    record = record_of(frame, rows)
+    bodies = [row.flight.body for row in rows]
+    swing_mps = [body.attitude.to_world(body.rates_radps.cross(UP * 0.08)) for body in bodies]
+    high = record.velocity_mps._replace(values=record.velocity_mps.values + swing_mps)
+    centred, raised = map(identify, (record, dataclasses.replace(record, velocity_mps=high)))
+    assert raised.hover_throttle.value == pytest.approx(centred.hover_throttle.value, rel=0.005)
+
+
+def test_a_held_setpoint_keeps_its_value_up_to_the_end_of_the_log():
+    frame, rows = flights.calm_flight(0)
+    record = record_of(frame, rows[:2000])
+    times_s, values = record.setpoint
+    steady = dataclasses.replace(record, setpoint=Series(times_s, np.full_like(values, 0.4)))
+    assert on_grid(steady).setpoint == pytest.approx(0.4)
 
 
 def test_finds_the_noise():
@@ -136,7 +170,7 @@ def test_a_vehicle_that_is_held_still_is_refused():
 def test_intervals_hold_the_truth_as_often_as_they_claim():
     """With errors that are far from independent, as wind's are."""
     grid = on_grid(record_of(*flights.calm_flight(0)))
-    windows, rng, held = Windows.over(grid, 256, 0.3, 3.0), np.random.default_rng(0), 0
+    band, rng, held = InBand(Windows.over(grid, 256), (0.3, 3.0)), np.random.default_rng(0), 0
     for _ in range(100):
         cause, error = (
             np.convolve(rng.normal(size=len(grid.times_s)), np.hanning(n), "same")[:, None]
@@ -146,7 +180,7 @@ def test_intervals_hold_the_truth_as_often_as_they_claim():
         def model(values, cause=cause, error=error):
             return 2.0 * cause + error, values["gain"] * cause
 
-        gain = solve(model, {"gain": Prior(1.0, 5.0)}, windows, (0.3, 3.0)).estimates["gain"]
+        gain = solve(model, {"gain": Prior(1.0, 5.0)}, band).estimates["gain"]
         held += gain.low < 2.0 < gain.high
     assert 88 <= held <= 99
 

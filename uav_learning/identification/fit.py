@@ -4,11 +4,12 @@ import dataclasses
 import itertools
 from typing import NamedTuple
 
-from uav_learning.identification.drag import fit_drag
-from uav_learning.identification.grid import on_grid
-from uav_learning.identification.hover import fit_hover
-from uav_learning.identification.motors import THRUST
+from uav_learning.flight.network import Array
+from uav_learning.identification.drag import checked_drag
+from uav_learning.identification.grid import STEP_S, on_grid
+from uav_learning.identification.hover import hover_span
 from uav_learning.identification.noise import fit_noise
+from uav_learning.identification.priors import DRAG, THRUST
 from uav_learning.identification.record import AXES, Record
 from uav_learning.identification.response import (
     SLOWEST_RATE_HZ,
@@ -18,9 +19,11 @@ from uav_learning.identification.response import (
 )
 from uav_learning.identification.solver import Check, Estimate
 from uav_learning.vehicles.envelope import Range
+from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 # What the model leaves out, added to each interval: the scatter within one flight cannot show it.
 MODEL_ERROR = 0.04
+HOVER_ERROR = 0.005
 REPORTED_ERROR = 0.08  # a report of the autopilot's target does not say just when it changed
 MOST_CLIPPED = 0.5
 LAG_ERROR_S = 0.002
@@ -29,7 +32,7 @@ SMALL_DRAG_PER_S = 0.15
 WIDEST_SHARE = 0.5  # a wider interval says no more than the default does
 
 MANOEUVRES = {
-    "drag": ("Drag", "With a position fix, fly to and fro at 4 m/s, reversing every 2 s"),
+    DRAG: ("Drag", "With a position fix, fly to and fro at 4 m/s, reversing every 2 s"),
     THRUST: ("The thrust slope", "Climb and descend sharply for 10 s"),
     "roll": ("The roll response", "In calm air, flick the stick left and right for 15 s"),
     "pitch": ("The pitch response", "In calm air, flick the stick forward and back for 15 s"),
@@ -50,7 +53,7 @@ class Identification:
     """None stands for what the log cannot tell."""
 
     record: Record
-    used_s: float
+    times_s: Array  # of the flight that was used, and of the checks
     hover_throttle: Estimate
     hover_span: Range  # over the flight
     thrust_slope_mps2: Estimate | None  # for each unit of throttle, in hover
@@ -60,6 +63,10 @@ class Identification:
     turns: dict[str, Turn]  # of the axes that are known
     noise: dict[str, Estimate | None]
     checks: dict[str, Check]
+
+    @property
+    def used_s(self) -> float:
+        return len(self.times_s) * STEP_S
 
     @property
     def values(self) -> dict[str, Estimate | None]:
@@ -72,7 +79,7 @@ class Identification:
 
     def known(self, check: str) -> bool:
         """Whether the fit behind one of the `checks` gave a value."""
-        others = {"drag": self.drag_per_s, THRUST: self.thrust_slope_mps2}
+        others = {DRAG: self.drag_per_s, THRUST: self.thrust_slope_mps2}
         return check in self.turns or others.get(check) is not None
 
     @property
@@ -83,24 +90,33 @@ class Identification:
 def identify(record: Record) -> Identification:
     """Raises `InputError` for a record that does not even tell the hover throttle."""
     grid = on_grid(record)
-    airflow = fit_drag(grid)
-    response = fit_response(record, grid, airflow)
-    hover, lag_s = fit_hover(response), response.motor_lag_s
-    vertical = response.passed(THRUST).get("vertical_drag_per_s")
-    checks = {"drag": airflow.check} if airflow.check else {}
+    response = fit_response(record, grid)
+    motion, lag_s = response.motion.estimates, response.motor_lag_s
+    drag_per_s, drag_check = checked_drag(response)
+    vertical = motion["vertical_drag_per_s"] if response.passed(THRUST) else None
+    checks = {DRAG: drag_check} if drag_check else {}
     return Identification(
         record,
-        grid.duration_s,
-        hover.throttle,
-        hover.span,
-        _if_telling(hover.slope_mps2 and hover.slope_mps2.widened(MODEL_ERROR)),
+        grid.times_s,
+        motion["hover_throttle"].widened(HOVER_ERROR),
+        hover_span(response.vehicle, response.free_flight),
+        _if_telling(_thrust_slope_mps2(response)),
         _if_telling(lag_s and lag_s.widened(_timing_error(record), LAG_ERROR_S)),
-        airflow.drag_per_s,
+        _if_telling(drag_per_s and drag_per_s.widened(MODEL_ERROR)),
         _if_telling(vertical and vertical.widened(MODEL_ERROR), SMALL_DRAG_PER_S),
         {axis: turn for axis in AXES if (turn := _turn(response, axis))},
         fit_noise(record, grid),
-        checks | {name: solution.check for name, solution in response.solutions.items()},
+        checks | {name: channel.check for name, channel in response.channels.items()},
     )
+
+
+def _thrust_slope_mps2(response: Response) -> Estimate | None:
+    if not (estimates := response.passed(THRUST)):
+        return None
+    values = response.vehicle.assumed
+    curve = response.vehicle.motors.curve(values)
+    slope_mps2 = GRAVITY_MPS2 * curve.gain_at(values["hover_throttle"])
+    return estimates["thrust_slope"].scaled(slope_mps2 / curve.slope).widened(MODEL_ERROR)
 
 
 def _timing_error(record: Record) -> float:
@@ -112,11 +128,11 @@ def _if_telling(estimate: Estimate | None, amount: float = 0.0) -> Estimate | No
 
 
 def _turn(response: Response, axis: str) -> Turn | None:
-    record, estimates = response.motors.record, response.passed(axis)
+    record, estimates = response.vehicle.record, response.passed(axis)
     if not (estimates and (gains := record.tuning.rate_gains)):
         return None
     gain = estimates[f"{axis}_authority_radps2"].scaled(gains.p[AXES.index(axis)])
-    clipped = response.motors.clipped_share(axis)
+    clipped = response.vehicle.motors.clipped_share(axis, response.vehicle.assumed)
     turn = Turn(
         gain.widened(_timing_error(record)).widened(clipped / 2),
         estimates[f"{axis}_delay_s"].widened(amount=DELAY_ERROR_S),
@@ -126,7 +142,7 @@ def _turn(response: Response, axis: str) -> Turn | None:
 
 
 def _advice(found: Identification) -> list[str]:
-    record, advice, tried = found.record, [], ["drag", THRUST]
+    record, advice, tried = found.record, [], [DRAG, THRUST]
     if (rate_hz := logged_rate_hz(record)) < SLOWEST_RATE_HZ:
         tried.remove(THRUST)
         advice.append(

@@ -195,11 +195,13 @@ def within(series: Series, start_s: float, end_s: float) -> Series:
 
 def _means(series: Series, edges_s: Array, is_held: bool) -> Array:
     times_s, values = series = within(series, edges_s[0], edges_s[-1])
-    if not is_held:  # of rows that came in a burst, only the last is on time
+    if is_held:
+        areas = np.cumsum(values[:-1] * np.diff(times_s)[:, None], axis=0)
+        integral = make_interp_spline(times_s, np.pad(areas, [(1, 0), (0, 0)]), k=1)
+    else:  # of rows that came in a burst, only the last is on time
         is_spaced = np.diff(times_s, append=np.inf) > 0.4 * period_s(series)
-        times_s, values = times_s[is_spaced], values[is_spaced]
-    curve = make_interp_spline(times_s, values, k=0) if is_held else CubicSpline(times_s, values)
-    return np.diff(curve.antiderivative()(edges_s), axis=0) / STEP_S
+        integral = CubicSpline(times_s[is_spaced], values[is_spaced]).antiderivative()
+    return np.diff(integral(edges_s), axis=0) / STEP_S
 
 
 def _without_sign_flips(attitude: Series) -> Series:

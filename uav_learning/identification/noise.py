@@ -7,7 +7,8 @@ from uav_learning.flight.log import Series
 from uav_learning.flight.network import Array
 from uav_learning.identification.grid import Grid, rotations, within
 from uav_learning.identification.record import Record, period_s
-from uav_learning.identification.solver import BLOCKS, Estimate, interval_of_mean
+from uav_learning.identification.solver import Estimate, interval_of_mean
+from uav_learning.identification.windows import BLOCKS
 
 ROWS = 5  # a cubic through four of them predicts the fifth
 MEDIAN_TO_SIGMA = 1.4826

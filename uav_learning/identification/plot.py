@@ -30,7 +30,7 @@ def check_plot(found: Identification) -> Figure:
         measured, predicted = check.measured[:, column], check.predicted[:, column]
         start = np.convolve(np.nan_to_num(measured) ** 2, np.ones(SHOWN_STEPS), "valid").argmax()
         shown = slice(start, start + SHOWN_STEPS)
-        times_s = check.times_s[shown] - found.record.setpoint.times_s[0]
+        times_s = found.times_s[shown] - found.record.setpoint.times_s[0]
         traces.plot(times_s, measured[shown], color=BLUE, lw=1.4, label="measured")
         traces.plot(times_s, predicted[shown], color=ORANGE, lw=1.0, label="predicted")
         verdict = "" if found.known(name) else ", and not used"

@@ -63,7 +63,7 @@ def run(choice: Choice, gains: Gains, seed: int) -> Run:
     scored = Rollouts(choice.task(airframe, "ideal"), network_pilot(search.space.shape))
 
     def held_out() -> Summary:
-        return score(scored, search.best_weights, HELD_OUT_EPISODES, seed, Stream.HELD_OUT)
+        return score(scored, search.finalists[0], HELD_OUT_EPISODES, seed, Stream.HELD_OUT)
 
     matched = math.inf
     for _ in range(search.budget.generations):

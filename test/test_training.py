@@ -14,6 +14,7 @@ from uav_learning.flight.policy import shipped_policy
 from uav_learning.learning.evaluation import score
 from uav_learning.learning.optimizers import OPTIMIZERS
 from uav_learning.learning.search import Search
+from uav_learning.learning.selection import best_that_passes
 from uav_learning.tasks.catalogue import TASKS, find_task
 
 RELEASED = Path(__file__).parent / "format_1"
@@ -103,7 +104,7 @@ def test_ctrl_c_keeps_the_best_policy_so_far():
 @pytest.mark.parametrize("task", ["hover", "fw-cruise"])
 def test_the_search_starts_from_a_zero_action(task, hidden_layers):
     search = Search(find_task(task).make(), Settings(hidden_layers=hidden_layers), seed=0)
-    output = search.space.shape.unpack(search.best_weights)[-1]
+    output = search.space.shape.unpack(search.finalists[0])[-1]
     assert not output.gains.any()
     assert not output.offsets.any()
 
@@ -132,6 +133,27 @@ def test_ask_and_tell_climb_a_bowl(name):
     for _ in range(150):
         optimizer.tell(-np.sum((optimizer.ask() - peak) ** 2, axis=1))
     assert optimizer.mean == pytest.approx(peak, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("trials", "chosen", "flown"),
+    [
+        ([(1.0, 0), (1.0, 0)], 0, 1),
+        ([(1.0, 1), (0.991, 0), (0.999, 0), (1.0, 0)], 2, 3),
+        ([(1.0, 9), (0.95, 0), (0.98, 1), (0.5, 0)], 2, 4),
+    ],
+    ids=["the best passes", "a later one passes", "none passes"],
+)
+def test_the_first_finalist_that_passes_in_comfort_is_chosen(trials, chosen, flown):
+    usual, tried = load_policy(shipped_policy("hover")).held_out, []
+
+    def trial(index):
+        tried.append(index)
+        rate, crashes = trials[index]
+        return dataclasses.replace(usual, episodes=20_000, success_rate=rate, crashes=crashes)
+
+    assert best_that_passes(range(len(trials)), trial) == chosen
+    assert len(tried) == flown
 
 
 def test_settings_from_python_are_checked_too():

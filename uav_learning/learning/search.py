@@ -16,11 +16,12 @@ from uav_learning.learning.space import SearchSpace
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Task, is_crash
 
-FAILURE_PENALTY = 0.1
+FAILURE_PENALTY = 0.7  # of a crash's
 CLONED_EPISODES = 64
 ROUGH_SHARE = 0.25
 AVERAGING = 0.25
 HARD_RETURN_SHARE = 0.25
+STAGES, FINALISTS = 10, 8
 
 
 class Budget(NamedTuple):
@@ -90,8 +91,14 @@ class Search:
             start, spread, settings.population, rng
         )
         self._point = start
-        self.best_weights, self._best_fitness = self.space.weights(start), -np.inf
-        self._validate(self.best_weights)
+        self._best_of_stage: dict[int, tuple[float, Array]] = {}
+        self._validate(self.space.weights(start))
+
+    @property
+    def finalists(self) -> list[Array]:
+        """The best policies, from different stages: later ones tend to be slower, and safer."""
+        best_first = sorted(self._best_of_stage.values(), key=lambda pair: -pair[0])
+        return [weights for _, weights in best_first[:FINALISTS]]
 
     def step(self) -> Generation:
         self.optimizer.tell(self.score(self.space.weights(self.optimizer.ask())))
@@ -133,8 +140,9 @@ class Search:
         fitness = self.fitness(results)[0]
         tail = np.sort(fitness)[: max(1, len(fitness) // 100)]
         value = fitness.mean() + 0.1 * tail.mean()
-        if value > self._best_fitness:
-            self.best_weights, self._best_fitness = weights, value
+        stage = STAGES * len(self.history) // (self.budget.generations + 1)
+        if stage not in self._best_of_stage or value > self._best_of_stage[stage][0]:
+            self._best_of_stage[stage] = value, weights
         means = (results.total_reward, results.succeeded, is_crash(results.ending))
         generation = Generation(
             len(self.history), self.env_steps, *(float(m.mean()) for m in means)

@@ -10,13 +10,17 @@ from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.files.schema import Seed, checked
 from uav_learning.files.text import PathLike
+from uav_learning.flight.network import Array
 from uav_learning.flight.policy import Policy, Training
-from uav_learning.flight.summary import Summary
+from uav_learning.flight.summary import PASS_EPISODES, Summary
 from uav_learning.learning.evaluation import score
 from uav_learning.learning.search import Generation, Search
+from uav_learning.learning.selection import best_that_passes
 from uav_learning.settings import Settings, load_settings
 from uav_learning.tasks.catalogue import TaskLike, find_task
 from uav_learning.vehicles.airframe import Airframe
+
+TRIAL_SCALE = 2  # a finalist flies this many times the episodes that a pass takes
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,9 +55,14 @@ def train(
     shape = search.space.shape
     rollouts = Rollouts(scored, network_pilot(shape))
 
-    def test() -> Summary:
-        episodes = search.budget.held_out_episodes
-        return score(rollouts, search.best_weights, episodes, seed, Stream.HELD_OUT)
+    held_out_episodes = search.budget.held_out_episodes
+
+    def trial(weights: Array) -> Summary:
+        episodes = TRIAL_SCALE * min(held_out_episodes, PASS_EPISODES)
+        return score(rollouts, weights, episodes, seed, Stream.VALIDATION)
+
+    def tested(weights: Array) -> tuple[Array, Summary]:
+        return weights, score(rollouts, weights, held_out_episodes, seed, Stream.HELD_OUT)
 
     started_s, search_seconds, interrupted = time.perf_counter(), 0.0, False
     try:
@@ -62,13 +71,16 @@ def train(
             search_seconds = time.perf_counter() - started_s
             if on_generation:
                 on_generation(generation, search.budget.generations)
-        held_out = test()
+        weights = search.finalists[0]
+        if profile == "flight":
+            weights = best_that_passes(search.finalists, trial)
+        weights, held_out = tested(weights)
     except KeyboardInterrupt:
-        held_out, interrupted = test(), True
+        (weights, held_out), interrupted = tested(search.finalists[0]), True
 
     generations = search.history[-1].number
     training = Training(__version__, seed, search.settings, generations, search.env_steps)
-    policy = Policy.of(source, scored, shape.unpack(search.best_weights))
+    policy = Policy.of(source, scored, shape.unpack(weights))
     policy = dataclasses.replace(policy, training=training, held_out=held_out)
     return TrainingResult(
         policy, held_out, tuple(search.history), search.env_steps, search_seconds, interrupted

@@ -31,7 +31,9 @@ class Run:
         if self.job.profile == "ideal":
             return "For simulation only: the bridge flies policies of the flight profile."
         shortfalls = self.result.held_out.shortfalls()
-        return f"DID NOT PASS: {'; '.join(shortfalls)}." if shortfalls else "Passed."
+        if not shortfalls:
+            return "Passed."
+        return f"DID NOT PASS: {'; '.join(shortfalls)}. docs/training.md says what to try."
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -153,5 +153,5 @@ def test_positive_feedback_is_unstable():
     gains = policy.gains.copy()
     gains[3, policy.observation.index("heading_error_rad")] *= -1.0
     reversed_yaw = dataclasses.replace(policy, layers=(Layer(gains, policy.layers[0].offsets),))
-    assert doubling_time_s(Loop(policy).linearise()) is None
-    assert 0.0 < doubling_time_s(Loop(reversed_yaw).linearise()) < 10.0
+    assert doubling_time_s(Loop(policy).linearise().closed) is None
+    assert 0.0 < doubling_time_s(Loop(reversed_yaw).linearise().closed) < 10.0

@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 from uav_learning import evaluate
+from uav_learning.engine.keys import episode_keys
+from uav_learning.engine.pilots import network_pilot
+from uav_learning.engine.rollouts import Rollouts
 from uav_learning.flight.network import Layer
 from uav_learning.flight.policy import load_policy, shipped_policy
 from uav_learning.learning.stress import PUSHES, find_limits, stress
@@ -42,6 +45,21 @@ def test_limits_agree_with_evaluating_in_an_envelope_pinned_there():
     summary = evaluate(dataclasses.replace(policy, airframe=airframe), episodes=64)
     assert 0.0 < trial.crash_rate < 1.0
     assert summary.crashes / 64 == pytest.approx(trial.crash_rate, abs=0.05)
+
+
+def test_the_high_rate_gain_limit_is_where_the_vehicle_starts_to_shake():
+    policy = load_policy(HOVER)
+    limit, envelope = find_limits(policy)["rate_gain_high"], policy.airframe.envelope
+    rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape))
+
+    def shaking(scale):
+        starts = rollouts.start(episode_keys(0, np.arange(16)))
+        pinned = {"rate_gain_scale": scale, "motor_lag_scale": envelope.motor_lag_scale.high}
+        film = rollouts.record(policy.weights, rollouts.with_conditions(starts, pinned))
+        return np.abs(np.diff(film.state.rates_radps, axis=1))[:, 300:].mean()
+
+    assert (limit.stops_at.shakes, limit.stops_at.success_rate) == (True, 1.0)
+    assert shaking(1.3 * limit.stops_at.level) > 2 * shaking(0.8 * limit.flies_to)
 
 
 def test_no_multirotor_flies_with_too_little_thrust_to_hover():

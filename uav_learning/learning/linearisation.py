@@ -140,11 +140,16 @@ class Loop:
             steady = self.steady_state()
             return None if steady is None else self._about(steady)
 
+    def closed_at_start(self) -> Array:
+        """Much quicker than `linearise`, and near its `closed`, as the start is nearly steady."""
+        with blaming_user_code(type(self._task)):
+            return _slopes(self._next, self._start)
+
     def steady_state(self) -> Array | None:
         """Newton's method, with the slopes at the start throughout."""
 
         def change(state: Array) -> Array:
-            return self.advance(state, self.command(state)) - state
+            return self._next(state) - state
 
         state, slopes = self._start, _slopes(change, self._start)
         for _ in range(NEWTON_STEPS):
@@ -153,6 +158,9 @@ class Loop:
             if not np.abs(state - self._start).max() < FAR:
                 return None
         return state if np.abs(change(state)).max() < STEADY else None
+
+    def _next(self, state: Array) -> Array:
+        return self.advance(state, self.command(state))
 
     def _about(self, state: Array) -> Linear:
         command, goal = self.command(state), np.zeros(3)

@@ -27,9 +27,9 @@ class Margins:
     crossover_hz: float | None  # where the phase margin is
 
 
-def doubling_time_s(linear: Linear) -> float | None:
+def doubling_time_s(closed: Array) -> float | None:
     """How soon the fastest-growing disturbance doubles; None if the loop is stable."""
-    growth_per_s = math.log(np.abs(np.linalg.eigvals(linear.closed)).max()) / CONTROL_PERIOD_S
+    growth_per_s = math.log(np.abs(np.linalg.eigvals(closed)).max()) / CONTROL_PERIOD_S
     return math.log(2.0) / growth_per_s if growth_per_s > NEUTRAL_GROWTH_PER_S else None
 
 

@@ -1,5 +1,6 @@
 """How much worse than its envelope a flight can get before the policy stops flying."""
 
+import bisect
 import dataclasses
 import math
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ class Push(NamedTuple):
     condition: str
     first: float
     last: float
+    can_shake: bool = False  # too fast to move the vehicle off its goal, so no episode fails
 
     def levels(self, start: float, end: float, count: int) -> list[float]:
         spaced = np.geomspace if self.first else np.linspace
@@ -45,7 +47,7 @@ PUSHES = {
     "wind": Push("wind_mps", 0.0, 40.0),
     "motor_lag": Push("motor_lag_scale", 1.0, 50.0),
     "rate_gain_low": Push("rate_gain_scale", 1.0, 0.05),
-    "rate_gain_high": Push("rate_gain_scale", 1.0, 20.0),
+    "rate_gain_high": Push("rate_gain_scale", 1.0, 20.0, can_shake=True),
 }
 
 
@@ -54,10 +56,12 @@ class Trial:
     level: float
     success_rate: float
     crash_rate: float
+    shakes: bool = False  # the loop is unstable, and only the motors' limits hold it
 
     @property
     def flies(self) -> bool:
-        return self.crash_rate == 0.0 and self.success_rate >= FLYING_SUCCESS_RATE
+        is_safe = self.crash_rate == 0.0 and not self.shakes
+        return is_safe and self.success_rate >= FLYING_SUCCESS_RATE
 
 
 @dataclasses.dataclass(frozen=True)
@@ -102,7 +106,7 @@ def find_stability(policy: Policy, loops: dict[str, Linear | None]) -> dict[str,
     found = {}
     for name, at in _operating_points(policy).items():
         linear = loops[name]
-        doubling_s = doubling_time_s(linear) if linear else None
+        doubling_s = doubling_time_s(linear.closed) if linear else None
         margins = loop_margins(linear) if linear and doubling_s is None else {}
         found[name] = Stability(at.delay_s, at.motor_lag_scale, bool(linear), doubling_s, margins)
     return found
@@ -125,11 +129,11 @@ def find_limits(policy: Policy, seed: int = 1) -> dict[str, Limit]:
         return {}
     rig, limits = _Rig(policy, seed), {}
     for name, push in PUSHES.items():
-        trials = rig.fly(push.condition, push.levels(push.first, push.last, COARSE_LEVELS))
+        trials = rig.fly(push, push.levels(push.first, push.last, COARSE_LEVELS))
         failed = _first_failure(trials)
         if 0 < failed < len(trials):
             fine = push.levels(trials[failed - 1].level, trials[failed].level, FINE_LEVELS + 2)
-            trials[failed:failed] = rig.fly(push.condition, fine[1:-1])
+            trials[failed:failed] = rig.fly(push, fine[1:-1])
             failed = _first_failure(trials)
         span = envelope_span(policy.airframe.envelope, push.condition)
         limits[name] = Limit(
@@ -172,24 +176,36 @@ class _Rig:
     """Flies the same episodes at each level of one condition, with the others drawn as usual."""
 
     def __init__(self, policy: Policy, seed: int) -> None:
-        self._weights, self._keys = policy.weights, episode_keys(seed, np.arange(EPISODES))
+        self._policy, self._keys = policy, episode_keys(seed, np.arange(EPISODES))
         self._is_fixed_wing = policy.airframe.kind == "fixed_wing"
         envelope = _Roomy.around(policy.airframe.envelope)
         self._rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape), envelope)
 
-    def fly(self, condition: str, levels: Sequence[float]) -> list[Trial]:
+    def fly(self, push: Push, levels: Sequence[float]) -> list[Trial]:
         blocks = self._rollouts.start(np.tile(self._keys, (len(levels), 1)))
         values: Any = np.repeat(levels, EPISODES)
-        if condition == "wind_mps":
+        if push.condition == "wind_mps":
             values = self._wind(blocks, values)
         results = self._rollouts.run(
-            self._weights, self._rollouts.with_conditions(blocks, {condition: values})
+            self._policy.weights, self._rollouts.with_conditions(blocks, {push.condition: values})
         )
         rates = (
             part.reshape(-1, EPISODES).mean(axis=1).tolist()
             for part in (results.succeeded, is_crash(results.ending))
         )
-        return list(map(Trial, levels, *rates))
+        trials = list(map(Trial, levels, *rates))
+        return self._with_shaking(push.condition, trials) if push.can_shake else trials
+
+    def _with_shaking(self, condition: str, trials: list[Trial]) -> list[Trial]:
+        slowest = _operating_points(self._policy)["slowest"]
+
+        def shakes(trial: Trial) -> bool:
+            pushed: dict[str, Any] = {condition: trial.level}
+            loop = Loop(self._policy, slowest._replace(**pushed))
+            return doubling_time_s(loop.closed_at_start()) is not None
+
+        first = bisect.bisect(trials, False, key=shakes)
+        return [*trials[:first], *(dataclasses.replace(t, shakes=True) for t in trials[first:])]
 
     def _wind(self, blocks: Blocks, speeds_mps: Any) -> Vec3:
         directions_rad = np.arange(blocks.count) * (math.tau / EPISODES)

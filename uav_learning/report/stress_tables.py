@@ -46,8 +46,8 @@ def limits_table(stress: Stress, airframe: Airframe) -> Table:
         return Table("Limits", NOT_STRESSED, [])
     note = (
         f"One condition is pushed while the others are drawn from the envelope. A level flies if "
-        f"none of its {EPISODES} flights crashes and {FLYING_SUCCESS_RATE:.0%} succeed, "
-        "even if the vehicle oscillates."
+        f"none of its {EPISODES} flights crashes and {FLYING_SUCCESS_RATE:.0%} succeed. "
+        "A higher rate gain must also leave the loop stable."
     )
     rows = [
         (name.replace("_", " "), *_limit_cells(limit, scales(airframe)[limit.condition]))
@@ -67,7 +67,7 @@ def _limit_cells(limit: Limit, scale: Scale) -> tuple[str, ...]:
     if stop is None:
         return envelope, flies_to, "not found", "no harder level was tried"
     outcome = f"{stop.crash_rate:.0%} crash, {stop.success_rate:.0%} succeed"
-    return envelope, flies_to, scale.show(stop.level), outcome
+    return envelope, flies_to, scale.show(stop.level), "it shakes" if stop.shakes else outcome
 
 
 def _margin_table(name: str, loop: Stability, airframe: Airframe) -> Table:

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 3457.917772143555
+  mean_return: 3454.757705078125
   mean_length: 4000.0
-  success_rate: 0.9989
+  success_rate: 0.9991
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.8776582181453705
-    p95: 4.945033454895016
+    median: 0.8765503466129303
+    p95: 4.923720288276669
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 681490282
+  env_steps: 681805073
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,23 +150,23 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.18089879, 0.0, 0.0, 0.023453055]
-  airspeed_error_mps: [0.025484828, 0.0, 0.0, 0.18283081]
-  course_error_rad: [0.0, -1.1597335, 2.5623791, 0.0]
+  altitude_error_m: [-0.16961671, 0.0, 0.0, 0.017482422]
+  airspeed_error_mps: [0.05297311, 0.0, 0.0, 0.21462145]
+  course_error_rad: [0.0, -1.2340189, 2.435508, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.6554651, 0.0, 0.0, 0.82994]
-  up_y: [0.0, -1.6820493, -0.16032685, 0.0]
-  up_z: [0.88775843, 0.0, 0.0, -0.8658887]
-  rates_radps_x: [0.0, -0.20664458, -0.1612821, 0.0]
-  rates_radps_y: [-0.22143243, 0.0, 0.0, -0.04156889]
-  rates_radps_z: [0.0, 0.008491681, -0.57661283, 0.0]
-  airspeed_mps: [-0.0024500275, 0.0, 0.0, 0.019645901]
-  error_integral_x: [-0.021080324, 0.0, 0.0, -0.009150303]
-  error_integral_y: [0.027836015, 0.0, 0.0, 0.027444089]
-  error_integral_z: [0.0, 0.12202396, 0.040794294, 0.0]
-offsets: [-1.044401, -0.03197741, -0.0051947692, 0.3177811]
+  up_x: [3.2916524, 0.0, 0.0, 0.7305196]
+  up_y: [0.0, -1.7975526, -0.27436078, 0.0]
+  up_z: [0.72024095, 0.0, 0.0, -1.3618041]
+  rates_radps_x: [0.0, -0.24043995, -0.042730954, 0.0]
+  rates_radps_y: [-0.14330491, 0.0, 0.0, -0.21415052]
+  rates_radps_z: [0.0, 0.04357961, -0.3843087, 0.0]
+  airspeed_mps: [0.019052958, 0.0, 0.0, 0.03364205]
+  error_integral_x: [-0.018443568, 0.0, 0.0, -0.0022914086]
+  error_integral_y: [0.02171647, 0.0, 0.0, 0.018480062]
+  error_integral_z: [0.0, -0.045914583, -0.0045437897, 0.0]
+offsets: [-1.4037431, -0.035027947, -0.007686104, 0.48931262]

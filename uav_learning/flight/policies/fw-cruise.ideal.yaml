@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 3816.495628173828
+  mean_return: 3816.9125217285155
   mean_length: 4000.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.09078625217080116
-    p95: 4.432533860206602
+    median: 0.07840007543563843
+    p95: 4.417190480232236
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 333960633
+  env_steps: 333127351
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,22 +150,22 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.29336193, 0.0, 0.0, 0.10368351]
-  airspeed_error_mps: [0.04126233, 0.0, 0.0, 0.8982462]
-  course_error_rad: [0.0, -1.592447, 3.6298385, 0.0]
+  altitude_error_m: [-0.31165624, 0.0, 0.0, 0.08009709]
+  airspeed_error_mps: [0.051391955, 0.0, 0.0, 0.75349694]
+  course_error_rad: [0.0, -2.3399978, 2.8730874, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [6.8749204, 0.0, 0.0, -0.37012655]
-  up_y: [0.0, -2.6450806, -0.42275086, 0.0]
-  up_z: [0.27424303, 0.0, 0.0, -1.4453486]
-  rates_radps_x: [0.0, -0.33046627, 0.110841975, 0.0]
-  rates_radps_y: [-0.29656833, 0.0, 0.0, 0.15806764]
-  rates_radps_z: [0.0, -0.3762691, -1.114369, 0.0]
-  airspeed_mps: [0.07347118, 0.0, 0.0, 0.024877682]
-  alpha_rad: [-1.4037116, 0.0, 0.0, -0.6723996]
-  beta_rad: [0.0, -1.1741229, -4.1847954, 0.0]
-offsets: [-2.4031234, 0.020085856, 0.020270139, 0.89476794]
+  up_x: [7.024726, 0.0, 0.0, 0.08217971]
+  up_y: [0.0, -2.6404629, -0.42777056, 0.0]
+  up_z: [0.69808424, 0.0, 0.0, -0.70142806]
+  rates_radps_x: [0.0, -0.4339645, 0.35450894, 0.0]
+  rates_radps_y: [-0.6528018, 0.0, 0.0, -0.41585097]
+  rates_radps_z: [0.0, -0.3848162, -0.5796001, 0.0]
+  airspeed_mps: [0.063025355, 0.0, 0.0, 0.015231869]
+  alpha_rad: [-2.9481335, 0.0, 0.0, -3.3655918]
+  beta_rad: [0.0, 0.30093676, -3.4988532, 0.0]
+offsets: [-2.4918778, 0.024640236, 0.029134916, 0.49375656]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 4548.950563671875
-  mean_length: 3029.3791
+  mean_return: 4549.871876513672
+  mean_length: 3028.7234
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 1.9705936312675476
-    p95: 3.36827163696289
+    median: 1.971323311328888
+    p95: 3.375073683261871
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 534772138
+  env_steps: 534610739
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,23 +150,23 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.22066343, 0.0, 0.0, 0.025452778]
-  airspeed_error_mps: [0.010167634, 0.0, 0.0, 0.18023126]
-  course_error_rad: [0.0, -2.1795514, 3.549536, 0.0]
+  altitude_error_m: [-0.22126004, 0.0, 0.0, 0.03012096]
+  airspeed_error_mps: [0.0069237114, 0.0, 0.0, 0.1665532]
+  course_error_rad: [0.0, -1.9640244, 3.7076998, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.8944712, 0.0, 0.0, 0.46005008]
-  up_y: [0.0, -2.1444974, 0.16963117, 0.0]
-  up_z: [1.617077, 0.0, 0.0, -1.2849895]
-  rates_radps_x: [0.0, -0.30173418, -0.13927749, 0.0]
-  rates_radps_y: [-0.20105423, 0.0, 0.0, 0.07063051]
-  rates_radps_z: [0.0, 0.08699874, -0.5238157, 0.0]
-  airspeed_mps: [0.01077297, 0.0, 0.0, 0.019517193]
-  error_integral_x: [-0.015209735, 0.0, 0.0, -0.0023189709]
-  error_integral_y: [0.013199585, 0.0, 0.0, 0.020894378]
-  error_integral_z: [0.0, 0.17541255, -0.009301328, 0.0]
-offsets: [-2.0777245, -0.024601106, -0.003753483, 0.7898395]
+  up_x: [3.907275, 0.0, 0.0, 0.3564767]
+  up_y: [0.0, -2.0360703, 0.2629367, 0.0]
+  up_z: [1.6114402, 0.0, 0.0, -0.88053566]
+  rates_radps_x: [0.0, -0.2902986, -0.13736361, 0.0]
+  rates_radps_y: [-0.2213244, 0.0, 0.0, 0.08715538]
+  rates_radps_z: [0.0, 0.017376784, -0.5568129, 0.0]
+  airspeed_mps: [0.00559868, 0.0, 0.0, 0.008376201]
+  error_integral_x: [-0.015690392, 0.0, 0.0, -0.0018135117]
+  error_integral_y: [0.009318952, 0.0, 0.0, 0.019202977]
+  error_integral_z: [0.0, 0.05977791, -0.036760323, 0.0]
+offsets: [-1.9438384, -0.021079656, 0.0008409874, 0.6801238]

@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 4821.192387695312
-  mean_length: 2983.866
+  mean_return: 4821.693819335937
+  mean_length: 2984.408
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 1.8366374969482422
-    p95: 3.12251329421997
+    median: 1.8259145021438599
+    p95: 3.1010699987411487
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 256061156
+  env_steps: 256717468
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,22 +150,22 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.26246455, 0.0, 0.0, 0.11823906]
-  airspeed_error_mps: [0.07197845, 0.0, 0.0, 0.7994646]
-  course_error_rad: [0.0, -2.044921, 3.0113254, 0.0]
+  altitude_error_m: [-0.28279725, 0.0, 0.0, 0.08101529]
+  airspeed_error_mps: [0.023557503, 0.0, 0.0, 0.85136116]
+  course_error_rad: [0.0, -1.7526395, 2.49596, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [6.159478, 0.0, 0.0, -0.75459987]
-  up_y: [0.0, -3.1639142, -1.7427377, 0.0]
-  up_z: [1.1879992, 0.0, 0.0, -2.2574406]
-  rates_radps_x: [0.0, -0.19900002, 0.071308024, 0.0]
-  rates_radps_y: [-0.34573165, 0.0, 0.0, 0.113648966]
-  rates_radps_z: [0.0, -0.39761874, -1.0493026, 0.0]
-  airspeed_mps: [-0.04636314, 0.0, 0.0, 0.0015085561]
-  alpha_rad: [-1.6422253, 0.0, 0.0, -2.0540426]
-  beta_rad: [0.0, -1.1329226, -3.8766198, 0.0]
-offsets: [-0.24805218, -0.010088706, -0.010241456, 2.35801]
+  up_x: [6.4518914, 0.0, 0.0, 0.06464775]
+  up_y: [0.0, -3.5573747, -1.8700191, 0.0]
+  up_z: [1.1966369, 0.0, 0.0, -1.9094745]
+  rates_radps_x: [0.0, -0.14394642, 0.13445641, 0.0]
+  rates_radps_y: [-0.24364555, 0.0, 0.0, 0.041899644]
+  rates_radps_z: [0.0, -0.41375777, -0.76103324, 0.0]
+  airspeed_mps: [-0.06443786, 0.0, 0.0, 0.03772299]
+  alpha_rad: [-1.8591009, 0.0, 0.0, -1.3901408]
+  beta_rad: [0.0, -2.4904885, -4.2387056, 0.0]
+offsets: [0.18676391, -0.009930923, -0.008736986, 1.0338057]

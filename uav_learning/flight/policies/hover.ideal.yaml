@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 691.9410122680664
+  mean_return: 691.4010029907226
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.00025185167032759637
-    p95: 0.0005221220315434038
+    median: 0.000273544283118099
+    p95: 0.0006383615836966783
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 115726444
+  env_steps: 115699462
 airframe:
   kind: multirotor
   name: quad250
@@ -108,22 +108,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.5340253, 0.0]
-  position_error_m_y: [0.0, -1.5340253, 0.0, 0.0]
-  position_error_m_z: [2.23466, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.5123122, 0.0]
-  velocity_mps_y: [0.0, 1.5123122, 0.0, 0.0]
-  velocity_mps_z: [-1.0366492, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.60886806, 0.0]
+  position_error_m_y: [0.0, -0.60886806, 0.0, 0.0]
+  position_error_m_z: [1.0503471, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.59575975, 0.0]
+  velocity_mps_y: [0.0, 0.59575975, 0.0, 0.0]
+  velocity_mps_z: [-0.68006676, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 5.7820196, 0.0]
-  up_y: [0.0, -5.7820196, 0.0, 0.0]
-  up_z: [0.4092697, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -1.437202, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -1.437202, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -1.0291166]
-offsets: [-0.4092697, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 2.5530517, 0.0]
+  up_y: [0.0, -2.5530517, 0.0, 0.0]
+  up_z: [1.8228623, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.660292, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.660292, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.10966986]
+offsets: [-1.8228623, 0.0, 0.0, 0.0]

@@ -5,15 +5,15 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 760.5306790428161
-  mean_length: 176.858
+  mean_return: 760.5177709579468
+  mean_length: 179.889
   success_rate: 0.999
   terminations:
     ground_contact: 0.1
     landed: 99.9
   error_m:
-    median: 0.12786846607923508
-    p95: 0.16790980473160744
+    median: 0.11763089895248413
+    p95: 0.153258890658617
   crashes: 1
   crash_rate_bound: 0.004734993575499777
 training:
@@ -35,7 +35,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 73503707
+  env_steps: 74634548
 airframe:
   kind: multirotor
   name: quad250
@@ -109,22 +109,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.6411862, 0.0]
-  position_error_m_y: [0.0, -1.6411862, 0.0, 0.0]
-  position_error_m_z: [1.8578664, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.5626315, 0.0]
-  velocity_mps_y: [0.0, 1.5626315, 0.0, 0.0]
-  velocity_mps_z: [-1.065828, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.848746, 0.0]
+  position_error_m_y: [0.0, -1.848746, 0.0, 0.0]
+  position_error_m_z: [1.8780291, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.7469339, 0.0]
+  velocity_mps_y: [0.0, 1.7469339, 0.0, 0.0]
+  velocity_mps_z: [-1.0734453, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 6.486021, 0.0]
-  up_y: [0.0, -6.486021, 0.0, 0.0]
-  up_z: [0.2780911, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -1.5029556, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -1.5029556, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.8027456]
-offsets: [-0.18767396, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 7.286544, 0.0]
+  up_y: [0.0, -7.286544, 0.0, 0.0]
+  up_z: [0.30624887, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -1.7109411, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -1.7109411, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.73224807]
+offsets: [-0.21461779, 0.0, 0.0, 0.0]

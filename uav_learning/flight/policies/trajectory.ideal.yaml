@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 662.5676035766602
+  mean_return: 663.0685473632813
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.01878202985972166
-    p95: 0.020348969008773563
+    median: 0.023964568972587585
+    p95: 0.02602781504392624
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 117188139
+  env_steps: 117105988
 airframe:
   kind: multirotor
   name: quad250
@@ -109,31 +109,31 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.6652026, 0.0]
-  position_error_m_y: [0.0, -1.6652026, 0.0, 0.0]
-  position_error_m_z: [3.8192587, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.8185595, 0.0]
-  velocity_mps_y: [0.0, 1.8185595, 0.0, 0.0]
-  velocity_mps_z: [-1.6395825, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.566885, 0.0]
+  position_error_m_y: [0.0, -1.566885, 0.0, 0.0]
+  position_error_m_z: [3.001223, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.6844088, 0.0]
+  velocity_mps_y: [0.0, 1.6844088, 0.0, 0.0]
+  velocity_mps_z: [-1.3342419, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 6.9583774, 0.0]
-  up_y: [0.0, -6.9583774, 0.0, 0.0]
-  up_z: [1.2555162, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -2.5244594, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -2.5244594, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.30744642]
-  goal_velocity_mps_x: [0.0, 0.0, 1.8602389, 0.0]
-  goal_velocity_mps_y: [0.0, -1.8602389, 0.0, 0.0]
-  goal_velocity_mps_z: [1.6737821, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.70040274, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.70040274, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.15550077, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 2.5463092, 0.0]
-  goal_swing_radps_y: [0.0, -2.5463092, 0.0, 0.0]
-  goal_swing_radps_z: [0.20670068, 0.0, 0.0, 0.0]
-offsets: [-1.2555162, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 6.1040564, 0.0]
+  up_y: [0.0, -6.1040564, 0.0, 0.0]
+  up_z: [1.5081334, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -2.1919043, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -2.1919043, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.18946812]
+  goal_velocity_mps_x: [0.0, 0.0, 1.7065879, 0.0]
+  goal_velocity_mps_y: [0.0, -1.7065879, 0.0, 0.0]
+  goal_velocity_mps_z: [1.3372549, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.6096851, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.6096851, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.16510434, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 2.1527975, 0.0]
+  goal_swing_radps_y: [0.0, -2.1527975, 0.0, 0.0]
+  goal_swing_radps_z: [0.12672958, 0.0, 0.0, 0.0]
+offsets: [-1.5081334, 0.0, 0.0, 0.0]

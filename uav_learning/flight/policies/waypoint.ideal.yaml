@@ -5,14 +5,14 @@ profile: ideal
 passed: false
 held_out:
   episodes: 1000
-  mean_return: 679.2666864013672
-  mean_length: 156.285
+  mean_return: 679.3391184082031
+  mean_length: 157.832
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.14671491086483002
-    p95: 0.2457808054983616
+    median: 0.14267359673976898
+    p95: 0.24508110284805293
   crashes: 0
   crash_rate_bound: 0.002991249545095295
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 63408690
+  env_steps: 63649748
 airframe:
   kind: multirotor
   name: quad250
@@ -108,22 +108,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.5587035, 0.0]
-  position_error_m_y: [0.0, -0.5587035, 0.0, 0.0]
-  position_error_m_z: [1.4035403, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.63215333, 0.0]
-  velocity_mps_y: [0.0, 0.63215333, 0.0, 0.0]
-  velocity_mps_z: [-0.8486589, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.7691701, 0.0]
+  position_error_m_y: [0.0, -0.7691701, 0.0, 0.0]
+  position_error_m_z: [0.98770326, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.8736441, 0.0]
+  velocity_mps_y: [0.0, 0.8736441, 0.0, 0.0]
+  velocity_mps_z: [-0.64775115, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 2.8765175, 0.0]
-  up_y: [0.0, -2.8765175, 0.0, 0.0]
-  up_z: [1.2760726, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.81895745, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.81895745, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.5885194]
-offsets: [-1.2760726, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 3.734748, 0.0]
+  up_y: [0.0, -3.734748, 0.0, 0.0]
+  up_z: [1.7729264, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -1.1386951, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -1.1386951, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.44286248]
+offsets: [-1.7729264, 0.0, 0.0, 0.0]

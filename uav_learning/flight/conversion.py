@@ -15,10 +15,10 @@ from uav_learning.vehicles.rigid_body import State, Wrench
 
 MAX_RATES_RADPS = {"multirotor": Vec3(3.8, 3.8, 2.0), "fixed_wing": Vec3(2.0, 1.5, 1.0)}
 # Rotors that have stopped cannot steer, so thrust never falls below this share of the weight.
-MIN_THRUST_SHARE = 0.25
+MIN_THRUST_SHARE = 0.4
 TILT_LIMIT_RAD = math.radians(60.0)
 TILT_APPROACH_PER_S = 6.0
-TILT_DAMPING = 0.5
+TILT_DAMPING = 1.0
 
 
 def to_rate_setpoint(airframe: Airframe, wrench: Wrench, state: State) -> RateSetpoint:

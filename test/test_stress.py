@@ -56,7 +56,7 @@ def test_the_high_rate_gain_limit_is_where_the_vehicle_starts_to_shake():
         starts = rollouts.start(episode_keys(0, np.arange(16)))
         pinned = {"rate_gain_scale": scale, "motor_lag_scale": envelope.motor_lag_scale.high}
         film = rollouts.record(policy.weights, rollouts.with_conditions(starts, pinned))
-        return np.abs(film.state.rates_radps)[:, 300:].mean(axis=(1, 2))
+        return np.abs([*film.state.rates_radps])[:, 300:].mean(axis=(1, 2))
 
     assert (limit.stops_at.shakes, limit.stops_at.success_rate) == (True, 1.0)
     assert max(shaking(1.3 * limit.stops_at.level) / shaking(0.8 * limit.flies_to)) > 10

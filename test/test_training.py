@@ -15,6 +15,7 @@ from uav_learning.learning.evaluation import score
 from uav_learning.learning.optimizers import OPTIMIZERS
 from uav_learning.learning.search import Search
 from uav_learning.learning.selection import best_that_passes
+from uav_learning.learning.stress import find_stability, linearised
 from uav_learning.tasks.catalogue import TASKS, find_task
 
 RELEASED = Path(__file__).parent / "format_1"
@@ -61,6 +62,12 @@ def test_shipped_policies_still_earn_their_recorded_results(task):
     assert policy.passed
     assert summary.success_rate >= 0.99
     assert summary.mean_return == pytest.approx(policy.held_out.mean_return, rel=0.01)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_shipped_policies_are_stable_with_the_longest_delay_and_lag(task):
+    policy = load_policy(shipped_policy(task))
+    assert find_stability(policy, linearised(policy))["slowest"].margins
 
 
 def test_five_minute_hovers_neither_drift_nor_spin_nor_ring():

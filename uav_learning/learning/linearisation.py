@@ -28,9 +28,10 @@ FOLLOWED = {
     "fixed_wing": ("airspeed", "height", "course"),
 }
 NUDGE = 1e-5
-NEWTON_STEPS = 12
+NEWTON_STEPS = 6
 FAR = 100.0  # no state, in its own unit, settles this far from equilibrium
 STEADY = 1e-3  # the most that any state may change in a period, in its own unit
+SETTLED = 1e-6  # near enough to stop looking
 
 
 class Linear(NamedTuple):
@@ -146,14 +147,17 @@ class Loop:
             return _slopes(self._next, self._start)
 
     def steady_state(self) -> Array | None:
-        """Newton's method, with the slopes at the start throughout."""
+        """Newton's method. The slopes change on the way, if an integral reaches its limit."""
 
         def change(state: Array) -> Array:
             return self._next(state) - state
 
-        state, slopes = self._start, _slopes(change, self._start)
+        state = self._start
         for _ in range(NEWTON_STEPS):
+            if np.abs(change(state)).max() < SETTLED:
+                break
             # Least squares leaves alone what nothing pulls on, such as a heading that is not held.
+            slopes = _slopes(change, state)
             state = state - lstsq(slopes, change(state), cond=1e-8, lapack_driver="gelsy")[0]
             if not np.abs(state - self._start).max() < FAR:
                 return None

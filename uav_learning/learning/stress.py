@@ -24,6 +24,7 @@ EPISODES = 64  # at each level
 FLYING_SUCCESS_RATE = 0.9
 COARSE_LEVELS, FINE_LEVELS = 11, 4
 LONGEST_DELAY_S = 0.5
+SHAKE_DOUBLING_S = 5.0  # what grows more slowly is a drift, and the margins report it
 THRUST_SCALES = Range(0.2, 5.0)
 
 
@@ -202,7 +203,7 @@ class _Rig:
         def shakes(trial: Trial) -> bool:
             pushed: dict[str, Any] = {condition: trial.level}
             loop = Loop(self._policy, slowest._replace(**pushed))
-            return doubling_time_s(loop.closed_at_start()) is not None
+            return (doubling_time_s(loop.closed_at_start()) or math.inf) < SHAKE_DOUBLING_S
 
         first = bisect.bisect(trials, False, key=shakes)
         return [*trials[:first], *(dataclasses.replace(t, shakes=True) for t in trials[first:])]

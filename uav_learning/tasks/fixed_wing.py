@@ -40,6 +40,7 @@ MAX_STALL_S = 2.0
 ERROR_LEASH = Vec3(12.0, 6.0, 0.6)
 INTEGRATED_ERROR = Vec3(1.5, 1.0, 0.05)
 INTEGRAL_LIMIT = Vec3(15.0, 10.0, 0.5)
+COURSE_INTEGRAL_PER_S = 0.02
 
 # The entries that each pair of controls listens to, with their usual sizes.
 LONGITUDINAL = {
@@ -61,7 +62,6 @@ LATERAL = {
     "rates_radps_x": 5.0,
     "rates_radps_z": 2.0,
     "beta_rad": 0.5,
-    "error_integral_z": 5.0,
 }
 
 
@@ -191,8 +191,13 @@ class FixedWingTask(Task):
         if entry in ("east", "north"):  # they depend on heading, and the task does not
             return []
         lateral = ("aileron", "rudder") if self.airframe.yaw.rudder else ("aileron",)
+        if entry == "course_error_rad":
+            # The course's integral does so little that a search would leave its sign to chance.
+            shares = {entry: 1.0, "error_integral_z": COURSE_INTEGRAL_PER_S}
+            return [{(a, name): k / LATERAL[entry] for name, k in shares.items()} for a in lateral]
+        axes = "xy" if entry == "error_integral" else "xyz"
         ties: list[Tie] = []
-        for name in [f"{entry}_{axis}" for axis in "xyz"] if is_vector else [entry]:
+        for name in [f"{entry}_{axis}" for axis in axes] if is_vector else [entry]:
             is_known = name in LONGITUDINAL or name in LATERAL
             for actions, sizes in ((("elevator", "throttle"), LONGITUDINAL), (lateral, LATERAL)):
                 if name in sizes or not is_known:

@@ -10,7 +10,6 @@ import contextlib
 import json
 import shutil
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import rclpy
@@ -24,11 +23,9 @@ from uav_learning.identification.fit import identify
 from uav_learning.identification.logs import read_record
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.tasks.task import Goal
-from uav_learning.vehicles.airframe import Airframe
-from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
-STOCK = "px4_sih"
+STOCK = "px4_sih_calm"  # the file for flying SIH: the bridge refuses what `px4_sih` trains
 MAX_TRIES = 5
 STEP_S = 3.125
 EAST, NORTH = Vec3(4.0, 0.0, 0.0), Vec3(0.0, 4.0, 0.0)
@@ -76,28 +73,10 @@ def calibrate(given: argparse.Namespace, policy: Path) -> None:
     shutil.copy(newest, given.folder / "steps.ulg")
 
 
-def stock_airframe() -> Airframe:
-    """The stock values, without the ends of the envelope where its rotors cannot fly the task.
-
-    The bridge flies only a policy that passes. This favours the stock file: SIH has no wind,
-    and the changed vehicle has more thrust and less drag.
-    """
-    frame = uav_learning.load_airframe(STOCK)
-    ranges = {"thrust_scale": Range(0.9, 1.2), "drag_scale": Range(0.5, 1.0)}
-    return replace(frame, envelope=replace(frame.envelope, wind_mps=0.0, gust_mps=0.0, **ranges))
-
-
-def trained(airframe: Airframe | Path, path: Path) -> Path:
-    """With the first seed that passes."""
-    if path.exists():
-        return path
-    for seed in range(MAX_TRIES):
-        policy = uav_learning.train("trajectory", airframe=airframe, seed=seed).policy
-        print(json.dumps({"policy": path.name, "seed": seed, "passed": policy.passed}), flush=True)
-        if policy.passed:
-            policy.save(path)
-            return path
-    raise SystemExit(f"{path.name}: no seed passed")
+def trained(airframe: str | Path, path: Path) -> Path:
+    if not path.exists():
+        uav_learning.train("trajectory", airframe=airframe).policy.save(path)
+    return path
 
 
 def track(pilot: Pilot, policy: Path) -> None:
@@ -125,12 +104,12 @@ def main() -> None:
     parser.add_argument("--mass", type=float, default=0.8, help="SIH_MASS, whose default is 1")
     parser.add_argument("--drag", type=float, default=0.2, help="SIH_KDV, whose default is 1")
     parser.add_argument("--lag", type=float, default=0.07, help="SIH_T_TAU, whose default is 0.05")
-    parser.add_argument("--flights", type=int, default=3, help="of the comparison")
+    parser.add_argument("--flights", type=int, default=4, help="of the comparison")
     given = parser.parse_args()
     require_isolation()
     rclpy.init(args=[])
     folder = given.folder
-    stock = trained(stock_airframe(), folder / "stock.policy.yaml")
+    stock = trained(STOCK, folder / "stock.policy.yaml")
     if not (folder / "steps.ulg").exists():
         calibrate(given, stock)
     for log in ("steps.jsonl", "steps.ulg"):
@@ -145,8 +124,9 @@ def main() -> None:
     for index in range(flown, flown + given.flights):
         with airborne(given, f"flight{index}") as pilot:
             print(json.dumps({"px4": pilot.fly_px4(pilot.lissajous_from_here()[1])}), flush=True)
-            track(pilot, identified)
-            track(pilot, stock)
+            # SIH's noise is the same in every flight, so the policies take turns to go first.
+            for policy in (stock, identified) if index % 2 else (identified, stock):
+                track(pilot, policy)
 
 
 if __name__ == "__main__":

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 3454.757705078125
+  mean_return: 3437.5144735595704
   mean_length: 4000.0
   success_rate: 0.9991
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.8765503466129303
-    p95: 4.923720288276669
+    median: 0.9007293581962585
+    p95: 4.9693673610687235
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 681805073
+  env_steps: 678924026
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,23 +150,23 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.16961671, 0.0, 0.0, 0.017482422]
-  airspeed_error_mps: [0.05297311, 0.0, 0.0, 0.21462145]
-  course_error_rad: [0.0, -1.2340189, 2.435508, 0.0]
+  altitude_error_m: [-0.17709668, 0.0, 0.0, 0.048260868]
+  airspeed_error_mps: [0.030514216, 0.0, 0.0, 0.19321322]
+  course_error_rad: [0.0, -1.0669442, 2.1880696, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.2916524, 0.0, 0.0, 0.7305196]
-  up_y: [0.0, -1.7975526, -0.27436078, 0.0]
-  up_z: [0.72024095, 0.0, 0.0, -1.3618041]
-  rates_radps_x: [0.0, -0.24043995, -0.042730954, 0.0]
-  rates_radps_y: [-0.14330491, 0.0, 0.0, -0.21415052]
-  rates_radps_z: [0.0, 0.04357961, -0.3843087, 0.0]
-  airspeed_mps: [0.019052958, 0.0, 0.0, 0.03364205]
-  error_integral_x: [-0.018443568, 0.0, 0.0, -0.0022914086]
-  error_integral_y: [0.02171647, 0.0, 0.0, 0.018480062]
-  error_integral_z: [0.0, -0.045914583, -0.0045437897, 0.0]
-offsets: [-1.4037431, -0.035027947, -0.007686104, 0.48931262]
+  up_x: [3.6207783, 0.0, 0.0, 0.22801405]
+  up_y: [0.0, -1.5780332, -0.36450702, 0.0]
+  up_z: [-0.06033062, 0.0, 0.0, 0.042226966]
+  rates_radps_x: [0.0, -0.22156112, -0.047687165, 0.0]
+  rates_radps_y: [-0.19685498, 0.0, 0.0, 0.2277938]
+  rates_radps_z: [0.0, 0.16876909, -0.41828945, 0.0]
+  airspeed_mps: [0.0008282099, 0.0, 0.0, -0.0066977045]
+  error_integral_x: [-0.010773502, 0.0, 0.0, 0.00034145397]
+  error_integral_y: [0.012921195, 0.0, 0.0, 0.031814672]
+  error_integral_z: [0.0, -0.021338884, 0.04376139, 0.0]
+offsets: [-0.12859274, -0.035513233, -0.021596408, 0.2089769]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 4549.871876513672
-  mean_length: 3028.7234
+  mean_return: 4546.679927539062
+  mean_length: 3029.9724
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 1.971323311328888
-    p95: 3.375073683261871
+    median: 1.9646739959716797
+    p95: 3.3623181581497192
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 534610739
+  env_steps: 539320489
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -150,23 +150,23 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.22126004, 0.0, 0.0, 0.03012096]
-  airspeed_error_mps: [0.0069237114, 0.0, 0.0, 0.1665532]
-  course_error_rad: [0.0, -1.9640244, 3.7076998, 0.0]
+  altitude_error_m: [-0.20873924, 0.0, 0.0, 0.06170716]
+  airspeed_error_mps: [-0.0048823184, 0.0, 0.0, 0.11725746]
+  course_error_rad: [0.0, -1.8515741, 4.078673, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.907275, 0.0, 0.0, 0.3564767]
-  up_y: [0.0, -2.0360703, 0.2629367, 0.0]
-  up_z: [1.6114402, 0.0, 0.0, -0.88053566]
-  rates_radps_x: [0.0, -0.2902986, -0.13736361, 0.0]
-  rates_radps_y: [-0.2213244, 0.0, 0.0, 0.08715538]
-  rates_radps_z: [0.0, 0.017376784, -0.5568129, 0.0]
-  airspeed_mps: [0.00559868, 0.0, 0.0, 0.008376201]
-  error_integral_x: [-0.015690392, 0.0, 0.0, -0.0018135117]
-  error_integral_y: [0.009318952, 0.0, 0.0, 0.019202977]
-  error_integral_z: [0.0, 0.05977791, -0.036760323, 0.0]
-offsets: [-1.9438384, -0.021079656, 0.0008409874, 0.6801238]
+  up_x: [3.8101544, 0.0, 0.0, -0.1904253]
+  up_y: [0.0, -1.9101083, 0.41610387, 0.0]
+  up_z: [0.81685686, 0.0, 0.0, -1.4157478]
+  rates_radps_x: [0.0, -0.30947906, -0.13927883, 0.0]
+  rates_radps_y: [-0.18674159, 0.0, 0.0, 0.30310968]
+  rates_radps_z: [0.0, 0.07199077, -0.54331326, 0.0]
+  airspeed_mps: [-0.00056361186, 0.0, 0.0, -0.030172298]
+  error_integral_x: [-0.012307775, 0.0, 0.0, 0.005196569]
+  error_integral_y: [-0.0053143594, 0.0, 0.0, 0.015840564]
+  error_integral_z: [0.0, -0.037031483, 0.08157346, 0.0]
+offsets: [-1.0041577, -0.009486016, -0.020119704, 2.2035456]

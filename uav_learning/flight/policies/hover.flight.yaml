@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 649.0844391967773
+  mean_return: 650.2177268676758
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.016579355113208294
-    p95: 0.0255579668097198
+    median: 0.016084487549960613
+    p95: 0.024495164398103952
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 60
-  env_steps: 186806129
+  env_steps: 187076651
 airframe:
   kind: multirotor
   name: quad250
@@ -109,29 +109,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.60153246, 0.0]
-  position_error_m_y: [0.0, -0.60153246, 0.0, 0.0]
-  position_error_m_z: [1.0782923, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.4569595, 0.0]
-  velocity_mps_y: [0.0, 0.4569595, 0.0, 0.0]
-  velocity_mps_z: [-0.53593194, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.65330505, 0.0]
+  position_error_m_y: [0.0, -0.65330505, 0.0, 0.0]
+  position_error_m_z: [1.1797996, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.48643348, 0.0]
+  velocity_mps_y: [0.0, 0.48643348, 0.0, 0.0]
+  velocity_mps_z: [-0.5860327, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5573565, 0.0]
-  up_y: [0.0, -1.5573565, 0.0, 0.0]
-  up_z: [0.672936, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.41632512, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.41632512, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.28047484]
-  error_integral_ms_x: [0.0, 0.0, 0.18045974, 0.0]
-  error_integral_ms_y: [0.0, -0.18045974, 0.0, 0.0]
-  error_integral_ms_z: [1.6903595, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.3614708]
-  push_mps2_x: [0.0, 0.0, -0.14382468, 0.0]
-  push_mps2_y: [0.0, 0.14382468, 0.0, 0.0]
-  push_mps2_z: [-0.017710157, 0.0, 0.0, 0.0]
-offsets: [-0.672936, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5863279, 0.0]
+  up_y: [0.0, -1.5863279, 0.0, 0.0]
+  up_z: [0.6698824, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.42490008, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.42490008, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.3422538]
+  error_integral_ms_x: [0.0, 0.0, 0.19599152, 0.0]
+  error_integral_ms_y: [0.0, -0.19599152, 0.0, 0.0]
+  error_integral_ms_z: [1.5657845, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.45014524]
+  push_mps2_x: [0.0, 0.0, -0.14707786, 0.0]
+  push_mps2_y: [0.0, 0.14707786, 0.0, 0.0]
+  push_mps2_z: [-0.028714998, 0.0, 0.0, 0.0]
+offsets: [-0.6698824, 0.0, 0.0, 0.0]

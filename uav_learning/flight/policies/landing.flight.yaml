@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 679.2404981750489
-  mean_length: 186.9535
+  mean_return: 680.8611585998535
+  mean_length: 184.7204
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.6491288542747498
-    p95: 1.2812088489532463
+    median: 0.6701626777648926
+    p95: 1.287446254491806
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 60
-  env_steps: 115867858
+  env_steps: 114617432
 airframe:
   kind: multirotor
   name: quad250
@@ -109,29 +109,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.7745732, 0.0]
-  position_error_m_y: [0.0, -0.7745732, 0.0, 0.0]
-  position_error_m_z: [0.94039124, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.4727685, 0.0]
-  velocity_mps_y: [0.0, 0.4727685, 0.0, 0.0]
-  velocity_mps_z: [-0.69931024, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.8047598, 0.0]
+  position_error_m_y: [0.0, -0.8047598, 0.0, 0.0]
+  position_error_m_z: [1.0628984, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.51564366, 0.0]
+  velocity_mps_y: [0.0, 0.51564366, 0.0, 0.0]
+  velocity_mps_z: [-0.7655217, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.8213458, 0.0]
-  up_y: [0.0, -1.8213458, 0.0, 0.0]
-  up_z: [-0.2331878, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.45630023, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.45630023, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.28581816]
-  error_integral_ms_x: [0.0, 0.0, 0.23237196, 0.0]
-  error_integral_ms_y: [0.0, -0.23237196, 0.0, 0.0]
-  error_integral_ms_z: [0.46473452, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.41877267]
-  push_mps2_x: [0.0, 0.0, -0.099150576, 0.0]
-  push_mps2_y: [0.0, 0.099150576, 0.0, 0.0]
-  push_mps2_z: [-0.022051089, 0.0, 0.0, 0.0]
-offsets: [0.2331878, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.8584805, 0.0]
+  up_y: [0.0, -1.8584805, 0.0, 0.0]
+  up_z: [-0.075090505, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4691978, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4691978, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.40531552]
+  error_integral_ms_x: [0.0, 0.0, 0.24142794, 0.0]
+  error_integral_ms_y: [0.0, -0.24142794, 0.0, 0.0]
+  error_integral_ms_z: [0.4482182, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.5426719]
+  push_mps2_x: [0.0, 0.0, -0.06768654, 0.0]
+  push_mps2_y: [0.0, 0.06768654, 0.0, 0.0]
+  push_mps2_z: [-0.026775282, 0.0, 0.0, 0.0]
+offsets: [0.075090505, 0.0, 0.0, 0.0]

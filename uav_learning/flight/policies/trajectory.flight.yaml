@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 564.2629363128663
+  mean_return: 590.0197354248047
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.08131250366568565
-    p95: 0.1328809790313244
+    median: 0.05601746775209904
+    p95: 0.09567642398178577
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 60
-  env_steps: 183021329
+  env_steps: 185705365
 airframe:
   kind: multirotor
   name: quad250
@@ -111,38 +111,38 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.22293742, 0.0]
-  position_error_m_y: [0.0, -0.22293742, 0.0, 0.0]
-  position_error_m_z: [1.3604798, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.3231992, 0.0]
-  velocity_mps_y: [0.0, 0.3231992, 0.0, 0.0]
-  velocity_mps_z: [-0.62694645, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.42134082, 0.0]
+  position_error_m_y: [0.0, -0.42134082, 0.0, 0.0]
+  position_error_m_z: [1.1636566, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.43104795, 0.0]
+  velocity_mps_y: [0.0, 0.43104795, 0.0, 0.0]
+  velocity_mps_z: [-0.65532804, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 0.90549475, 0.0]
-  up_y: [0.0, -0.90549475, 0.0, 0.0]
-  up_z: [1.3878376, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4720897, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4720897, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.29125]
-  goal_velocity_mps_x: [0.0, 0.0, 0.32158065, 0.0]
-  goal_velocity_mps_y: [0.0, -0.32158065, 0.0, 0.0]
-  goal_velocity_mps_z: [0.64848465, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.08832074, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.08832074, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.120780505, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.4270789, 0.0]
-  goal_swing_radps_y: [0.0, -0.4270789, 0.0, 0.0]
-  goal_swing_radps_z: [0.2009623, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.066881225, 0.0]
-  error_integral_ms_y: [0.0, -0.066881225, 0.0, 0.0]
-  error_integral_ms_z: [0.7925528, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.34373298]
-  push_mps2_x: [0.0, 0.0, -0.08820455, 0.0]
-  push_mps2_y: [0.0, 0.08820455, 0.0, 0.0]
-  push_mps2_z: [-0.054639824, 0.0, 0.0, 0.0]
-offsets: [-1.3878376, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.2254392, 0.0]
+  up_y: [0.0, -1.2254392, 0.0, 0.0]
+  up_z: [1.333524, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.46978545, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.46978545, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.27444494]
+  goal_velocity_mps_x: [0.0, 0.0, 0.4306975, 0.0]
+  goal_velocity_mps_y: [0.0, -0.4306975, 0.0, 0.0]
+  goal_velocity_mps_z: [0.66580755, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.12076403, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.12076403, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.13314939, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.42835483, 0.0]
+  goal_swing_radps_y: [0.0, -0.42835483, 0.0, 0.0]
+  goal_swing_radps_z: [0.14247777, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.12640224, 0.0]
+  error_integral_ms_y: [0.0, -0.12640224, 0.0, 0.0]
+  error_integral_ms_z: [0.70073, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.31638545]
+  push_mps2_x: [0.0, 0.0, -0.10536001, 0.0]
+  push_mps2_y: [0.0, 0.10536001, 0.0, 0.0]
+  push_mps2_z: [-0.052970473, 0.0, 0.0, 0.0]
+offsets: [-1.333524, 0.0, 0.0, 0.0]

@@ -5,14 +5,14 @@ profile: flight
 passed: true
 held_out:
   episodes: 10000
-  mean_return: 648.035292163086
-  mean_length: 162.1545
+  mean_return: 651.6197364562988
+  mean_length: 155.2817
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.14169548451900482
-    p95: 0.4437143996357916
+    median: 0.12691540271043777
+    p95: 0.3935102313756942
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
 training:
@@ -34,7 +34,7 @@ training:
     envelope_margin: 0.1
     crash_penalty: 1.0
   generations_run: 60
-  env_steps: 109993548
+  env_steps: 109377618
 airframe:
   kind: multirotor
   name: quad250
@@ -109,29 +109,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.5272276, 0.0]
-  position_error_m_y: [0.0, -0.5272276, 0.0, 0.0]
-  position_error_m_z: [1.1331812, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.43967295, 0.0]
-  velocity_mps_y: [0.0, 0.43967295, 0.0, 0.0]
-  velocity_mps_z: [-0.5757153, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.68565637, 0.0]
+  position_error_m_y: [0.0, -0.68565637, 0.0, 0.0]
+  position_error_m_z: [1.0730772, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5191077, 0.0]
+  velocity_mps_y: [0.0, 0.5191077, 0.0, 0.0]
+  velocity_mps_z: [-0.5784601, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5564408, 0.0]
-  up_y: [0.0, -1.5564408, 0.0, 0.0]
-  up_z: [0.35962865, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.45046553, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.45046553, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.3251014]
-  error_integral_ms_x: [0.0, 0.0, 0.15816829, 0.0]
-  error_integral_ms_y: [0.0, -0.15816829, 0.0, 0.0]
-  error_integral_ms_z: [1.0143598, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.50074726]
-  push_mps2_x: [0.0, 0.0, -0.14542653, 0.0]
-  push_mps2_y: [0.0, 0.14542653, 0.0, 0.0]
-  push_mps2_z: [-0.032816436, 0.0, 0.0, 0.0]
-offsets: [-0.35962865, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6534319, 0.0]
+  up_y: [0.0, -1.6534319, 0.0, 0.0]
+  up_z: [0.35530278, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.43982458, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.43982458, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.33161044]
+  error_integral_ms_x: [0.0, 0.0, 0.20569691, 0.0]
+  error_integral_ms_y: [0.0, -0.20569691, 0.0, 0.0]
+  error_integral_ms_z: [1.3370253, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.46157804]
+  push_mps2_x: [0.0, 0.0, -0.16337731, 0.0]
+  push_mps2_y: [0.0, 0.16337731, 0.0, 0.0]
+  push_mps2_z: [-0.027470712, 0.0, 0.0, 0.0]
+offsets: [-0.35530278, 0.0, 0.0, 0.0]

@@ -20,7 +20,7 @@ from uav_learning.identification.grid import on_grid
 from uav_learning.identification.record import Record, tuning
 from uav_learning.identification.solver import Estimate, Prior, solve
 from uav_learning.identification.windows import Windows
-from uav_learning.maths import UP, Vec3
+from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.envelope import Conditions, Envelope
@@ -138,6 +138,15 @@ def test_hovering_tells_only_the_hover_throttle_and_keeps_wide_ranges():
         wide, narrow = getattr(written.envelope, name), getattr(known, name)
         assert wide.low < narrow.low < 1.0 < narrow.high < wide.high
     assert any("ordinary rate loop" in note for note in draft_airframe(found).assumptions)
+
+
+@pytest.mark.parametrize("seed", [2, 8])
+def test_hovering_in_wind_leaves_the_hover_throttle_in_doubt_and_not_wrong(seed):
+    frame = flights.in_calm(flights.random_airframe(seed))
+    conditions = Conditions(wind_mps=Vec3(5.0, 0.0, 0.0), delay_s=0.03)
+    rows = flights.fly(frame, seed, flights.position_mode(frame, [(25.0, ZERO, 0.0)]), conditions)
+    hover = identify(record_of(frame, rows)).hover_throttle
+    assert hover.low < flights.truth(frame, rows)["hover_throttle"] < hover.high
 
 
 def test_slow_setpoints_leave_the_motors_unknown():

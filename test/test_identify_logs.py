@@ -13,7 +13,9 @@ from uav_learning.flight.log import LogWriter
 from uav_learning.identification.fit import identify
 from uav_learning.identification.grid import LONGEST_USED_S, usable_spans_s
 from uav_learning.identification.logs import read_record
+from uav_learning.maths import Vec3
 from uav_learning.vehicles.airframe import load_airframe
+from uav_learning.vehicles.envelope import Conditions
 
 
 def flight():
@@ -74,6 +76,24 @@ def test_reads_a_log_with_two_flights_dropouts_and_a_cut_end(ulog):
     assert_identifies(log)
 
 
+def test_the_wind_may_change_between_flights(tmp_path):
+    frame = flights.in_calm(flights.random_airframe(36))
+    east, west = (
+        flights.fly(frame, 0, conditions=Conditions(wind_mps=Vec3(speed, 0, 0), delay_s=0.02))
+        for speed in (4.0, -4.0)
+    )
+    rest = ulogs.without(topics(), lambda t: t > 8.0)
+    rest = ulogs.with_field(rest, "vehicle_land_detected", "landed", 1.0)
+    whole = ulogs.joined(ulogs.topics_of(east), rest, ulogs.topics_of(west))
+    found = identify(read_record(ulogs.write_ulog(tmp_path / "a.ulg", frame, whole)))
+    flights.assert_close(found.values, flights.truth(frame, east))
+
+
+def test_frequent_dropouts_are_named(ulog):
+    found = identify(read_record(ulog(ulogs.without(topics(), lambda t: t % 4.0 < 0.15))))
+    assert "Dropouts" in found.advice[0]
+
+
 def test_uses_the_liveliest_part_of_a_long_log(ulog):
     quiet = topics()
     for axis in ("roll", "pitch", "yaw"):
@@ -86,7 +106,7 @@ def test_uses_the_liveliest_part_of_a_long_log(ulog):
 def test_drag_is_null_without_a_position_fix(cli, ulog):
     blind = ulogs.with_field(topics(), "vehicle_local_position", "v_xy_valid", 0.0)
     answer = json.loads(cli("identify", ulog(blind), "--json")[1])
-    assert answer["drag_per_s"] is None
+    assert answer["drag_per_s"] is answer["vertical_drag_per_s"] is None
     assert answer["motor_lag_s"] == pytest.approx(flights.truth(*flight())["motor_lag_s"], rel=0.2)
     assert "drag_per_s" in load_airframe(answer["airframe"]).estimated
 

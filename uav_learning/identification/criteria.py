@@ -64,14 +64,16 @@ class Unforeseen:
 
     A gust moves the vehicle and the autopilot answers, so both follow the errors of the past,
     and would be mistaken for drag and thrust. Neither can follow what is new in an error.
+    Where the flight is not `lively`, they follow little else, and only the mean error counts.
     """
 
     BEAT_STEPS = 10
     MEMORY_BEATS = 6
 
-    def __init__(self, grid: Grid, used: Windows) -> None:
+    def __init__(self, grid: Grid, used: Windows, lively: Windows) -> None:
         beats = Windows.over(grid, (self.MEMORY_BEATS + 2) * self.BEAT_STEPS, self.BEAT_STEPS)
-        self.windows = beats.within(used)
+        self.windows = beats.where(beats.are_within(used))
+        self._is_lively = self.windows.are_within(lively)[:, None]
         navigating = self.windows.hold(grid.navigating)
         self._is_seen = np.column_stack([navigating, navigating, np.ones(len(navigating))])[:, None]
 
@@ -93,10 +95,10 @@ class Unforeseen:
 
     def terms(self, pieces: Array, trust: Array, weights: Array) -> Array:
         mean = _mean(pieces, trust)
-        new = np.einsum("wac,ac->wc", pieces - mean, weights) * trust[:, 0]
+        new = np.einsum("wac,ac->wc", pieces - mean, weights) * self._is_lively * trust[:, 0]
         # Only an updraught excuses a lasting error in lift, and level gusts show how likely one is.
-        lasting = mean * weights[:, 0].sum()
-        return np.append(new, lasting * np.linalg.norm(trust[:, 0], axis=0))
+        level_weight = weights[:, 0].sum()
+        return np.append(new, mean * level_weight * np.linalg.norm(trust[:, 0], axis=0))
 
 
 def _mean(pieces: Array, trust: Array) -> Array:

@@ -4,6 +4,8 @@ import dataclasses
 import itertools
 from typing import NamedTuple
 
+import numpy as np
+
 from uav_learning.flight.network import Array
 from uav_learning.identification.drag import checked_drag
 from uav_learning.identification.grid import STEP_S, on_grid
@@ -29,6 +31,7 @@ MOST_CLIPPED = 0.5
 LAG_ERROR_S = 0.002
 DELAY_ERROR_S = 0.002
 SMALL_DRAG_PER_S = 0.15
+SHORT_PIECE_S = 8.0
 WIDEST_SHARE = 0.5  # a wider interval says no more than the default does
 
 MANOEUVRES = {
@@ -91,23 +94,31 @@ def identify(record: Record) -> Identification:
     """Raises `InputError` for a record that does not even tell the hover throttle."""
     grid = on_grid(record)
     response = fit_response(record, grid)
-    motion, lag_s = response.motion.estimates, response.motor_lag_s
+    hover, lag_s = response.motion.estimates["hover_throttle"], response.motor_lag_s
+    span = hover_span(response.vehicle, response.free_flight)  # a mean outside it is in doubt
     drag_per_s, drag_check = checked_drag(response)
-    vertical = motion["vertical_drag_per_s"] if response.passed(THRUST) else None
     checks = {DRAG: drag_check} if drag_check else {}
     return Identification(
         record,
         grid.times_s,
-        motion["hover_throttle"].widened(HOVER_ERROR),
-        hover_span(response.vehicle, response.free_flight),
+        hover.widened(HOVER_ERROR, amount=hover.value - float(np.clip(hover.value, *span))),
+        span,
         _if_telling(_thrust_slope_mps2(response)),
         _if_telling(lag_s and lag_s.widened(_timing_error(record), LAG_ERROR_S)),
         _if_telling(drag_per_s and drag_per_s.widened(MODEL_ERROR)),
-        _if_telling(vertical and vertical.widened(MODEL_ERROR), SMALL_DRAG_PER_S),
+        _if_telling(_vertical_drag_per_s(response), SMALL_DRAG_PER_S),
         {axis: turn for axis in AXES if (turn := _turn(response, axis))},
         fit_noise(record, grid),
         checks | {name: channel.check for name, channel in response.channels.items()},
     )
+
+
+def _vertical_drag_per_s(response: Response) -> Estimate | None:
+    """A tilted vehicle feels it in level flight too, so it needs a position fix."""
+    motion, has_fix = response.motion, response.vehicle.grid.navigating.mean() > 0.9
+    if not (has_fix and motion.is_plausible and response.passed(THRUST)):
+        return None
+    return motion.estimates["vertical_drag_per_s"].widened(MODEL_ERROR)
 
 
 def _thrust_slope_mps2(response: Response) -> Estimate | None:
@@ -155,6 +166,12 @@ def _advice(found: Identification) -> list[str]:
         tried += AXES
         if not found.motor_lag_s:
             advice.append("Motor lag is unknown: sharp flicks in roll and pitch show it best.")
+    piece_s = found.used_s / (1 + np.count_nonzero(np.diff(found.times_s) > 2 * STEP_S))
+    if piece_s < SHORT_PIECE_S:
+        advice.append(
+            f"Dropouts or landings cut the flight into pieces of about {piece_s:.0f} s, too short "
+            "to show much. Against dropouts, use a faster SD card or link."
+        )
     for name in itertools.filterfalse(found.known, tried):
         cause = "too little of it in this flight"
         if name in found.checks:

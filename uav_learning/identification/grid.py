@@ -1,6 +1,7 @@
 """Picks the usable stretches of a record, and puts them end to end on one even grid."""
 
 import dataclasses
+import functools
 import itertools
 from collections.abc import Callable
 
@@ -20,6 +21,7 @@ SHORTEST_STRETCH_S = 3.5
 LONGEST_STRETCH_S = 60.0
 LONGEST_USED_S = 180.0  # of a longer flight, the liveliest stretches
 LONGEST_PERIOD_S = 0.25
+MOST_FLIGHTS = 4
 GROUND_MARGIN_S = 1.5  # land detectors are late, and the ground cushions
 UPSET_MARGIN_S = 1.0
 IDLE_THROTTLE = 0.01
@@ -43,9 +45,11 @@ class Grid:
     torque: Array | None
     specific_force_mps2: Array | None
 
-    @property
-    def duration_s(self) -> float:
-        return len(self.times_s) * STEP_S
+    @functools.cached_property
+    def flights(self) -> Array:
+        """Each row's flight, from 0. The longest breaks part them: the wind may have changed."""
+        breaks_s = np.diff(self.times_s, prepend=self.times_s[0])
+        return np.cumsum(breaks_s > max(2 * STEP_S, np.sort(breaks_s)[-MOST_FLIGHTS]))
 
 
 def on_grid(record: Record) -> Grid:
@@ -121,8 +125,9 @@ def usable_spans_s(record: Record) -> list[tuple[float, float]]:
         spans_s = _between(bad_s)
         if (left_s := _total_s(spans_s)) < SHORTEST_FLIGHT_S:
             raise InputError(
-                f"holds too little flight: {SHORTEST_FLIGHT_S:g} s are needed, and "
-                f"{int(left_s)} s are left without the time {cause}"
+                f"holds too little flight: {SHORTEST_FLIGHT_S:g} s are needed, in unbroken pieces "
+                f"of over {SHORTEST_STRETCH_S:g} s, and {int(left_s)} s are left without the time "
+                f"{cause}"
             )
     return _liveliest(spans_s, record)
 

@@ -42,6 +42,7 @@ class Motors:
         self._expo = record.tuning.thrust_expo
         self._mean_speed = unbend(float(self.loop.throttle.mean()), self._expo)
         self._age = (grid.times_s - grid.times_s.mean())[:, None] / grid.times_s.std()
+        self.saturation = np.zeros((len(grid.times_s), len(self.loop.mix)))
         # Most of a fit's trials change neither the delays nor the lag.
         self._speeds = functools.lru_cache(2)(self._speeds_after)
 

@@ -15,6 +15,10 @@ DELAYS_S = {
 }
 
 
+def wind_names(grid: Grid) -> list[tuple[str, str]]:
+    return [(f"wind_{n}_east_mps", f"wind_{n}_north_mps") for n in range(grid.flights[-1] + 1)]
+
+
 def priors_for(record: Record, grid: Grid) -> dict[str, dict[str, Prior]]:
     delay = DELAYS_S[record.origin]
     thrust = {
@@ -30,15 +34,14 @@ def priors_for(record: Record, grid: Grid) -> dict[str, dict[str, Prior]]:
         "sag_bend": Prior(0.0, 0.01),
         "drag_per_s": Prior(0.2, 1.0),
         "vertical_drag_per_s": Prior(0.4, 0.6),
-        "wind_east_mps": Prior(0.0, 5.0),
-        "wind_north_mps": Prior(0.0, 5.0),
         "tilt_bias_x": Prior(0.0, 0.05),
         "tilt_bias_y": Prior(0.0, 0.05),
         "tilt_error": Prior(0.0, 0.03),  # the share of a tilt that the estimate misses
         "sensor_height_m": Prior(0.0, 0.05),  # above the centre of mass
         "velocity_delay_s": Prior(0.0, 0.003 if record.specific_force_mps2 else 0.05),
     }
-    priors = {DRAG: drag | thrust, THRUST: thrust}
+    winds = {name: Prior(0.0, 5.0) for pair in wind_names(grid) for name in pair}
+    priors = {DRAG: drag | winds | thrust, THRUST: thrust}
     p_gains = record.tuning.rate_gains.p if record.tuning.rate_gains else (0.15, 0.15, 0.2)
     for axis, p_gain, gain_per_s in zip(AXES, p_gains, USUAL_GAINS_PER_S, strict=True):
         priors[axis] = {

@@ -29,7 +29,8 @@ LOW_HZ, HIGH_HZ = 0.3, 10.0
 CHECK_BAND_HZ = (0.7, 4.0)
 LEAST_EXPLAINED = 0.6
 SLOWEST_RATE_HZ = 19.0
-# Smaller setpoints are mostly the autopilot's answer to noise and gusts, which misleads a fit.
+# Smaller changes are mostly the autopilot's answer to noise and gusts, which misleads a fit.
+LIVELY_SPEED_MPS = 0.4
 LIVELY_RATE_RADPS = 0.2
 LIVELY_THROTTLE_SHARE = 0.04
 
@@ -46,7 +47,7 @@ class Channel(NamedTuple):
 
 
 class Response(NamedTuple):
-    vehicle: Vehicle  # assuming the values that passed, and the usual ones for the rest
+    vehicle: Vehicle  # assuming the motion's values, those of channels that pass, and usual ones
     free_flight: Windows
     motion: Solution  # of the forces over it: hover throttle, drag and wind
     channels: dict[str, Channel]  # those that the flight exercised
@@ -64,15 +65,6 @@ def fit_response(record: Record, grid: Grid) -> Response:
     usual = {name: prior.centre for each in priors.values() for name, prior in each.items()}
     vehicle = Vehicle(record, grid, usual | {LAG: MOTOR_LAG_S.centre})
 
-    def fit_motion(used: Windows) -> Solution:
-        criterion = Unforeseen(grid, used)
-        motion = solve(
-            lambda values: vehicle.drag(vehicle.assumed | values), priors[DRAG], criterion
-        )
-        vehicle.assume(motion.values)
-        priors[THRUST]["vertical_drag_per_s"] = Prior.of(motion.estimates["vertical_drag_per_s"])
-        return motion
-
     def fit_each(names: Iterable[str], lag: Prior) -> dict[str, Channel]:
         channels = {}
         for name in names:
@@ -84,10 +76,12 @@ def fit_response(record: Record, grid: Grid) -> Response:
 
     axes = AXES if record.tuning.rate_gains else ()
     telling = (*axes[:2], THRUST)
-    fit_motion(hover.calm_flight(vehicle))
+    _fit_motion(vehicle, priors[DRAG], hover.calm_flight(vehicle))
     fit_each(telling, MOTOR_LAG_S)  # each needs the others' values roughly right
     free_flight = hover.free_flight(vehicle)
-    motion = fit_motion(free_flight)
+    motion = _fit_motion(vehicle, priors[DRAG], free_flight)
+    # The doubt that is left about drag is doubt about the motors' lag too.
+    priors[THRUST]["vertical_drag_per_s"] = Prior.of(motion.estimates["vertical_drag_per_s"])
     apart = fit_each(telling, MOTOR_LAG_S)
     if THRUST in apart and apart[THRUST].check.explained < 0.0:
         raise InputError(hover.NOT_FREE)
@@ -96,6 +90,15 @@ def fit_response(record: Record, grid: Grid) -> Response:
     together = fit_each([*lags, *axes[2:]], lag)
     lag_s = Estimate(*(lag.at(side * NORMAL_QUANTILE) for side in (0, -1, 1))) if lags else None
     return Response(vehicle, free_flight, motion, apart | together, lag_s)
+
+
+def _fit_motion(vehicle: Vehicle, priors: dict[str, Prior], used: Windows) -> Solution:
+    windows = Windows.over(vehicle.grid, WINDOW_STEPS)
+    lively = windows.where(windows.spreads(vehicle.grid.velocity_mps) > LIVELY_SPEED_MPS)
+    criterion = Unforeseen(vehicle.grid, used, lively)
+    motion = solve(lambda values: vehicle.drag(vehicle.assumed | values), priors, criterion)
+    vehicle.assume(motion.values)
+    return motion
 
 
 def _fit(vehicle: Vehicle, name: str, priors: dict[str, Prior]) -> Channel | None:

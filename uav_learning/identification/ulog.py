@@ -69,7 +69,7 @@ def read_ulog(path: Path) -> Record:
     flying = _flying(log, found)
     for name in ("setpoint", "attitude", "velocity"):
         if name not in found:
-            raise InputError(f"has no {SOURCES[name][0][0]}; set SDLOG_PROFILE to include 1")
+            raise InputError(f"has no valid {SOURCES[name][0][0]}; set SDLOG_PROFILE to include 1")
     # The raw gyro has no filter's delay in it, so it is used unless it is logged too slowly.
     rates = [found[name] for name in ("gyro", "filtered rates") if name in found]
     if not rates:

@@ -6,6 +6,7 @@ from uav_learning.flight.network import Array
 from uav_learning.identification.criteria import Unforeseen
 from uav_learning.identification.grid import STEP_S, Grid, derivative, filtered
 from uav_learning.identification.motors import Motors
+from uav_learning.identification.priors import wind_names
 from uav_learning.identification.record import AXES, Record
 from uav_learning.identification.solver import Values
 from uav_learning.identification.windows import Windows
@@ -16,7 +17,7 @@ BLEND_PER_S = 1.0
 
 
 class Vehicle:
-    """Vectors are in the body frame."""
+    """It keeps its vectors in the body frame."""
 
     def __init__(self, record: Record, grid: Grid, assumed: Values) -> None:
         self.record, self.grid, self.motors = record, grid, Motors(record, grid)
@@ -75,11 +76,10 @@ class Vehicle:
         return filtered(lift_mps2, lambda s: np.exp(-s * values["thrust_delay_s"]))
 
     def _air_mps(self, values: Values) -> Array:
-        """The velocity through a steady, level wind."""
-        east, north = self._to_world[:, 0], self._to_world[:, 1]
-        return (
-            self._velocity_mps - east * values["wind_east_mps"] - north * values["wind_north_mps"]
-        )
+        """The velocity through a level wind that is steady for each flight."""
+        winds_mps = np.array([[values[name] for name in pair] for pair in wind_names(self.grid)])
+        wind_mps = np.einsum("ni,nij->nj", winds_mps[self.grid.flights], self._to_world[:, :2])
+        return self._velocity_mps - wind_mps
 
 
 def _force_and_velocity(grid: Grid) -> tuple[Array, Array]:

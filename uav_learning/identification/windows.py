@@ -37,11 +37,10 @@ class Windows:
     def where(self, is_kept: Array) -> "Windows":
         return Windows(self.rows[is_kept], self.grid_steps)
 
-    def within(self, others: "Windows") -> "Windows":
-        """Those that the others cover."""
+    def are_within(self, others: "Windows") -> Array:
         is_covered = np.zeros(self.grid_steps, bool)
         is_covered[others.rows] = True
-        return self.where(self.hold(is_covered))
+        return self.hold(is_covered)
 
     @property
     def blocks(self) -> Array:

@@ -67,7 +67,7 @@ class Unforeseen:
     Where the flight is not `lively`, they follow little else, and only the mean error counts.
     """
 
-    BEAT_STEPS = 10
+    BEAT_STEPS = 10  # errors are judged once a beat
     MEMORY_BEATS = 6
 
     def __init__(self, grid: Grid, used: Windows, lively: Windows) -> None:

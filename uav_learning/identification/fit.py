@@ -24,8 +24,7 @@ from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 # What the model leaves out, added to each interval: the scatter within one flight cannot show it.
-MODEL_ERROR = 0.04
-HOVER_ERROR = 0.008
+MODEL_ERROR, HOVER_ERROR = 0.04, 0.008
 REPORTED_ERROR = 0.08  # a report of the autopilot's target does not say just when it changed
 MOST_CLIPPED = 0.5
 LAG_ERROR_S = 0.002

@@ -107,10 +107,8 @@ def _fit(vehicle: Vehicle, name: str, priors: dict[str, Prior]) -> Channel | Non
         equation, setpoint = vehicle.thrust, vehicle.motors.loop.throttle
         least, instrument = LIVELY_THROTTLE_SHARE * setpoint.mean(), None
     else:
-        equation, setpoint = (
-            functools.partial(vehicle.turn, name),
-            vehicle.grid.setpoint[:, [AXES.index(name)]],
-        )
+        equation = functools.partial(vehicle.turn, name)
+        setpoint = vehicle.grid.setpoint[:, [AXES.index(name)]]
         least, instrument = LIVELY_RATE_RADPS, setpoint
     windows = Windows.over(vehicle.grid, WINDOW_STEPS)
     windows = windows.where(windows.spreads(setpoint) > least)

@@ -13,7 +13,7 @@ from uav_learning.identification.windows import Windows
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 UP = np.array([0.0, 0.0, 1.0])
-BLEND_PER_S = 1.0
+BLEND_PER_S = 1.0  # velocity that changes faster than this is taken from the accelerometer
 
 
 class Vehicle:
@@ -22,9 +22,8 @@ class Vehicle:
     def __init__(self, record: Record, grid: Grid, assumed: Values) -> None:
         self.record, self.grid, self.motors = record, grid, Motors(record, grid)
         self._to_world = grid.attitude.as_matrix()
-        self._force_mps2, self._velocity_mps = map(
-            grid.attitude.inv().apply, _force_and_velocity(grid)
-        )
+        to_body = grid.attitude.inv().apply
+        self._force_mps2, self._velocity_mps = map(to_body, _force_and_velocity(grid))
         self._accelerations_radps2 = derivative(grid.rates_radps)
         # How a unit of each fault in the measurement tips the force off the rotors' axis.
         self._tips = {
@@ -44,7 +43,8 @@ class Vehicle:
         """East, north and up: the force that the rotors do not account for, and the air's."""
         axis = np.array([values["tilt_bias_x"], values["tilt_bias_y"], 1.0])
         axis = axis + sum(tip * values[name] for name, tip in self._tips.items())
-        drags_per_s = np.array([*[values["drag_per_s"]] * 2, values["vertical_drag_per_s"]])
+        level_per_s, vertical_per_s = values["drag_per_s"], values["vertical_drag_per_s"]
+        drags_per_s = np.array([level_per_s, level_per_s, vertical_per_s])
         # A gust adds speed within the very beat that it is judged in, which would hide some drag.
         share = 1.0 / (1.0 + drags_per_s * Unforeseen.BEAT_STEPS * STEP_S / 2)
         rest_mps2 = (self._force_mps2 - axis * self.lift_mps2(values)) * share
@@ -91,7 +91,7 @@ def _force_and_velocity(grid: Grid) -> tuple[Array, Array]:
     force_mps2 = grid.attitude.apply(grid.specific_force_mps2)
     bias_mps2 = (force_mps2 - felt_mps2)[Windows.over(grid, 100).rows, 2].mean()
     force_mps2 -= grid.attitude.apply(UP) * bias_mps2
-    # It knows the velocity's quick changes better, and noise in those would hide some drag.
+    # Noise in the velocity's quick changes would hide some drag.
     quick_mps = filtered(force_mps2 - felt_mps2, lambda s: s / (s + BLEND_PER_S) ** 2)
     return force_mps2, grid.velocity_mps + quick_mps
 

@@ -54,7 +54,6 @@ def train(
 
     shape = search.space.shape
     rollouts = Rollouts(scored, network_pilot(shape))
-
     held_out_episodes = search.budget.held_out_episodes
 
     def trial(weights: Array) -> Summary:

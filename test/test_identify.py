@@ -64,7 +64,6 @@ def test_finds_a_random_airframe(seed):
     assert not found.advice
 
 
-@functools.cache
 def gusty_flight(seed):
     frame = flights.random_airframe(seed)
     return frame, flights.fly(frame, seed)

@@ -68,10 +68,8 @@ class Motors:
         return float(np.std(self.saturation @ mix) / np.std(asked))
 
     def _speeds_after(self, delays_s: Delays, lag_s: float) -> Array:
-        commands, speeds = (
-            self.loop.commands(np.array(delays_s)) + self.saturation,
-            np.linspace(0.0, 1.0, 101),
-        )
+        commands = self.loop.commands(np.array(delays_s)) + self.saturation
+        speeds = np.linspace(0.0, 1.0, 101)
         targets = np.interp(commands, bend(speeds, self._expo), speeds)  # type: ignore[arg-type]
         return filtered(targets, lambda s: 1.0 / (1.0 + s * lag_s))
 

@@ -98,16 +98,16 @@ def solve(model: Model, priors: Mapping[str, Prior], criterion: Criterion) -> So
     def errors(point: Array) -> Array:
         return np.subtract(*model(values(point)))
 
-    def cost(point: Array, trust: Array, noise: Array) -> Array:
-        return np.append(criterion.terms(criterion.pieces(errors(point)), trust, noise), point)
+    def cost(point: Array, trust: Array, weights: Array) -> Array:
+        return np.append(criterion.terms(criterion.pieces(errors(point)), trust, weights), point)
 
     # A point holds each value's distance from its prior's centre, in standard deviations.
     point, unit = np.zeros(len(priors)), np.eye(len(priors))
     for _ in range(REWEIGHINGS):
-        trust, noise = criterion.weights(criterion.pieces(errors(point)))
+        trust, weights = criterion.weights(criterion.pieces(errors(point)))
         bounds = (-2 * SURPRISE, 2 * SURPRISE)
         point = least_squares(
-            cost, point, bounds=bounds, args=(trust, noise), ftol=1e-3, max_nfev=12
+            cost, point, bounds=bounds, args=(trust, weights), ftol=1e-3, max_nfev=12
         ).x
 
     # Near the solution the model is as good as linear, which makes each refit one step.
@@ -116,7 +116,7 @@ def solve(model: Model, priors: Mapping[str, Prior], criterion: Criterion) -> So
     pieces = [criterion.pieces(signal) for signal in (left, *slopes)]
 
     def refit(kept: Array) -> tuple[Array, Array]:
-        missed, *columns = (criterion.terms(each, kept, noise) for each in pieces)
+        missed, *columns = (criterion.terms(each, kept, weights) for each in pieces)
         inverse = np.linalg.pinv(np.vstack([np.column_stack(columns), unit]))
         return -inverse @ np.append(missed, point), inverse
 

@@ -154,11 +154,12 @@ class Loop:
 
         state = self._start
         for _ in range(NEWTON_STEPS):
-            if np.abs(change(state)).max() < SETTLED:
-                break
-            # Least squares leaves alone what nothing pulls on, such as a heading that is not held.
+            drift = change(state)
+            if np.abs(drift).max() < SETTLED:
+                return state
             slopes = _slopes(change, state)
-            state = state - lstsq(slopes, change(state), cond=1e-8, lapack_driver="gelsy")[0]
+            # Least squares leaves alone what nothing pulls on, such as a heading that is not held.
+            state = state - lstsq(slopes, drift, cond=1e-8, lapack_driver="gelsy")[0]
             if not np.abs(state - self._start).max() < FAR:
                 return None
         return state if np.abs(change(state)).max() < STEADY else None

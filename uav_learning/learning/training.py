@@ -60,8 +60,8 @@ def train(
         episodes = TRIAL_SCALE * min(held_out_episodes, PASS_EPISODES)
         return score(rollouts, weights, episodes, seed, Stream.VALIDATION)
 
-    def tested(weights: Array) -> tuple[Array, Summary]:
-        return weights, score(rollouts, weights, held_out_episodes, seed, Stream.HELD_OUT)
+    def test(weights: Array) -> Summary:
+        return score(rollouts, weights, held_out_episodes, seed, Stream.HELD_OUT)
 
     started_s, search_seconds, interrupted = time.perf_counter(), 0.0, False
     try:
@@ -73,9 +73,10 @@ def train(
         weights = search.finalists[0]
         if profile == "flight":
             weights = best_that_passes(search.finalists, trial)
-        weights, held_out = tested(weights)
+        held_out = test(weights)
     except KeyboardInterrupt:
-        (weights, held_out), interrupted = tested(search.finalists[0]), True
+        weights, interrupted = search.finalists[0], True
+        held_out = test(weights)
 
     generations = search.history[-1].number
     training = Training(__version__, seed, search.settings, generations, search.env_steps)

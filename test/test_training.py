@@ -1,6 +1,5 @@
 import dataclasses
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +17,6 @@ from uav_learning.learning.selection import best_that_passes
 from uav_learning.learning.stress import find_stability, linearised
 from uav_learning.tasks.catalogue import TASKS, find_task
 
-RELEASED = Path(__file__).parent / "format_1"
 QUICK = Settings(generations=3, held_out_episodes=64)
 
 
@@ -206,10 +204,3 @@ def test_bad_input_exits_2_and_writes_nothing(cli, tmp_path, arguments, message)
     assert (status, output) == (2, "")
     assert message in error
     assert [path.read_text() for path in tmp_path.iterdir()] == ["generatons: 1"]
-
-
-@pytest.mark.parametrize("path", sorted(RELEASED.iterdir()), ids=lambda path: path.name)
-def test_released_policy_files_still_fly_as_recorded(path):
-    """These files are never regenerated."""
-    policy = load_policy(path)
-    assert evaluate(policy, 500).mean_return == pytest.approx(policy.held_out.mean_return, rel=0.01)

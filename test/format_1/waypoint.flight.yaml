@@ -1,0 +1,137 @@
+format_version: 1
+task: waypoint
+task_sha256: null
+profile: flight
+passed: true
+held_out:
+  episodes: 10000
+  mean_return: 651.6197364562988
+  mean_length: 155.2817
+  success_rate: 1.0
+  terminations:
+    goal_reached: 100.0
+  error_m:
+    median: 0.12691540271043777
+    p95: 0.3935102313756942
+  crashes: 0
+  crash_rate_bound: 0.00029952835977661195
+training:
+  release: 0.1.0
+  seed: 0
+  settings:
+    optimizer: cem
+    start: zero
+    gains: symmetric
+    hidden_layers: []
+    generations: 60
+    population: 48
+    spread: 0.5
+    fixed_episodes: 32
+    rotating_episodes: 40
+    hard_episodes: 24
+    validation_episodes: 1024
+    held_out_episodes: 10000
+    envelope_margin: 0.1
+    crash_penalty: 1.0
+  generations_run: 60
+  env_steps: 109377618
+airframe:
+  kind: multirotor
+  name: quad250
+  source: The reference quadrotor. Its numbers are fixed, so that hover returns stay comparable.
+  autopilot: px4
+  gps: false
+  mass_kg: 1.5
+  arm_length_m: 0.175
+  rotors:
+  - x_m: 0.1237436867076458
+    y_m: -0.1237436867076458
+    spin: ccw
+  - x_m: -0.1237436867076458
+    y_m: 0.1237436867076458
+    spin: ccw
+  - x_m: 0.1237436867076458
+    y_m: 0.1237436867076458
+    spin: cw
+  - x_m: -0.1237436867076458
+    y_m: -0.1237436867076458
+    spin: cw
+  hover_throttle: 0.5963131615936924
+  rotor_max_thrust_n: 10.3455
+  thrust_curvature: 1.0
+  idle_speed: 0.0
+  thrust_expo: 0.0
+  torque_per_thrust_m: 0.01590643
+  motor_lag_s: 0.02
+  inertia_kgm2: [0.0082, 0.0082, 0.0148]
+  drag_per_s: 0.06666667
+  vertical_drag_per_s: 0.06666667
+  spin_drag_nms: 0.0
+  rate_gains:
+    p: [0.04747117057491967, 0.04747117057491967, 0.2]
+    i: [0.09494234114983933, 0.09494234114983933, 0.2]
+    d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
+    feed_forward: [0.0, 0.0, 0.0]
+  envelope:
+    thrust_scale: [0.8, 1.2]
+    thrust_drift_per_s: 0.005
+    delay_s: [0.01, 0.06]
+    delay_jitter_s: 0.004
+    lost_messages: 0.02
+    position_rate_hz: [30.0, 100.0]
+    rate_gain_scale: [0.6, 1.6]
+    motor_lag_scale: [0.7, 4.0]
+    drag_scale: [0.5, 2.0]
+    inertia_scale: [1.0, 1.0]
+    aerodynamic_scale: [0.85, 1.15]
+    torque_bias: 0.02
+    wind_mps: 5.0
+    gust_mps: 1.0
+    gust_time_s: 2.0
+    position_noise_m: 0.01
+    velocity_noise_mps: 0.03
+    attitude_noise_rad: 0.008726646259971648
+    rate_noise_radps: 0.02
+    airspeed_noise_mps: 0.3
+    tilt_bias_rad: 0.03490658503988659
+    gps_position_wander_m: 0.15
+    gps_velocity_wander_mps: 0.06
+  estimated: [rate_gains]
+control_period_s: 0.02
+action_scaling:
+  equilibrium_thrust_n: 14.715
+  thrust_range: 1.2
+  full_torque_nm: [0.7175, 0.7175, 0.2340631174573904]
+observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
+  velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
+  rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
+  push_mps2_x, push_mps2_y, push_mps2_z]
+actions: [thrust, roll, pitch, yaw]
+hidden_layers: []
+gains:
+  position_error_m_x: [0.0, 0.0, 0.68565637, 0.0]
+  position_error_m_y: [0.0, -0.68565637, 0.0, 0.0]
+  position_error_m_z: [1.0730772, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5191077, 0.0]
+  velocity_mps_y: [0.0, 0.5191077, 0.0, 0.0]
+  velocity_mps_z: [-0.5784601, 0.0, 0.0, 0.0]
+  east_x: [0.0, 0.0, 0.0, 0.0]
+  east_y: [0.0, 0.0, 0.0, 0.0]
+  east_z: [0.0, 0.0, 0.0, 0.0]
+  north_x: [0.0, 0.0, 0.0, 0.0]
+  north_y: [0.0, 0.0, 0.0, 0.0]
+  north_z: [0.0, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6534319, 0.0]
+  up_y: [0.0, -1.6534319, 0.0, 0.0]
+  up_z: [0.35530278, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.43982458, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.43982458, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.33161044]
+  error_integral_ms_x: [0.0, 0.0, 0.20569691, 0.0]
+  error_integral_ms_y: [0.0, -0.20569691, 0.0, 0.0]
+  error_integral_ms_z: [1.3370253, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.46157804]
+  push_mps2_x: [0.0, 0.0, -0.16337731, 0.0]
+  push_mps2_y: [0.0, 0.16337731, 0.0, 0.0]
+  push_mps2_z: [-0.027470712, 0.0, 0.0, 0.0]
+offsets: [-0.35530278, 0.0, 0.0, 0.0]

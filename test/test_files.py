@@ -224,7 +224,7 @@ def test_a_mismatched_policy_is_refused(saved, old, new, message):
         load_policy(saved(POLICY.replace(old, new)))
 
 
-def test_a_users_code_runs_only_when_named_and_unchanged(cli, tmp_path, pytestconfig):
+def test_a_users_code_runs_only_when_named(cli, tmp_path, pytestconfig):
     shutil.copy(pytestconfig.rootpath / "examples/orbit.py", task := tmp_path / "orbit.py")
     task.write_text(task.read_text() + "\nopen('ran', 'w').close()\n")
     assert cli("train", "orbit.py:Orbit", "--profile", "ideal", "--out", "p.yaml")[0] == 0
@@ -232,11 +232,9 @@ def test_a_users_code_runs_only_when_named_and_unchanged(cli, tmp_path, pytestco
 
     assert load_policy("p.yaml")(np.zeros(21)).shape == (4,)
     assert "name its file" in cli("evaluate", "p.yaml")[2]
-    task.write_text((original := task.read_text()) + "# edited\n")
-    assert "not the file" in cli("evaluate", "p.yaml", "--task", "orbit.py:Orbit")[2]
     assert not (tmp_path / "ran").exists()
 
-    task.write_bytes(original.replace("\n", "\r\n").encode())
+    task.write_bytes((task.read_text() + "# edited\n").replace("\n", "\r\n").encode())
     command = [sys.executable, "-m", "uav_learning", "fly", "p.yaml", "--task", "orbit.py:Orbit"]
     assert "mission   succeeded" in subprocess.check_output([*command, "--lockstep"], text=True)
 

@@ -32,6 +32,7 @@ LAYERS = {
     "vehicles": {"scipy"},
     "settings": set(),
     "files": {"yaml", "numpy"},
+    "tracing": set(),
     "maths": set(),
     "errors": set(),
 }

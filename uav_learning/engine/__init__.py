@@ -1,6 +1,6 @@
 """Compiles a task into batched steps and whole rollouts.
 
-The plain functions of one vehicle are called once with symbols (`symbols`), which records their
+The plain functions of one vehicle are called once with symbols (`tracing`), which records their
 arithmetic as a `program`. `lowering` turns that into vector instructions, one episode a lane,
 inside the Numba loops of `drivers`.
 """

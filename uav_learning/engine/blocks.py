@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from uav_learning.engine.keys import Keys
-from uav_learning.engine.trees import leaves, map_leaves
+from uav_learning.tracing.trees import leaves, map_leaves
 
 Floats = npt.NDArray[np.float32]
 LANES = 16  # one AVX-512 register, or two of AVX2; more would spill

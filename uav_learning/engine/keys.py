@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from uav_learning.engine.symbols import BITS
 from uav_learning.maths import Draws
+from uav_learning.tracing.symbols import BITS
 
 Keys = npt.NDArray[np.uint32]  # one row of three words an episode
 

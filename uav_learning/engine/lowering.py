@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from uav_learning.engine.program import Instruction, Program
-from uav_learning.engine.symbols import BITS, BOOL, FLOAT
+from uav_learning.tracing.symbols import BITS, BOOL, FLOAT
 
 _ELEMENTS = {FLOAT: ir.FloatType(), BOOL: ir.IntType(1), BITS: ir.IntType(32)}
 _WORD = ir.IntType(32)

@@ -7,8 +7,8 @@ import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from uav_learning.engine.symbols import FLOAT, Graph, Symbol
-from uav_learning.engine.trees import leaves, map_leaves
+from uav_learning.tracing.symbols import FLOAT, Graph, ancestors
+from uav_learning.tracing.trees import leaves, map_leaves
 
 
 class Instruction(NamedTuple):
@@ -41,24 +41,12 @@ def trace(layout: Any, function: Callable[[Graph, Any], Any]) -> Program:
         for old, new in zip(leaves(before), leaves(after), strict=True)
         if new is not old
     ]
-    needed = _ancestors(stores)
+    needed = ancestors(stores)
     places = {symbol.index: place for place, symbol in enumerate(needed)}
     return tuple(
         Instruction(s.operation, s.kind, tuple(places[i.index] for i in s.inputs), s.literal)
         for s in needed
     )
-
-
-def _ancestors(results: list[Symbol]) -> list[Symbol]:
-    """All that the results depend on, in the order that it was computed."""
-    found: dict[int, Symbol] = {}
-    waiting = list(results)
-    while waiting:
-        symbol = waiting.pop()
-        if symbol.index not in found:
-            found[symbol.index] = symbol
-            waiting.extend(symbol.inputs)
-    return [found[index] for index in sorted(found)]
 
 
 def transposing(rows: tuple[int, ...], lanes: int) -> Program:

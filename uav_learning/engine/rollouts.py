@@ -13,13 +13,13 @@ from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligne
 from uav_learning.engine.kernels import Kernel, compile_kernel
 from uav_learning.engine.keys import Key, Keys, traced_draws
 from uav_learning.engine.program import number_rows
-from uav_learning.engine.symbols import FLOAT, Graph
 from uav_learning.engine.tracing import Tracer, begin
-from uav_learning.engine.trees import leaves, map_leaves
 from uav_learning.errors import InputError
 from uav_learning.maths import where
 from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.tasks.task import Action, Ending, Goal, Task
+from uav_learning.tracing.symbols import FLOAT, Graph
+from uav_learning.tracing.trees import leaves, map_leaves
 from uav_learning.vehicles.envelope import Envelope
 from uav_learning.vehicles.rigid_body import State
 

@@ -10,12 +10,12 @@ from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligne
 from uav_learning.engine.kernels import Kernel, compile_kernel
 from uav_learning.engine.keys import Key, episode_keys, traced_draws
 from uav_learning.engine.program import Program, number_rows, transposing
-from uav_learning.engine.symbols import Graph
 from uav_learning.engine.tracing import Tracer, begin
-from uav_learning.engine.trees import map_leaves
 from uav_learning.maths import is_finite, where
 from uav_learning.simulation.episode import NO_ACTION, Episode, Outcome, Snapshot
 from uav_learning.tasks.task import Action, Ending, Task
+from uav_learning.tracing.symbols import Graph
+from uav_learning.tracing.trees import map_leaves
 
 _BEFORE_FIRST_EPISODE = 2**32 - 1  # a restart adds one, which wraps to zero
 

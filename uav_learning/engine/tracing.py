@@ -1,15 +1,16 @@
 """An episode that can be traced, with `if` allowed in its task's methods."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, cast
 
 from uav_learning.engine.keys import Key, traced_draws
 from uav_learning.engine.program import Program, load, number_rows, trace
-from uav_learning.engine.symbols import Graph
-from uav_learning.maths import Draws
 from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Task
+from uav_learning.tracing.branches import down_every_branch
+from uav_learning.tracing.symbols import Graph
 from uav_learning.vehicles.envelope import Envelope
 
 
@@ -47,22 +48,4 @@ class _Branching:
         attribute = getattr(self._task, name)
         if not callable(attribute):
             return attribute
-
-        def explore(*arguments: Any) -> Any:
-            # Each branch replays the same draws, and later code goes on from the furthest.
-            rng = next((each for each in arguments if isinstance(each, Draws)), Draws.seeded(0))
-            reached = [rng.drawn]
-
-            def one_path() -> Any:
-                rng.drawn = reached[0]
-                result = attribute(*arguments)
-                if result is None:
-                    raise TypeError(f"{name} must return a value on every path")
-                reached.append(rng.drawn)
-                return result
-
-            merged = self._graph.all_paths(one_path)
-            rng.drawn = max(reached)
-            return merged
-
-        return explore
+        return functools.partial(down_every_branch, self._graph, attribute)

@@ -22,6 +22,7 @@ from uav_learning.flight.network import Array, Layer, Shape, forward, pack
 from uav_learning.flight.summary import Summary
 from uav_learning.settings import Settings
 from uav_learning.tasks.catalogue import TASKS, TaskLike, TaskSource, find_task
+from uav_learning.tasks.fingerprint import fingerprint
 from uav_learning.tasks.task import CONTROL_PERIOD_S, ActionScaling, Profile, Task
 from uav_learning.vehicles.airframe import Airframe, airframe_from
 
@@ -61,7 +62,7 @@ class Policy:
     def of(source: TaskSource, task: Task, layers: tuple[Layer, ...]) -> "Policy":
         return Policy(
             task=source.name,
-            task_sha256=source.sha256,
+            task_sha256=None if source.is_built_in else fingerprint(task),
             airframe=task.airframe,
             profile=task.profile,
             observation=task.observation_names,
@@ -123,10 +124,10 @@ def load_policy(path: PathLike, task: TaskLike | None = None) -> Policy:
             return policy
         if task is None and policy.task not in TASKS:
             raise InputError(f"task: {policy.task!r} is not one of {', '.join(TASKS)}")
-        source = find_task(task or policy.task, policy.task_sha256)
-        # A user's file may have been renamed; its hash and the class are what count.
+        source = find_task(task or policy.task)
+        # A user's file may have been renamed; the class is what counts.
         same_class = source.name.rpartition(":")[2] == policy.task.rpartition(":")[2]
-        if not same_class or source.sha256 != policy.task_sha256:
+        if not same_class or source.is_built_in != (policy.task_sha256 is None):
             raise InputError(f"task: the policy is for {policy.task}, not this {source.name}")
         policy = dataclasses.replace(policy, source=source)
         _check_fit(policy, policy.make_task())

@@ -9,7 +9,6 @@ import numpy as np
 from scipy.linalg import lstsq
 
 from uav_learning.engine.program import number_rows
-from uav_learning.engine.trees import leaves, map_leaves
 from uav_learning.flight.conversion import to_rate_setpoint
 from uav_learning.flight.network import Array, forward
 from uav_learning.flight.policy import Policy
@@ -18,6 +17,7 @@ from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.fixed_wing import course_rad
 from uav_learning.tasks.task import CONTROL_PERIOD_S, Goal, Memory, entries
+from uav_learning.tracing.trees import leaves, map_leaves
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Range
 from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench

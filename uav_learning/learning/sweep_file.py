@@ -22,7 +22,16 @@ from uav_learning.tasks.task import Profile
 from uav_learning.vehicles.airframe import Airframe, load_airframe, shipped_airframes
 
 MAX_RUNS = 10_000
-TRAINING_CODE = ("maths", "vehicles", "tasks", "flight", "simulation", "engine", "learning")
+TRAINING_CODE = (
+    "maths",
+    "tracing",
+    "vehicles",
+    "tasks",
+    "flight",
+    "simulation",
+    "engine",
+    "learning",
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -116,7 +125,7 @@ def _cells(
     """One task on each airframe of its kind, or on its default if the file lists none."""
     located = str(folder / Path(task).expanduser()) if ".py" in task else task
     source = find_task(located)
-    code = read_text(located.rpartition(":")[0]) if source.sha256 else None
+    code = None if source.is_built_in else read_text(located.rpartition(":")[0])
     vehicle, default = source.kind.vehicle, source.kind.default_airframe
     frames = frames or {default: load_airframe(default)}
     suited = [name for name, frame in frames.items() if frame.kind == vehicle]

@@ -39,7 +39,10 @@ class TaskSource:
 
     kind: type[Task]
     name: str
-    sha256: str | None = None  # of the user's file
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.kind in TASKS.values()
 
     def make(
         self,
@@ -58,7 +61,7 @@ class TaskSource:
         profile_name = checked("profile", Profile, profile)
         with blaming_user_code(self.kind):
             task = self.kind(frame, profile_name, practice)
-            if self.sha256:
+            if not self.is_built_in:
                 with concerning(f"task {self.name}"):
                     check_contract(task)
         return task
@@ -67,11 +70,8 @@ class TaskSource:
 TaskLike = str | type[Task] | TaskSource
 
 
-def find_task(task: TaskLike, sha256: str | None = None) -> TaskSource:
-    """A built-in task's name, `FILE.py:CLASS`, or a class.
-
-    With `sha256`, a file runs only if it has that hash.
-    """
+def find_task(task: TaskLike) -> TaskSource:
+    """A built-in task's name, `FILE.py:CLASS`, or a class."""
     if isinstance(task, TaskSource):
         return task
     if isinstance(task, type):
@@ -80,7 +80,7 @@ def find_task(task: TaskLike, sha256: str | None = None) -> TaskSource:
         return TaskSource(TASKS[task], task)
     path, _, class_name = task.rpartition(":")
     if path.endswith(".py"):
-        return _load(Path(path), class_name, sha256)
+        return _load(Path(path), class_name)
     if task.endswith(".py"):
         raise InputError(f"{task}: name the class too, as in {task}:MyTask")
     raise unknown("task", task, TASKS)
@@ -112,19 +112,13 @@ def _describe(kind: type[Task]) -> TaskSource:
     for name, built_in in TASKS.items():
         if kind is built_in:
             return TaskSource(kind, name)
-    path = Path(_file_of(kind))
-    # A class typed at a prompt has no file; its name is all that there is to hash.
-    source = read_text(path) if path.is_file() else kind.__name__
-    return TaskSource(kind, f"{path.name}:{kind.__name__}", _digest(source))
+    return TaskSource(kind, f"{Path(_file_of(kind)).name}:{kind.__name__}")
 
 
-def _load(path: Path, class_name: str, sha256: str | None) -> TaskSource:
+def _load(path: Path, class_name: str) -> TaskSource:
     with concerning(path):
         source = read_text(path)
-        digest = _digest(source)
-        if sha256 not in (None, digest):
-            raise InputError("is not the file that the policy was trained with; train it again")
-    module = types.ModuleType(f"uav_learning_task_{digest[:12]}")
+    module = types.ModuleType(f"uav_learning_task_{_digest(source)[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     with blaming_user_code(path):
@@ -132,4 +126,4 @@ def _load(path: Path, class_name: str, sha256: str | None) -> TaskSource:
     classes = {k: v for k, v in vars(module).items() if isinstance(v, type) and issubclass(v, Task)}
     if class_name not in classes:
         raise InputError(f"{path}: {unknown('task class', class_name, classes)}")
-    return TaskSource(classes[class_name], f"{path.name}:{class_name}", digest)
+    return TaskSource(classes[class_name], f"{path.name}:{class_name}")

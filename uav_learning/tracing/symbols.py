@@ -8,9 +8,9 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from uav_learning.engine import elementary
-from uav_learning.engine.trees import map_leaves
 from uav_learning.maths.scalars import Traced
+from uav_learning.tracing import elementary
+from uav_learning.tracing.trees import map_leaves
 
 FLOAT, BOOL, BITS = "float", "bool", "bits"
 MAX_PATHS = 512
@@ -53,6 +53,10 @@ class Graph:
 
         return map_leaves(choose, if_true, if_false)
 
+    def call(self, function: str, *arguments: Any) -> Any:
+        """One of the `elementary` functions."""
+        return getattr(elementary, function)(*map(self.symbol, arguments))
+
     def decide(self, condition: Symbol) -> bool:
         if self._path is None:
             raise NotCompilableError("use `where` to choose here; `if` works in a task's methods")
@@ -77,6 +81,18 @@ class Graph:
             return explore([])
         finally:
             self._path = None
+
+
+def ancestors(results: list[Symbol]) -> list[Symbol]:
+    """All that the results depend on, in the order that it was computed."""
+    found: dict[int, Symbol] = {}
+    waiting = list(results)
+    while waiting:
+        symbol = waiting.pop()
+        if symbol.index not in found:
+            found[symbol.index] = symbol
+            waiting.extend(symbol.inputs)
+    return [found[index] for index in sorted(found)]
 
 
 class _Path:
@@ -187,11 +203,11 @@ class Symbol(Traced):
         return self - divisor * (self // divisor)
 
     def __rpow__(self, base: float) -> Any:
-        return elementary.exp(self * math.log(base))
+        return self.graph.call("exp", self * math.log(base))
 
     def __pow__(self, exponent: Any) -> Any:
         if isinstance(exponent, Symbol) or exponent != int(exponent):
-            return elementary.exp(elementary.log(self) * exponent)
+            return self.graph.call("exp", self.graph.call("log", self) * exponent)
         power = functools.reduce(operator.mul, [self] * abs(int(exponent)), 1.0)
         return power if exponent >= 0 else 1.0 / power
 
@@ -222,4 +238,4 @@ class Symbol(Traced):
             return self.graph.where(*arguments)
         if function in ("sqrt", "floor"):
             return self.instruction(function)
-        return getattr(elementary, function)(*map(self.graph.symbol, arguments))
+        return self.graph.call(function, *arguments)

@@ -1,0 +1,1 @@
+"""Records the arithmetic of plain Python functions, by calling them with symbols for numbers."""

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
+from uav_learning.autopilots.rate_loop import RateGains, RateSetpoint
 from uav_learning.flight.log import LogWriter
 from uav_learning.maths import UP, ZERO, Draws, Vec3
 from uav_learning.simulation.plants import FlightPlant
 from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.airframe import airframe_from
-from uav_learning.vehicles.rate_loop import RateGains, RateSetpoint
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
 
 # Seconds, then the sticks as a velocity and a rate of turn: the flight of docs/identify.md.

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from uav_learning import InputError, load_airframe, load_policy
+from uav_learning.autopilots.checks import parameter_problems, suggested_parameters
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.flight.bridge.checks import policy_problems
 from uav_learning.flight.bridge.core import Phase
-from uav_learning.flight.bridge.firmware import parameter_problems, suggested_parameters
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Heartbeat
 from uav_learning.flight.commands import Route, Trajectory
 from uav_learning.flight.controller import Controller
@@ -19,7 +20,6 @@ from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import Vec3
 from uav_learning.simulation.rehearsal.rig import Rig
 from uav_learning.simulation.rehearsal.scenarios import rehearsed_airframe
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State
 
 HOVER = load_policy(shipped_policy("hover"))

@@ -30,6 +30,7 @@ LAYERS = {
     "flight": set(),
     "tasks": set(),
     "vehicles": {"scipy"},
+    "autopilots": set(),
     "settings": set(),
     "files": {"yaml", "numpy"},
     "tracing": set(),

@@ -9,11 +9,11 @@ from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
 from uav_learning import load_airframe
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.flight.conversion import MAX_RATES_RADPS, to_rate_setpoint
 from uav_learning.maths import UP, ZERO, Draws, Quaternion, Vec3
 from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
 from uav_learning.vehicles.rotors import Rotor
 

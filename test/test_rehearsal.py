@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uav_learning import load_policy
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.flight.bridge.core import ENGAGE_TIMEOUT_S, Phase
 from uav_learning.flight.bridge.mavros import PositionSetpoint
 from uav_learning.flight.controller import Controller
@@ -16,7 +17,6 @@ from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import Quaternion, Vec3
 from uav_learning.simulation.rehearsal import faults, refusals, scenarios
 from uav_learning.simulation.rehearsal.rig import Rig
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import Wrench
 
 VEHICLES = [("hover", "px4"), ("landing", "ardupilot"), ("fw-cruise", "px4")]

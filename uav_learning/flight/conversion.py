@@ -6,11 +6,11 @@ with the airframe's nominal values, so the policy learns whatever the conversion
 
 import math
 
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.maths import UP, Vec3, clip, maximum
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.multirotor import Multirotor
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 MAX_RATES_RADPS = {"multirotor": Vec3(3.8, 3.8, 2.0), "fixed_wing": Vec3(2.0, 1.5, 1.0)}

@@ -4,13 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from uav_learning.autopilots.catalogue import MULTIROTOR_FIRMWARES
+from uav_learning.autopilots.mixer import autopilot_mix, desaturate
+from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.flight.network import Array
 from uav_learning.identification.grid import STEP_S, Grid, derivative, filtered
 from uav_learning.identification.record import Record
 from uav_learning.maths import Vec3
 from uav_learning.simulation.plants import RATE_LOOP_PERIOD_S
-from uav_learning.vehicles.rate_loop import ARDUCOPTER, PX4_MULTICOPTER, RateGains
-from uav_learning.vehicles.rotors import allocation, autopilot_mix, desaturate, x_frame
+from uav_learning.vehicles.rotors import allocation, x_frame
 
 # The real integrator is not seen, so the one here forgets, and small errors do not pile up.
 LEAK_PER_S = 0.15
@@ -21,7 +23,9 @@ class RateLoop:
 
     def __init__(self, record: Record, grid: Grid) -> None:
         levers_m = [rotor.torque_per_newton_m(0.1) for rotor in x_frame(1.0)]
-        self._shares = autopilot_mix(allocation(levers_m), record.tuning.autopilot)
+        self._shares = autopilot_mix(
+            allocation(levers_m), MULTIROTOR_FIRMWARES[record.tuning.autopilot]
+        )
         self.mix = np.array(self._shares)
         self.throttle = np.clip(grid.setpoint[:, 3:], 0.0, 1.0)
         self._boost = None
@@ -59,7 +63,7 @@ class RateLoop:
 
 def _both_paths(record: Record, gains: RateGains, grid: Grid) -> tuple[Array, Array]:
     """The torque that follows from the setpoint, and what the measured rates take from it."""
-    firmware = ARDUCOPTER if record.tuning.autopilot == "ardupilot" else PX4_MULTICOPTER
+    firmware = MULTIROTOR_FIRMWARES[record.tuning.autopilot].loop
     p, i, d, feed_forward = map(np.array, (gains.p, gains.i, gains.d, gains.feed_forward))
     gyro = _low_pass(firmware.gyro_cutoff_hz)
     output = _low_pass(np.array([np.inf, np.inf, firmware.yaw_torque_cutoff_hz]))

@@ -6,11 +6,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from uav_learning.autopilots.firmware import Autopilot
+from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Fraction, checked
 from uav_learning.flight.log import Series
 from uav_learning.flight.network import Array
-from uav_learning.vehicles.rate_loop import Autopilot, RateGains
 
 # Where the setpoints were recorded: on the autopilot, as sent to it, or as reported by it.
 Origin = Literal["onboard", "sent", "reported"]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import lstsq
 
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.engine.program import number_rows
 from uav_learning.flight.conversion import to_rate_setpoint
 from uav_learning.flight.network import Array, forward
@@ -19,7 +20,6 @@ from uav_learning.tasks.fixed_wing import course_rad
 from uav_learning.tasks.task import CONTROL_PERIOD_S, Goal, Memory, entries
 from uav_learning.tracing.trees import leaves, map_leaves
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Range
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 COMMANDS = ("thrust", "roll", "pitch", "yaw")

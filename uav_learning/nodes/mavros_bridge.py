@@ -18,7 +18,6 @@ from std_msgs.msg import Empty, String
 from std_srvs.srv import SetBool
 
 from uav_learning.flight.bridge.core import TICK_S, Bridge, Options, Phase
-from uav_learning.flight.bridge.firmware import dialect_of
 from uav_learning.flight.limits import load_limits
 from uav_learning.flight.log import BackgroundLog
 from uav_learning.nodes import messages
@@ -55,7 +54,7 @@ class BridgeNode(Node):
         super().__init__("mavros_bridge", **options)
         given = declare(self, BridgeParameters)
         policy = given.load_policy()
-        frame, dialect = policy.airframe, dialect_of(policy.airframe)
+        frame, dialect = policy.airframe, policy.airframe.firmware
         settings = Options(
             load_airframe(given.airframe or frame),
             load_limits(frame, given.limits),

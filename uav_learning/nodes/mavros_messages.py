@@ -10,10 +10,10 @@ from rcl_interfaces.srv import GetParameters
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState
 
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, PositionSetpoint, Setpoint
 from uav_learning.maths import Quaternion
 from uav_learning.nodes import messages
-from uav_learning.vehicles.rate_loop import RateSetpoint
 
 SENSOR = qos_profile_sensor_data
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -7,6 +7,7 @@ from rcl_interfaces.msg import ParameterType, ParameterValue
 from rclpy.node import Node
 from std_msgs.msg import Bool
 
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.errors import InputError
 from uav_learning.flight.bridge.mavros import Heartbeat, Stream
 from uav_learning.nodes import mavros_messages as mavros
@@ -16,7 +17,6 @@ from uav_learning.nodes.parameters import declare
 from uav_learning.nodes.simulator import Mission, SimulatorParameters
 from uav_learning.simulation.rehearsal.autopilot import StandInAutopilot
 from uav_learning.simulation.rehearsal.mavros import StandInMavros
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State
 
 SWITCH_PERIOD_S = 1.0

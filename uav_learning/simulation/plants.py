@@ -3,13 +3,13 @@
 import math
 from typing import Any, NamedTuple
 
+from uav_learning.autopilots.rate_loop import LoopState, RateSetpoint
 from uav_learning.flight.conversion import to_rate_setpoint
 from uav_learning.maths import ZERO, Draws, Vec3, clip, where
 from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope, wander
 from uav_learning.vehicles.fixed_wing import FixedWing
-from uav_learning.vehicles.rate_loop import LoopState, RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 PHYSICS_PERIOD_S = 0.01
@@ -152,7 +152,7 @@ class FlightPlant:
             conditions,
             drifts,
             link,
-            LoopState(body.rates_radps, body.rates_radps),
+            frame.start_loop(body),
             fix,
             self._estimate(body, fix, conditions, rng),
         )

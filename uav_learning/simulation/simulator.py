@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.flight.commands import Command, Course, Route, Trajectory, hold
 from uav_learning.maths import ZERO, Draws, Quaternion
 from uav_learning.simulation.episode import NO_ACTION, Episode, Snapshot
@@ -15,7 +16,6 @@ from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.fixed_wing import FixedWingTask
 from uav_learning.tasks.task import CONTROL_PERIOD_S, Ending, Goal, Memory, Task
 from uav_learning.vehicles.envelope import Conditions, Envelope
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 MISSION_SAMPLE_S = 0.1

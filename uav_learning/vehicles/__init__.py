@@ -1,4 +1,4 @@
-"""Airframe files, dynamics, trim and the autopilots' rate loops.
+"""Airframe files, dynamics and trim.
 
 The world frame is east-north-up and the body frame is forward-left-up.
 """

@@ -24,9 +24,14 @@ def shipped_airframes() -> list[str]:
 
 
 def load_airframe(airframe: Airframe | PathLike) -> Airframe:
-    """A shipped airframe by its name, or the one in a file."""
-    if isinstance(airframe, Multirotor | FixedWing):
-        return airframe
+    """A shipped airframe by its name, the one in a file, or one built in Python.
+
+    One that leaves values out is checked and completed as a file with those keys would be.
+    """
+    if isinstance(airframe, Airframe):
+        if airframe.is_complete:
+            return airframe
+        return airframe_from(_given(airframe) | {"kind": airframe.kind})
     if airframe in shipped_airframes():
         return _load_shipped(str(airframe))
     path = Path(airframe)
@@ -54,6 +59,18 @@ def airframe_from(document: dict[str, Any]) -> Airframe:
 def format_airframe(airframe: Airframe) -> str:
     """The text of an airframe file that gives every value."""
     return format_yaml({"format_version": FORMAT_VERSION} | to_document(airframe))
+
+
+def _given(record: Any) -> dict[str, Any]:
+    """The keys that a dataclass was built with, as a file would have them."""
+    given = {}
+    for field in dataclasses.fields(record):
+        value = getattr(record, field.name)
+        if field.name in ("envelope", "trim") and dataclasses.is_dataclass(value):
+            value = _given(value) or field.default
+        if value is not field.default:
+            given[field.name] = value
+    return given
 
 
 @functools.cache

@@ -5,11 +5,11 @@ import math
 from collections.abc import Collection
 from typing import Any
 
+from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.errors import InputError
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.envelope import Range
-from uav_learning.vehicles.multirotor import UNKNOWN3, UNKNOWN_GAINS, Multirotor
-from uav_learning.vehicles.rate_loop import RateGains
+from uav_learning.vehicles.multirotor import Multirotor, is_unknown
 from uav_learning.vehicles.rigid_body import Inertia
 from uav_learning.vehicles.rotors import x_frame
 
@@ -39,7 +39,7 @@ def complete(given: Multirotor, envelope_keys: Collection[str] = ()) -> Multirot
         inertia_kgm2=Vec3(roll_inertia, roll_inertia, 1.8 * roll_inertia),
         thrust_curvature=0.8,
         idle_speed=0.1,
-        thrust_expo=0.65 if frame.autopilot == "ardupilot" else 0.0,
+        thrust_expo=frame.firmware.default_expo,
         torque_per_thrust_m=0.08 * arm_m,
         motor_lag_s=0.04,
         drag_per_s=0.2,
@@ -58,11 +58,6 @@ def complete(given: Multirotor, envelope_keys: Collection[str] = ()) -> Multirot
 
 
 def _estimate(frame: Multirotor, **estimates: Any) -> Multirotor:
-    def is_unknown(value: Any) -> bool:
-        return value in (UNKNOWN3, UNKNOWN_GAINS) or (
-            isinstance(value, float) and math.isnan(value)
-        )
-
     needed = {key: value for key, value in estimates.items() if is_unknown(getattr(frame, key))}
     return dataclasses.replace(frame, **needed, estimated=(*frame.estimated, *needed))
 

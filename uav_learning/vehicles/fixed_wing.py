@@ -2,9 +2,15 @@
 
 import dataclasses
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple
 
+from uav_learning.autopilots.catalogue import ARDUPLANE_REFUSAL, FIXED_WING_FIRMWARES
+from uav_learning.autopilots.firmware import Autopilot
+from uav_learning.autopilots.px4 import PX4_FIXED_WING, Px4FixedWing
+from uav_learning.autopilots.rate_loop import LoopState, RateGains, RateSetpoint
+from uav_learning.autopilots.rules import Parameters, Rule
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import ZERO, Quaternion, Vec3, clip, cos, exp, maximum, sin
@@ -18,13 +24,6 @@ from uav_learning.vehicles.aerodynamics import (
     Stall,
 )
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope
-from uav_learning.vehicles.rate_loop import (
-    PX4_FIXED_WING,
-    Autopilot,
-    LoopState,
-    RateGains,
-    RateSetpoint,
-)
 from uav_learning.vehicles.rigid_body import (
     Acceleration,
     Inertia,
@@ -36,9 +35,6 @@ from uav_learning.vehicles.rigid_body import (
 
 Length = Annotated[float, Between(0.01, 30.0, "give metres")]
 Lag = Annotated[float, Between(0.002, 2.0, "give seconds")]
-PX4_DEFAULT_GAINS = RateGains(
-    p=Vec3(0.05, 0.08, 0.05), i=Vec3(0.1, 0.1, 0.1), feed_forward=Vec3(0.5, 0.5, 0.3)
-)
 
 
 class Controls(NamedTuple):
@@ -62,7 +58,7 @@ class FixedWing:
     """The fields are the keys of the airframe file; docs/airframes.md explains them."""
 
     kind: Literal["fixed_wing"] = "fixed_wing"
-    name: str
+    name: str = "unnamed"
     source: str = ""
     autopilot: Autopilot = "px4"
     gps: bool = False
@@ -87,7 +83,7 @@ class FixedWing:
     surface_limit_rad: Annotated[float, Between(0.05, 1.0, "angles are in radians")] = 0.5236
     surface_lag_s: Lag = 0.04
     motor_lag_s: Lag = 0.2
-    rate_gains: RateGains = PX4_DEFAULT_GAINS
+    rate_gains: RateGains = PX4_FIXED_WING.default_gains
     envelope: Envelope = dataclasses.field(default_factory=Envelope)
     estimated: tuple[str, ...] = ()
     trim: Trim = dataclasses.field(default_factory=Trim)
@@ -98,6 +94,21 @@ class FixedWing:
         if not (self.roll.aileron and self.pitch.elevator):
             raise InputError("roll.aileron and pitch.elevator: neither can be zero")
         self.inertia.check()
+
+    @property
+    def is_complete(self) -> bool:
+        return self.trim != Trim()
+
+    @property
+    def firmware(self) -> Px4FixedWing:
+        if self.autopilot not in FIXED_WING_FIRMWARES:
+            raise InputError(f"{self.name}: {ARDUPLANE_REFUSAL}")
+        return FIXED_WING_FIRMWARES[self.autopilot]
+
+    def parameter_rules(self, values: Parameters) -> Iterator[Rule]:
+        yield from self.firmware.safety_rules(values)
+        yield from self.firmware.gain_rules(self.rate_gains, values)
+        yield self.firmware.airspeed_rule(self.cruise_airspeed_mps)
 
     @property
     def inertia(self) -> Inertia:
@@ -167,11 +178,14 @@ class FixedWing:
         """PX4 scales its gains by trim airspeed over airspeed."""
         return self.cruise_airspeed_mps / maximum(airspeed_mps, self.cruise_airspeed_mps / 2)
 
+    def start_loop(self, state: State) -> LoopState:
+        return LoopState(state.rates_radps, state.rates_radps)
+
     def autopilot_step(
         self, loop: LoopState, setpoint: RateSetpoint, state: State, gain_scale: float, dt_s: float
     ) -> tuple[LoopState, Controls]:
         scaling = self.airspeed_scaling(state.airspeed_mps)
-        loop, effort = PX4_FIXED_WING.step(
+        loop, effort = PX4_FIXED_WING.loop.step(
             loop, self.rate_gains, setpoint.rates_radps, state.rates_radps, dt_s, 1.0 / scaling
         )
         torque_nm = effort.times(self.authority_nm) * (scaling * scaling * gain_scale)

@@ -2,21 +2,18 @@
 
 import dataclasses
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Literal
 
+from uav_learning.autopilots.catalogue import MULTIROTOR_FIRMWARES
+from uav_learning.autopilots.firmware import Autopilot, MultirotorFirmware
+from uav_learning.autopilots.mixer import autopilot_mix, desaturate
+from uav_learning.autopilots.rate_loop import LoopState, RateGains, RateSetpoint
+from uav_learning.autopilots.rules import Parameters, Rule, near
 from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import UP, ZERO, Vec3, clip, exp, maximum
-from uav_learning.vehicles import rotors as mixing
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope
-from uav_learning.vehicles.rate_loop import (
-    ARDUCOPTER,
-    PX4_MULTICOPTER,
-    Autopilot,
-    LoopState,
-    RateGains,
-    RateSetpoint,
-)
 from uav_learning.vehicles.rigid_body import (
     GRAVITY_MPS2,
     Acceleration,
@@ -26,7 +23,7 @@ from uav_learning.vehicles.rigid_body import (
     integrate,
     newton_euler,
 )
-from uav_learning.vehicles.rotors import Rotor, bend, unbend
+from uav_learning.vehicles.rotors import Rotor, allocation, bend, unbend
 
 Speeds = tuple[float, ...]  # each rotor's speed, as a share of its top speed
 Drag = Annotated[float, Between(0.0, 5.0, "give drag force per speed, over mass")]
@@ -37,12 +34,16 @@ UNKNOWN3 = Vec3(UNKNOWN, UNKNOWN, UNKNOWN)
 UNKNOWN_GAINS = RateGains(UNKNOWN3)
 
 
+def is_unknown(value: object) -> bool:
+    return any(value is mark for mark in (UNKNOWN, UNKNOWN3, UNKNOWN_GAINS))
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Multirotor:
     """The fields are the keys of the airframe file; docs/airframes.md explains them."""
 
     kind: Literal["multirotor"] = "multirotor"
-    name: str
+    name: str = "unnamed"
     source: str = ""
     autopilot: Autopilot
     gps: bool = False
@@ -63,6 +64,20 @@ class Multirotor:
     rate_gains: RateGains = UNKNOWN_GAINS
     envelope: Envelope = dataclasses.field(default_factory=Envelope)
     estimated: tuple[str, ...] = ()
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(map(is_unknown, vars(self).values())) and bool(self.rotors)
+
+    @property
+    def firmware(self) -> MultirotorFirmware:
+        return MULTIROTOR_FIRMWARES[self.autopilot]
+
+    def parameter_rules(self, values: Parameters) -> Iterator[Rule]:
+        """The firmware's own rules, then those that tie it to this airframe."""
+        yield from self.firmware.safety_rules(values)
+        yield from self.firmware.gain_rules(self.rate_gains, values)
+        yield near(self.firmware.expo_name, self.thrust_expo, "thrust_expo", abs_tol=0.1)
 
     @property
     def weight_n(self) -> float:
@@ -86,11 +101,11 @@ class Multirotor:
 
     @cached_property
     def allocation(self) -> list[tuple[float, Vec3]]:
-        return mixing.allocation(self.levers_m)
+        return allocation(self.levers_m)
 
     @cached_property
     def mix(self) -> list[Vec3]:
-        return mixing.autopilot_mix(self.allocation, self.autopilot)
+        return autopilot_mix(self.allocation, self.firmware)
 
     @cached_property
     def authority_nm(self) -> Vec3:
@@ -130,22 +145,22 @@ class Multirotor:
         )
         return tuple(unbend(clip(share, idle, 1.0), self.thrust_curvature) for share in shares)
 
+    def start_loop(self, state: State) -> LoopState:
+        """The autopilot's loop, as if it had been holding this state's rates."""
+        return LoopState(state.rates_radps, state.rates_radps)
+
     def autopilot_step(
         self, loop: LoopState, setpoint: RateSetpoint, state: State, gain_scale: float, dt_s: float
     ) -> tuple[LoopState, Speeds]:
-        firmware = ARDUCOPTER if self.autopilot == "ardupilot" else PX4_MULTICOPTER
-        loop, torque = firmware.step(
+        loop, torque = self.firmware.loop.step(
             loop, self.rate_gains, setpoint.rates_radps, state.rates_radps, dt_s
         )
         throttle = setpoint.throttle * self.angle_boost(state)
-        commands = mixing.desaturate(throttle, torque * gain_scale, self.mix)
+        commands = desaturate(throttle, torque * gain_scale, self.mix)
         return loop, tuple(self.speed(command) for command in commands)
 
     def angle_boost(self, state: State) -> float:
-        """ArduCopter raises the throttle that it is sent, to hold height when tilted."""
-        if self.autopilot != "ardupilot":
-            return 1.0
-        return 1.0 / maximum(state.attitude.to_body(UP).z, 0.1)
+        return self.firmware.angle_boost(state.attitude)
 
     def acceleration(
         self, state: State, speeds: Speeds, conditions: Conditions = NOMINAL

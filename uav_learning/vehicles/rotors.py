@@ -1,7 +1,6 @@
-"""Rotor geometry, thrust curves and mixing."""
+"""Rotor geometry, thrust curves and allocation."""
 
 import dataclasses
-import functools
 import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -10,11 +9,9 @@ import numpy as np
 
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between
-from uav_learning.maths import Vec3, clip, maximum, minimum, sqrt
-from uav_learning.vehicles.rate_loop import Autopilot
+from uav_learning.maths import Vec3, sqrt
 
 Offset = Annotated[float, Between(-3.0, 3.0, "give metres")]
-YAW_HEADROOM = 0.15  # PX4 gives up this much throttle to keep some yaw control
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,29 +62,3 @@ def allocation(levers_m: Sequence[Vec3]) -> list[tuple[float, Vec3]]:
     # Rounding keeps symmetric frames exactly symmetric, and the same on every machine.
     rows = np.linalg.pinv(effect).round(9).tolist()
     return [(thrust, Vec3(*torque)) for thrust, *torque in rows]
-
-
-def autopilot_mix(shares: Sequence[tuple[float, Vec3]], autopilot: Autopilot) -> list[Vec3]:
-    """Each motor's command for a unit of normalised torque, scaled as that autopilot does."""
-    torque = np.array([share for _, share in shares])
-    if autopilot == "ardupilot":
-        scale = 2.0 * np.abs(torque).max(axis=0)
-    else:
-        tilt = np.sqrt(2.0 * np.mean(torque[:, :2] ** 2, axis=0)).max()
-        scale = np.array([tilt, tilt, np.abs(torque[:, 2]).max()])
-    return [Vec3(*row) for row in (torque / scale).tolist()]
-
-
-def desaturate(throttle: float, torque: Vec3, mix: Sequence[Vec3]) -> list[float]:
-    """Motor commands between 0 and 1. Yaw gives way first, then throttle, then roll and pitch."""
-    tilts = [torque.horizontal().dot(share) for share in mix]
-    highest, lowest = functools.reduce(maximum, tilts), functools.reduce(minimum, tilts)
-    throttle = clip(throttle, 0.0, maximum(1.0 - highest, 0.5))
-    kept = minimum(throttle / maximum(-lowest, 1e-6), 1.0)
-    room = minimum(throttle + lowest * kept, 1.0 + YAW_HEADROOM - throttle - highest * kept)
-    yaw_limit = maximum(room, 0.0) / max(abs(share.z) for share in mix)
-    yaw = clip(torque.z, -yaw_limit, yaw_limit)
-    return [
-        clip(throttle + tilt * kept + yaw * share.z, 0.0, 1.0)
-        for tilt, share in zip(tilts, mix, strict=True)
-    ]

@@ -4,7 +4,6 @@ import dataclasses
 import math
 from collections.abc import Iterator
 
-from uav_learning.flight.bridge.firmware import dialect_of
 from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, Telemetry
 from uav_learning.flight.limits import Limits
 from uav_learning.flight.policy import Policy
@@ -36,7 +35,7 @@ def policy_problems(policy: Policy, vehicle: Airframe, allow_unflown: bool) -> I
             f"the policy is for the airframe {trained.name}, which differs from this vehicle's, "
             f"{vehicle.name}: train with this vehicle's airframe file"
         )
-    dialect = dialect_of(trained)
+    dialect = trained.firmware
     if not (dialect.has_been_flown or allow_unflown):
         yield (
             f"the bridge has not been proven on {dialect.name}'s real firmware: "

@@ -5,13 +5,10 @@ import enum
 import math
 from typing import Any, Protocol
 
+from uav_learning.autopilots.checks import parameter_problems
+from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.autopilots.rules import MAX_SETPOINT_TIMEOUT_S, Parameters
 from uav_learning.flight.bridge import checks
-from uav_learning.flight.bridge.firmware import (
-    MAX_SETPOINT_TIMEOUT_S,
-    Parameters,
-    dialect_of,
-    parameter_problems,
-)
 from uav_learning.flight.bridge.hand_back import HandBack
 from uav_learning.flight.bridge.mavros import (
     AttitudeSetpoint,
@@ -31,7 +28,6 @@ from uav_learning.flight.supervisor import Supervisor
 from uav_learning.maths import Quaternion
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.multirotor import Multirotor
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 TICK_S = 0.02
@@ -76,7 +72,7 @@ class Bridge:
 
     def __init__(self, policy: Policy, options: Options, mavros: Mavros, journal: Journal) -> None:
         self.airframe = frame = policy.airframe
-        self.dialect = dialect_of(frame)
+        self.dialect = frame.firmware
         self.heard = Telemetry()
         self.supervisor = Supervisor(frame, options.limits)
         self.phase = Phase.STANDBY

@@ -2,7 +2,7 @@
 
 import math
 
-from uav_learning.flight.bridge.firmware import Dialect
+from uav_learning.autopilots.firmware import Firmware
 from uav_learning.flight.bridge.telemetry import Telemetry
 
 RETRY_S = 0.4
@@ -16,7 +16,7 @@ class HandBack:
     A landing goes through hold, as PX4 would otherwise return to OFFBOARD on disarming.
     """
 
-    def __init__(self, now_s: float, dialect: Dialect, is_landing: bool) -> None:
+    def __init__(self, now_s: float, dialect: Firmware, is_landing: bool) -> None:
         self.started_s, self.attempts = now_s, 0
         self._dialect, self._is_landing = dialect, is_landing
         self._asked_s = -math.inf

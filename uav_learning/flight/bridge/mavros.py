@@ -4,8 +4,8 @@ import enum
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.maths import Quaternion, Vec3
-from uav_learning.vehicles.rate_loop import RateSetpoint
 
 
 class Stream(enum.IntEnum):

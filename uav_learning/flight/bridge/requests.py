@@ -2,7 +2,8 @@
 
 import math
 
-from uav_learning.flight.bridge.firmware import Parameters, parameter_names
+from uav_learning.autopilots.checks import parameter_names
+from uav_learning.autopilots.rules import Parameters
 from uav_learning.flight.bridge.mavros import Mavros, Stream
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.fixed_wing import FixedWing

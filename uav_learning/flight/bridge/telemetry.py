@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import deque
 
-from uav_learning.flight.bridge.firmware import Parameters
+from uav_learning.autopilots.rules import Parameters
 from uav_learning.flight.bridge.mavros import Heartbeat
 from uav_learning.maths import UP
 from uav_learning.vehicles.multirotor import Multirotor

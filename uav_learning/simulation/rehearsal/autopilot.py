@@ -2,7 +2,8 @@
 
 import math
 
-from uav_learning.flight.bridge.firmware import dialect_of, suggested_parameters
+from uav_learning.autopilots.checks import suggested_parameters
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.flight.bridge.mavros import (
     AttitudeSetpoint,
     Heartbeat,
@@ -14,7 +15,6 @@ from uav_learning.maths import UP, ZERO, Quaternion, Vec3
 from uav_learning.simulation.simulator import Simulator
 from uav_learning.tasks.task import Goal
 from uav_learning.vehicles.fixed_wing import FixedWing
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State
 
 LANDING_MPS = 0.7
@@ -33,7 +33,7 @@ class StandInAutopilot:
     def __init__(self, simulator: Simulator) -> None:
         self.simulator = simulator
         self.airframe = frame = simulator.task.airframe
-        self.dialect = dialect_of(frame)
+        self.dialect = frame.firmware
         self.parameters = suggested_parameters(frame)
         self.is_px4 = frame.autopilot == "px4"
         self.pilot_mode = "POSCTL" if self.is_px4 else "LOITER"

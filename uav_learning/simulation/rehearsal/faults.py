@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import math
 
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.flight.bridge.core import Phase
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Stream
 from uav_learning.flight.commands import Route
@@ -11,7 +12,6 @@ from uav_learning.flight.controller import Controller
 from uav_learning.maths import UP, ZERO, Quaternion, Vec3
 from uav_learning.simulation.rehearsal.rig import Rig, expect
 from uav_learning.tasks.landing import PAD_RADIUS_M, SOFT_MPS, Landing
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 REACTION_S = 0.15

@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from uav_learning.flight.bridge.firmware import Parameters
+from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.autopilots.rules import Parameters
 from uav_learning.flight.bridge.mavros import Heartbeat, PositionSetpoint, Setpoint, Stream
 from uav_learning.simulation.rehearsal.autopilot import StandInAutopilot
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State
 
 PARAMETERS_AFTER_S = 0.5  # the real wait is about 15 s

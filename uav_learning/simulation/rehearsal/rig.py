@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.flight.bridge.core import Bridge, Options, Phase
 from uav_learning.flight.bridge.mavros import Setpoint
 from uav_learning.flight.commands import Course, Route
@@ -21,7 +22,6 @@ from uav_learning.tasks.landing import Landing
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import Conditions, Range
 from uav_learning.vehicles.fixed_wing import FixedWing
-from uav_learning.vehicles.rate_loop import RateSetpoint
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 DELAY_S = 0.03

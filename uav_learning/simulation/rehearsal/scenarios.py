@@ -4,28 +4,24 @@ import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
+from uav_learning.autopilots.arducopter import ARDUCOPTER
+from uav_learning.autopilots.firmware import Autopilot, Firmware
+from uav_learning.autopilots.px4 import PX4_FIXED_WING, PX4_MULTICOPTER
+from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.errors import InputError
 from uav_learning.flight.bridge.checks import policy_problems
-from uav_learning.flight.bridge.firmware import (
-    ARDUCOPTER,
-    PX4_FIXED_WING,
-    PX4_MULTICOPTER,
-    Dialect,
-    dialect_of,
-)
 from uav_learning.flight.policy import Policy
 from uav_learning.simulation.rehearsal import faults, refusals
 from uav_learning.simulation.rehearsal.rig import Rig, UnsafeError
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.multirotor import Multirotor
-from uav_learning.vehicles.rate_loop import Autopilot, RateGains
 
 Scenario = Callable[[Rig], str]  # returns the outcome, or raises `UnsafeError`
 _ALL = (PX4_MULTICOPTER, PX4_FIXED_WING, ARDUCOPTER)
 _PX4 = (PX4_MULTICOPTER, PX4_FIXED_WING)
 _MULTIROTORS = (PX4_MULTICOPTER, ARDUCOPTER)
 
-SCENARIOS: dict[Scenario, tuple[Dialect, ...]] = {
+SCENARIOS: dict[Scenario, tuple[Firmware, ...]] = {
     refusals.thrust_scaling_is_nan: _ALL,
     refusals.mode_is_sent_but_never_changes: _ALL,
     refusals.guid_options_lacks_thrust_or_is_unreadable: (ARDUCOPTER,),
@@ -68,7 +64,7 @@ class Outcome(NamedTuple):
 
 
 def scenarios_for(airframe: Airframe) -> list[Scenario]:
-    return [scenario for scenario, where in SCENARIOS.items() if dialect_of(airframe) in where]
+    return [scenario for scenario, where in SCENARIOS.items() if airframe.firmware in where]
 
 
 def rehearsed_airframe(policy: Policy, autopilot: Autopilot | None = None) -> Airframe:

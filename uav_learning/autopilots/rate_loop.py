@@ -2,12 +2,11 @@
 
 import dataclasses
 import math
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from uav_learning.files.schema import Between
 from uav_learning.maths import ZERO, Vec3
 
-Autopilot = Literal["px4", "ardupilot"]
 Gains = Annotated[Vec3, Between(0.0, 20.0)]
 
 
@@ -38,7 +37,7 @@ class LoopState(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
-class Firmware:
+class RateLoop:
     """What sets one firmware's loop apart, at its default parameters."""
 
     gyro_cutoff_hz: float
@@ -89,24 +88,3 @@ class Firmware:
 
 
 _ATTITUDE_LEASH_RAD = Vec3(1.0, 1.0, 1.0) * math.radians(30.0)
-
-PX4_MULTICOPTER = Firmware(
-    gyro_cutoff_hz=40.0,
-    derivative_cutoff_hz=30.0,
-    yaw_torque_cutoff_hz=2.0,
-    integral_limit=Vec3(0.3, 0.3, 0.3),
-)
-PX4_FIXED_WING = Firmware(
-    gyro_cutoff_hz=40.0,
-    derivative_cutoff_hz=30.0,
-    yaw_torque_cutoff_hz=math.inf,
-    integral_limit=Vec3(0.2, 0.4, 0.2),
-)
-ARDUCOPTER = Firmware(
-    gyro_cutoff_hz=20.0,
-    derivative_cutoff_hz=20.0,
-    yaw_torque_cutoff_hz=2.5,
-    integral_limit=Vec3(0.5, 0.5, 0.5),
-    acceleration_limit_radps2=Vec3(1100.0, 1100.0, 270.0) * math.radians(1.0),
-    attitude_gain_per_s=4.5,
-)

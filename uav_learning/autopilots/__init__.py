@@ -1,0 +1,1 @@
+"""One module a firmware: its rate loop, mixer scaling, modes and parameters."""

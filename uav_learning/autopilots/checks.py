@@ -1,0 +1,54 @@
+"""Holds an autopilot's parameters to an airframe's rules."""
+
+import math
+from collections.abc import Iterator
+from typing import Protocol
+
+from uav_learning.autopilots.catalogue import ARDUPLANE, ARDUPLANE_REFUSAL, MARKS, firmware_name
+from uav_learning.autopilots.firmware import Firmware
+from uav_learning.autopilots.rules import Parameters, Rule
+
+
+class Vehicle(Protocol):
+    @property
+    def firmware(self) -> Firmware: ...
+
+    def parameter_rules(self, values: Parameters) -> Iterator[Rule]: ...
+
+
+def parameter_names(airframe: Vehicle, known: Parameters) -> list[str]:
+    """Those worth asking for next. MAVROS logs a warning for each one that it lacks."""
+    marks = ["MAV_TYPE", *MARKS]
+    if firmware_name(known) != airframe.firmware.name:
+        return marks
+    if not parameter_problems(airframe, known):
+        return list(known)
+    ruled = [rule.name for rule in airframe.parameter_rules({})]
+    return list(dict.fromkeys([*marks, *ruled, *airframe.firmware.optional_names]))
+
+
+def suggested_parameters(airframe: Vehicle) -> dict[str, float]:
+    """The parameters of an autopilot that is set up for this airframe."""
+    values = {rule.name: float(rule.suggested) for rule in airframe.parameter_rules({})}
+    if kinds := airframe.firmware.mav_types:
+        values["MAV_TYPE"] = float(kinds[0])
+    return values
+
+
+def parameter_problems(airframe: Vehicle, values: Parameters) -> list[str]:
+    found, wanted = firmware_name(values), airframe.firmware.name
+    if found is None or (found == wanted and len(values) == 1):
+        return ["the autopilot's parameters are unread: MAVROS needs about 15 s after connecting"]
+    if found == ARDUPLANE:
+        return [ARDUPLANE_REFUSAL]
+    if found != wanted:
+        return [f"the policy is for {wanted}, but this is {found}: train one for this vehicle"]
+    problems = []
+    for rule in airframe.parameter_rules(values):
+        value = values.get(rule.name, math.nan)
+        if not (math.isfinite(value) and rule.accepts(value)):
+            shown = f"{value:.4g}" if math.isfinite(value) else "unreadable"
+            problems.append(
+                f"{rule.name} is {shown}: set it to {rule.suggested:.4g} ({rule.reason})"
+            )
+    return problems

@@ -1,0 +1,38 @@
+"""What an autopilot's parameters must be before a policy flies through it."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+Parameters = Mapping[str, float]
+MAX_SETPOINT_TIMEOUT_S = 0.3
+
+
+class Rule(NamedTuple):
+    name: str
+    suggested: float
+    accepts: Callable[[float], bool]
+    reason: str
+
+
+def per_axis(pattern: str, *axes: str) -> tuple[str, ...]:
+    return tuple(pattern.format(axis) for axis in axes)
+
+
+def timeout(name: str) -> Rule:
+    return Rule(
+        name,
+        MAX_SETPOINT_TIMEOUT_S,
+        lambda value: 0.1 <= round(value, 4) <= MAX_SETPOINT_TIMEOUT_S,
+        "if the bridge dies, the last command is held for this long",
+    )
+
+
+def switched_on(name: str, reason: str) -> Rule:
+    return Rule(name, 1, lambda value: value == 1, reason)
+
+
+def near(name: str, trained: float, key: str, **tolerances: float) -> Rule:
+    """The parameter must agree with `key` of the airframe file."""
+    reason = f"or correct {key} in the airframe file and train again"
+    return Rule(name, trained, lambda value: math.isclose(value, trained, **tolerances), reason)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from uav_learning import __version__
+from uav_learning.cli.streams import surviving_closed_pipes
 from uav_learning.errors import InputError
 
 # Each is a module here with `add_arguments(parser)` and `run(arguments) -> Answer`.
@@ -27,6 +28,7 @@ COMMANDS = {
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
+@surviving_closed_pipes()
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
     arguments = _parser(chosen=argv[0] if argv else "").parse_args(argv)

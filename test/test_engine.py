@@ -1,13 +1,19 @@
+import contextlib
+import errno
+import itertools
 import math
 import os
 import subprocess
 import sys
 
+import numba
 import numpy as np
 import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 from uav_learning import InputError, load_policy, maths
-from uav_learning.engine import drivers
+from uav_learning.engine import drivers, kernels
 from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks
 from uav_learning.engine.kernels import compile_kernel
 from uav_learning.engine.keys import Stream, episode_keys
@@ -19,6 +25,8 @@ from uav_learning.simulation.episode import Episode
 from uav_learning.tasks import Goal, State
 from uav_learning.tasks.catalogue import TASKS, find_task
 from uav_learning.tasks.hover import Hover
+from uav_learning.tracing.branches import down_every_branch, trace_call
+from uav_learning.tracing.replay import Replayed
 
 
 def compiled(function, x, y):
@@ -54,6 +62,88 @@ def test_compiled_functions_agree_with_python(function):
     x, y = np.random.default_rng(0).uniform(-10, 10, (2, 2000)).astype(np.float32)
     plain = [function(*pair) for pair in zip(x.tolist(), y.tolist(), strict=True)]
     assert compiled(function, x, y) == pytest.approx(plain, rel=3e-6, abs=3e-6)
+
+
+AWKWARD = (0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 2.0, -3.0, math.inf, -math.inf, math.nan)
+# These round nothing on such numbers, so no jump can fall between float32 and float64.
+EXACT = (
+    *(f"({{}} {sign} {{}})" for sign in ("+", "-", "*", "%", "//", "<", ">=", "==", "!=", "or")),
+    *(f"{name}({{}}, {{}})" for name in ("min", "max", "minimum", "maximum")),
+    *("abs({})", "(-{})", "(+{})", "floor({})", "(not {})", "({} * 0)", "({} < {} <= {})"),
+    *("where({}, {}, {})", "({} if {} else {})", "(({} < x) ^ ({} > y))"),
+)
+ROUNDED = (
+    *(f"{name}({{}})" for name in ("sqrt", "log", "exp", "sin", "cos", "")),
+    *("atan2({}, {})", "{} / {}", "{} ** {}", "(-2) ** {}", "0 ** {}", "{} / 0"),
+    *(f"{{}} ** {exponent}" for exponent in (0, 3, -2, 0.5, -1.5, 17)),
+)
+
+
+def applied(forms, operands):
+    """Each form's first operand is a variable or holds one, so Python folds nothing itself."""
+    rest = operands | st.sampled_from(["0", "1", "2.0", "(-1.5)"])
+    return st.builds(str.format, st.sampled_from(forms), operands, rest, operands)
+
+
+VARIABLES = st.sampled_from("xy")
+SHALLOW = VARIABLES | applied(EXACT, VARIABLES)
+OPERANDS = SHALLOW | applied(EXACT, SHALLOW)
+
+
+def function_of(expression):
+    return eval(f"lambda x, y: {expression}", dict(vars(maths)))
+
+
+def is_accepted(expression):
+    """A branch on which constants alone raise, as `0 ** -1` does, is refused while tracing."""
+    try:
+        trace_call(function_of(expression), 0.0, 0.0)
+    except (ZeroDivisionError, TypeError):
+        return False
+    return True
+
+
+def assert_compiles_as_python(expressions):
+    functions = list(map(function_of, expressions))
+    pairs = list(itertools.product(AWKWARD, repeat=2))
+
+    def each(graph, rows):
+        with graph.exactly():
+            return [*rows[:2], *(down_every_branch(graph, f, *rows[:2]) for f in functions)]
+
+    layout = tuple(range(2 + len(functions)))
+    blocks = Blocks(layout, len(pairs))
+    for row, values in enumerate(zip(*pairs, strict=True)):
+        blocks.write(row, values)
+    program = trace(layout, each)
+    compile_kernel(drivers.each_block, {"program": program}, LANES)(blocks.array, NO_WEIGHTS)
+    for row, text, function in zip(layout[2:], expressions, functions, strict=True):
+        replayed = list(itertools.starmap(Replayed(function), pairs))
+        with np.errstate(over="ignore"):
+            narrowed = np.float32(replayed)
+        np.testing.assert_allclose(blocks.read(row), narrowed, 1e-4, 1e-4, err_msg=text)
+        for pair, value in zip(pairs, replayed, strict=True):
+            with contextlib.suppress(ArithmeticError):  # where Python has no answer
+                plain = function(*pair)
+                plain = math.nan if isinstance(plain, complex) else float(plain)
+                assert float(value) == pytest.approx(plain, nan_ok=True), (text, pair)
+
+
+def test_every_operation_compiles_as_python_on_awkward_numbers():
+    assert_compiles_as_python([form.format("x", "y", "(-x)") for form in EXACT + ROUNDED])
+
+
+@settings(max_examples=4, phases=[Phase.generate])  # each example is a compilation
+@given(st.lists(applied(ROUNDED, OPERANDS).filter(is_accepted), min_size=40, max_size=40))
+def test_random_expressions_compile_as_python(expressions):
+    assert_compiles_as_python(expressions)
+
+
+def test_whole_numbers_divide_exactly():
+    counts = np.arange(500.0)
+    assert list(compiled(lambda x, y: x % 41 + x // 41, counts, counts)) == list(
+        counts % 41 + counts // 41
+    )
 
 
 @pytest.mark.parametrize("profile", ["ideal", "flight"])
@@ -162,6 +252,47 @@ def test_it_runs_with_nowhere_to_cache(monkeypatch):
 
     monkeypatch.setattr("tempfile.TemporaryFile", refuse)  # how Numba tries each folder
     assert compiled(lambda x, y: x * 123.0 + y, [1.0], [2.0]) == [125.0]
+
+
+@pytest.fixture
+def from_cache(monkeypatch, tmp_path):
+    """Runs a kernel as a new process would, and tells whether it was found in the cache."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def run():
+        monkeypatch.setattr(kernels, "_compiled", {})
+        assert compiled(lambda x, y: x * 321.0 + y, [1.0], [2.0]) == [323.0]
+        (kernel,) = kernels._compiled.values()
+        return bool(kernel.stats.cache_hits)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("suffix", "damage"),
+    [
+        ("nbi", lambda content: content[:-20]),
+        ("nbi", lambda content: b"garbage"),
+        ("nbc", lambda content: b""),
+        ("nbc", lambda content: content.replace(np.float32(321).tobytes(), bytes(4))),
+    ],
+)
+def test_a_damaged_cache_is_healed(from_cache, tmp_path, suffix, damage):
+    assert not from_cache()
+    (path,) = tmp_path.rglob(f"*.{suffix}")
+    path.write_bytes(damage(path.read_bytes()))
+    assert [from_cache(), from_cache()] == [False, True]
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
+def test_it_runs_when_the_cache_cannot_be_written(from_cache, monkeypatch, tmp_path, code):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    from_cache()
+    next(tmp_path.rglob("*.nbi")).write_bytes(b"garbage")
+    monkeypatch.setattr(os, "replace", refuse)  # how Numba finishes each file
+    assert [from_cache(), from_cache()] == [False, False]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,19 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.spatial.transform import Rotation
 
-from uav_learning.maths import Draws, Quaternion, Vec3, clip, wrap_angle
+from uav_learning.maths import (
+    Draws,
+    Quaternion,
+    Vec3,
+    clip,
+    cos,
+    exp,
+    floor,
+    log,
+    sin,
+    sqrt,
+    wrap_angle,
+)
 
 angles = st.floats(-1.5, 1.5)
 vectors = st.builds(Vec3, *[st.floats(-10, 10)] * 3)
@@ -57,3 +69,9 @@ def test_draws_have_their_distribution_along_and_across_episodes(draw, distribut
     for sample in (along, across):
         assert stats.kstest(sample, distribution.cdf).pvalue > 0.001
         assert abs(np.corrcoef(sample[1:], sample[:-1])[0, 1]) < 0.05
+
+
+def test_invalid_arguments_give_nan_or_infinity():
+    invalid = [sqrt(-1.0), log(-1.0), sin(math.inf), cos(-math.inf), floor(math.nan)]
+    assert all(map(math.isnan, invalid))
+    assert (log(0.0), exp(1000.0), floor(math.inf)) == (-math.inf, math.inf, math.inf)

@@ -10,7 +10,8 @@ from typing import Any
 import numba
 
 from uav_learning.engine import lowering
-from uav_learning.engine.program import Program
+from uav_learning.engine.cache import KernelCache
+from uav_learning.tracing.program import Program
 
 Kernel = Callable[..., Any]
 _compiled: dict[str, Kernel] = {}
@@ -34,6 +35,6 @@ def compile_kernel(
         kernel = numba.njit(nogil=True, error_model="numpy")(bound)
         # Numba tries the package's folder, then the user's cache; with neither, go without.
         with contextlib.suppress(RuntimeError):
-            kernel.enable_caching()
+            kernel._cache = KernelCache(bound)
         _compiled[digest] = kernel
     return _compiled[digest]

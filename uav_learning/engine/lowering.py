@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from uav_learning.engine.program import Instruction, Program
+from uav_learning.tracing.program import Instruction, Program
 from uav_learning.tracing.symbols import BITS, BOOL, FLOAT
 
 _ELEMENTS = {FLOAT: ir.FloatType(), BOOL: ir.IntType(1), BITS: ir.IntType(32)}

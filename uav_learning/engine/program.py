@@ -5,20 +5,13 @@ A block is a float32 array with a row for each number of an episode and a column
 
 import itertools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from uav_learning.tracing.symbols import FLOAT, Graph, ancestors
+from uav_learning.tracing.program import Instruction, Program, program_of
+from uav_learning.tracing.symbols import FLOAT, Graph
 from uav_learning.tracing.trees import leaves, map_leaves
 
-
-class Instruction(NamedTuple):
-    operation: str
-    kind: str
-    inputs: tuple[int, ...]  # earlier instructions, by their place in the program
-    literal: Any
-
-
-Program = tuple[Instruction, ...]
+__all__ = ["Program", "load", "number_rows", "trace", "transposing"]
 
 
 def number_rows(tree: Any) -> Any:
@@ -41,12 +34,7 @@ def trace(layout: Any, function: Callable[[Graph, Any], Any]) -> Program:
         for old, new in zip(leaves(before), leaves(after), strict=True)
         if new is not old
     ]
-    needed = ancestors(stores)
-    places = {symbol.index: place for place, symbol in enumerate(needed)}
-    return tuple(
-        Instruction(s.operation, s.kind, tuple(places[i.index] for i in s.inputs), s.literal)
-        for s in needed
-    )
+    return program_of(stores)[0]
 
 
 def transposing(rows: tuple[int, ...], lanes: int) -> Program:

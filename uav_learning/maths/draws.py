@@ -2,7 +2,7 @@
 
 import math
 
-from uav_learning.maths.scalars import clip, exp, log, minimum, polynomial, sqrt, where
+from uav_learning.maths.scalars import clip, exp, log_of_positive, minimum, polynomial, sqrt, where
 from uav_learning.maths.vectors import Vec3
 
 CUT_SIGMAS = 2.5
@@ -83,7 +83,7 @@ def _normal_share_below(x: float) -> float:
 
 def _normal_quantile(share: float) -> float:
     """Abramowitz and Stegun 26.2.23, good to 4.5e-4."""
-    t = sqrt(-2.0 * log(minimum(share, 1.0 - share) + 1e-12))
+    t = sqrt(-2.0 * log_of_positive(minimum(share, 1.0 - share) + 1e-12))
     size = t - polynomial(t, 2.515517, 0.802853, 0.010328) / polynomial(
         t, 1.0, 1.432788, 0.189269, 0.001308
     )

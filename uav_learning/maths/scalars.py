@@ -2,6 +2,7 @@
 
 The engine compiles a formula by calling it with `Traced` stand-ins for its floats.
 `math` cannot take those, so formulas use these functions, which take either.
+As in a kernel, an invalid argument gives NaN or infinity and never raises, so `where` can guard it.
 """
 
 import functools
@@ -34,17 +35,51 @@ def _traceable(plain: Function) -> Function:
     return cast(Function, either)
 
 
-sqrt = _traceable(math.sqrt)
-exp = _traceable(math.exp)
-log = _traceable(math.log)
-sin = _traceable(math.sin)
-cos = _traceable(math.cos)
-atan2 = _traceable(math.atan2)
+@_traceable
+def sqrt(x: float) -> float:
+    return math.sqrt(x) if x >= 0.0 else math.nan
+
+
+@_traceable
+def exp(x: float) -> float:
+    try:
+        return math.exp(x)
+    except OverflowError:
+        return math.inf
+
+
+@_traceable
+def log(x: float) -> float:
+    if x > 0.0:
+        return math.log(x)
+    return -math.inf if x == 0.0 else math.nan
+
+
+@_traceable
+def log_of_positive(x: float) -> float:
+    """Compiles without the checks of `log`, so `x` must be positive and finite."""
+    return log(x)
+
+
+@_traceable
+def sin(angle_rad: float) -> float:
+    return math.sin(angle_rad) if math.isfinite(angle_rad) else math.nan
+
+
+@_traceable
+def cos(angle_rad: float) -> float:
+    return math.cos(angle_rad) if math.isfinite(angle_rad) else math.nan
+
+
+@_traceable
+def atan2(y: float, x: float) -> float:
+    """Unlike `math.atan2`, it ignores the sign of a zero, and two infinities give NaN."""
+    return math.nan if math.isinf(y) and math.isinf(x) else math.atan2(y + 0.0, x + 0.0)
 
 
 @_traceable
 def floor(x: float) -> float:
-    return x // 1.0
+    return x // 1.0 if math.isfinite(x) else x
 
 
 def where(condition: bool, if_true: T, if_false: T) -> T:

@@ -1,34 +1,50 @@
-"""Tries each method of a user's task once, so that a slip is named where it was made."""
+"""Tries each method of a user's task, so that a slip is named where it was made."""
 
-import inspect
+import math
 import numbers
 from typing import Any
 
 from uav_learning.errors import InputError
 from uav_learning.maths import ZERO, Draws
-from uav_learning.tasks.task import Ending, Goal, Moment, Task
+from uav_learning.maths.scalars import Traced
+from uav_learning.tasks.fingerprint import expression_hash
+from uav_learning.tasks.hooks import hook_arguments
+from uav_learning.tasks.purity import watched
+from uav_learning.tasks.task import Ending, Goal, Task
+from uav_learning.tasks.user_code import blaming, place_of
+from uav_learning.tracing.branches import trace_call
+from uav_learning.tracing.replay import Replayed
+from uav_learning.tracing.trees import leaves
 from uav_learning.vehicles.rigid_body import State
 
+SAMPLED_STARTS = 8
 MAX_OBSERVATION = 128
 MAX_DURATION_S = 3600.0
 
 
 def check_contract(task: Task) -> None:
+    """Refuse a faulty task. A sound one is left with hooks that replay their traced arithmetic."""
+
     def expect(method: str, holds: bool, what: str) -> None:
         if not holds:
-            code = inspect.unwrap(getattr(task, method)).__code__
-            raise InputError(f"{code.co_filename}:{code.co_firstlineno}: {method} must give {what}")
+            raise InputError(f"{place_of(getattr(task, method))}: {method} must give {what}")
 
     if not (_is_number(task.duration_s) and 0.1 <= task.duration_s <= MAX_DURATION_S):
         raise InputError(f"duration_s: must be a number between 0.1 and {MAX_DURATION_S:g}")
 
+    _check_purity(task, "start", Draws.seeded(0))
     begun = task.start(Draws.seeded(0))
     is_pair = isinstance(begun, tuple) and len(begun) == 2
     expect("start", is_pair and _is_like(begun[0], State(ZERO)), "a State of Vec3s, and a plan")
     state, plan = begun
-    goal = task.goal(plan, state, 0.0)
+    expect("start", _is_like(plan, plan), "a plan made of tuples and numbers")
     if type(task).goal is Task.goal:
-        expect("start", _is_like(goal, Goal(ZERO)), "a Goal of Vec3s as its plan, or define goal")
+        expect("start", _is_like(plan, Goal(ZERO)), "a Goal of Vec3s as its plan, or define goal")
+    for name, arguments in hook_arguments(state, Goal(ZERO), plan).items():
+        _check_purity(task, name, *arguments)
+        setattr(task, name, Replayed(getattr(task, name), Ending if name == "ending" else None))
+
+    goal = task.goal(plan, state, 0.0)
     expect("goal", _is_like(goal, Goal(ZERO)), "a Goal of Vec3s")
     if task.vehicle == "fixed_wing" and goal.airspeed_mps <= 0.0:
         raise InputError("a fixed wing's Goal needs airspeed_mps")
@@ -42,11 +58,37 @@ def check_contract(task: Task) -> None:
     size = len(task.observation_names)
     expect("observe", 0 < size <= MAX_OBSERVATION, f"1 to {MAX_OBSERVATION} numbers")
 
-    moment = Moment(state, goal, plan, (0.0,) * 4, (0.0,) * 4, 0.0)
+    (moment,) = hook_arguments(state, goal, plan)["reward"]
     expect("progress", _is_like(task.progress(moment), plan), "a plan shaped like the start's")
     expect("reward", _is_number(task.reward(moment)), "a number")
     expect("ending", isinstance(task.ending(moment), Ending), "an Ending")
     expect("succeeded", task.succeeded(moment) in (True, False), "True or False")
+    for seed in range(SAMPLED_STARTS):
+        state, plan = task.start(Draws.seeded(seed))
+        (moment,) = hook_arguments(state, task.goal(plan, state, 0.0), plan)["reward"]
+        if not all(map(math.isfinite, leaves(task.reward(moment)))):
+            raise reward_is_not_finite(task)
+
+
+def reward_is_not_finite(task: Task) -> InputError:
+    return InputError(
+        f"{place_of(task.reward)}: {type(task).__name__}.reward: gave NaN or infinity; "
+        "look for a division by zero, or the root or logarithm of a negative number"
+    )
+
+
+def _check_purity(task: Task, name: str, *arguments: Any) -> None:
+    method = getattr(task, name)
+    with blaming(type(task).__module__, place_of(method)):
+        first = trace_call(watched(task, method), *arguments)
+        # The watch cannot see inside every library, but what they keep shows in the result.
+        second = trace_call(method, *arguments)
+    is_numeric = all(isinstance(each, Traced) or _is_number(each) for each in leaves(first))
+    if is_numeric and expression_hash(first) != expression_hash(second):
+        raise InputError(
+            f"{place_of(method)}: {name} gave two results for the same arguments; "
+            "draw only from `rng`, and remember only through the plan"
+        )
 
 
 def _is_number(value: Any) -> bool:

@@ -6,11 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from uav_learning.tasks.catalogue import blaming_user_code
-from uav_learning.tasks.hooks import trace_hooks
-from uav_learning.tasks.task import Task
-from uav_learning.tracing.symbols import Symbol, ancestors
+from uav_learning.maths import ZERO, Draws
+from uav_learning.tasks.hooks import hook_arguments
+from uav_learning.tasks.task import Goal, Task
+from uav_learning.tasks.user_code import blaming_user_code
+from uav_learning.tracing.branches import trace_call
+from uav_learning.tracing.program import program_of
+from uav_learning.tracing.symbols import Symbol
 from uav_learning.tracing.trees import leaves
+from uav_learning.vehicles.rigid_body import State
 
 ROUNDING_NOISE = 1e-14
 
@@ -22,22 +26,23 @@ def fingerprint(task: Task) -> str:
     names and layout. The airframe, the profile and `practice` count wherever the hooks read them.
     """
     with blaming_user_code(type(task)):
-        hooks = trace_hooks(task)
-        results = {name: leaves(tree) for name, tree in (hooks | _settings(task)).items()}
-    symbols = [each for each in leaves(results) if isinstance(each, Symbol)]
-    # A symbol's hash is made of its inputs' hashes, so the order of recording does not matter.
-    hashes: dict[int, str] = {}
+        results = {"start": trace_call(task.start, Draws.seeded(0))}
+        for name, arguments in hook_arguments(State(ZERO), Goal(ZERO), results["start"][1]).items():
+            results[name] = trace_call(getattr(task, name), *arguments)
+    results |= _settings(task)
+    parts = (_digest(name, expression_hash(results[name])) for name in sorted(results))
+    return _digest(*parts, *results["observe"])
 
-    def described(value: Any) -> str:
-        if not isinstance(value, Symbol):
-            return _rounded(value)
-        return _rounded(value.literal) if value.operation == "constant" else hashes[value.index]
 
-    for symbol in ancestors(symbols):
-        inputs = map(described, symbol.inputs)
-        hashes[symbol.index] = _digest(symbol.operation, _rounded(symbol.literal), *inputs)
-    parts = (_digest(name, *map(described, results[name])) for name in sorted(results))
-    return _digest(*parts, *hooks["observe"])
+def expression_hash(result: Any) -> str:
+    """Each operation is hashed with its inputs' hashes, so the order of recording is ignored."""
+    program, places = program_of([each for each in leaves(result) if isinstance(each, Symbol)])
+    hashes: list[str] = []
+    for operation, _, inputs, literal in program:
+        hashes.append(_digest(operation, _rounded(literal), *(hashes[place] for place in inputs)))
+    return _digest(
+        *(hashes[places[x.index]] if isinstance(x, Symbol) else _rounded(x) for x in leaves(result))
+    )
 
 
 def _settings(task: Task) -> dict[str, Any]:

@@ -1,10 +1,12 @@
 """Running a method down every branch."""
 
+import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from uav_learning.maths import Draws
-from uav_learning.tracing.symbols import Graph
+from uav_learning.tracing.symbols import FLOAT, Graph, Symbol
+from uav_learning.tracing.trees import map_leaves
 
 
 def down_every_branch(graph: Graph, method: Callable[..., Any], *arguments: Any) -> Any:
@@ -24,3 +26,32 @@ def down_every_branch(graph: Graph, method: Callable[..., Any], *arguments: Any)
     merged = graph.all_paths(one_path)
     rng.drawn = max(reached)
     return merged
+
+
+def trace_call(method: Callable[..., Any], *arguments: Any) -> Any:
+    """What `method` gives for any arguments shaped like these, in a graph of its own."""
+    graph, places = _Outline(), itertools.count()
+
+    def stand_in(leaf: Any) -> Any:
+        if isinstance(leaf, Draws):
+            return _SymbolicDraws(graph)
+        return graph.node("input", FLOAT, literal=next(places))
+
+    with graph.exactly():
+        return down_every_branch(graph, method, *map_leaves(stand_in, arguments))
+
+
+class _Outline(Graph):
+    """Records `exp` as `exp`, whichever series the engine would compute it by."""
+
+    def call(self, function: str, *arguments: Any) -> Symbol:
+        return self.node(function.removesuffix("_of_positive"), FLOAT, *map(self.symbol, arguments))
+
+
+class _SymbolicDraws(Draws):
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self.drawn = graph, 0
+
+    def _unit(self) -> float:
+        self.drawn += 1
+        return cast(float, self._graph.node("draw", FLOAT, literal=self.drawn))

@@ -13,7 +13,8 @@ EXPONENT_BIAS = 127
 
 
 def exp(x: Any) -> Any:
-    doublings = clip(x / math.log(2.0), -100.0, 127.0)
+    # The two ends of this range are the exponents of zero and of infinity.
+    doublings = clip(x / math.log(2.0), -EXPONENT_BIAS, EXPONENT_BIAS + 1)
     whole: Any = floor(doublings + 0.5)
     series = (math.log(2.0) ** power / math.factorial(power) for power in range(7))
     exponent = (whole + EXPONENT_BIAS).instruction("to_integer", "bits") << MANTISSA_BITS
@@ -21,6 +22,11 @@ def exp(x: Any) -> Any:
 
 
 def log(x: Any) -> Any:
+    at_the_ends = where(x == 0.0, -math.inf, where(x > 0.0, math.inf, math.nan))
+    return where((x > 0.0) & (x < math.inf), log_of_positive(x), at_the_ends)
+
+
+def log_of_positive(x: Any) -> Any:
     # Split x into 2**exponent times a mantissa near one, where the series is short.
     biased = (x * math.sqrt(2.0)).bits() >> MANTISSA_BITS
     mantissa = (x.bits() - ((biased - EXPONENT_BIAS) << MANTISSA_BITS)).bits_as_float()

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import functools
-import math
-import operator
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from uav_learning.maths.scalars import Traced
-from uav_learning.tracing import elementary
+from uav_learning.tracing import elementary, operators
 from uav_learning.tracing.trees import map_leaves
 
 FLOAT, BOOL, BITS = "float", "bool", "bits"
@@ -26,9 +24,10 @@ class Graph:
     def __init__(self) -> None:
         self._nodes: dict[tuple[Any, ...], Symbol] = {}
         self._path: _Path | None = None
+        self.is_exact = False
 
     def node(self, operation: str, kind: str, *inputs: Symbol, literal: Any = None) -> Symbol:
-        key = (operation, kind, literal, *(symbol.index for symbol in inputs))
+        key = (operation, kind, repr(literal), *(symbol.index for symbol in inputs))
         if key not in self._nodes:
             self._nodes[key] = Symbol(self, len(self._nodes), operation, kind, inputs, literal)
         return self._nodes[key]
@@ -52,6 +51,15 @@ class Graph:
             )
 
         return map_leaves(choose, if_true, if_false)
+
+    @contextlib.contextmanager
+    def exactly(self) -> Iterator[None]:
+        """Go without the shortcuts that can change a result: `NaN * 0`, or `41 / 41`."""
+        was_exact, self.is_exact = self.is_exact, True
+        try:
+            yield
+        finally:
+            self.is_exact = was_exact
 
     def call(self, function: str, *arguments: Any) -> Any:
         """One of the `elementary` functions."""
@@ -81,18 +89,6 @@ class Graph:
             return explore([])
         finally:
             self._path = None
-
-
-def ancestors(results: list[Symbol]) -> list[Symbol]:
-    """All that the results depend on, in the order that it was computed."""
-    found: dict[int, Symbol] = {}
-    waiting = list(results)
-    while waiting:
-        symbol = waiting.pop()
-        if symbol.index not in found:
-            found[symbol.index] = symbol
-            waiting.extend(symbol.inputs)
-    return [found[index] for index in sorted(found)]
 
 
 class _Path:
@@ -131,11 +127,12 @@ def _arithmetic(operation: str, a: Any, b: Any) -> Any:
         a = a.instruction("to_float")
     graph = (a if isinstance(a, Symbol) else b).graph
     kind = BITS if BITS in (_kind_of(a), _kind_of(b)) else FLOAT
-    # Formulas are general, and a given airframe makes many of their terms vanish.
-    if operation == "mul" and (_is_literal(a, 0) or _is_literal(b, 0)):
-        return 0.0
-    if operation == "div" and not isinstance(b, Symbol):
-        operation, b = "mul", 1.0 / b
+    if not graph.is_exact:
+        # Formulas are general, and a given airframe makes many of their terms vanish.
+        if operation == "mul" and (_is_literal(a, 0) or _is_literal(b, 0)):
+            return 0.0
+        if operation == "div" and not isinstance(b, Symbol) and b != 0:
+            operation, b = "mul", 1.0 / b
     identity = {"add": 0, "sub": 0, "mul": 1}.get(operation)
     if identity is not None and _is_literal(b, identity):
         return graph.symbol(a, kind)
@@ -155,9 +152,30 @@ def _comparison(relation: str) -> Callable[..., Any]:
     return compare
 
 
+def _may_be_truth(value: Any) -> bool:
+    if not isinstance(value, Symbol):
+        return isinstance(value, bool) or type(value).__name__ in ("bool", "bool_")  # NumPy's
+    # A truth value that was stored, as in a plan, comes back as a float.
+    is_stored = not value.inputs or value.operation == "select"
+    return value.kind == BOOL or is_stored or not value.graph.is_exact
+
+
+def _divmod(a: Any, b: Any) -> tuple[Any, Any]:
+    graph = (a if isinstance(a, Symbol) else b).graph
+    a, b = graph.symbol(a), graph.symbol(b)
+    return operators.quotient_and_remainder(a, b, graph.node("rem", FLOAT, a, b))
+
+
 def _bitwise(operation: str) -> Callable[..., Any]:
     def combine(a: Symbol, b: Any) -> Symbol:
         kind = BITS if a.kind == BITS else BOOL
+        if kind == BOOL and (
+            operation in ("shl", "shr") or not (_may_be_truth(a) and _may_be_truth(b))
+        ):
+            raise NotCompilableError(
+                "`&`, `|` and `^` take only truth values, and shifts do not compile; "
+                "put each comparison in brackets"
+            )
         return a.graph.node(operation, kind, a.graph.symbol(a, kind), a.graph.symbol(b, kind))
 
     return combine
@@ -188,7 +206,9 @@ class Symbol(Traced):
     __eq__, __ne__ = map(_comparison, ("==", "!="))
     __and__ = __rand__ = _bitwise("and")
     __or__ = __ror__ = _bitwise("or")
-    __xor__, __lshift__, __rshift__ = map(_bitwise, ("xor", "shl", "shr"))
+    __xor__ = __rxor__ = _bitwise("xor")
+    __lshift__, __rshift__ = map(_bitwise, ("shl", "shr"))
+    __pow__, __divmod__ = operators.power, _divmod
 
     def __neg__(self) -> Symbol:
         return self.instruction("neg")
@@ -196,20 +216,26 @@ class Symbol(Traced):
     def __abs__(self) -> Symbol:
         return self.instruction("fabs")
 
+    def __pos__(self) -> Symbol:
+        return self.graph.symbol(self)
+
+    def __invert__(self) -> Symbol:
+        raise NotCompilableError("in Python `~True` is -2, which is true too; use `not`")
+
     def __floordiv__(self, divisor: Any) -> Any:
-        return (self / divisor).instruction("floor")
+        return _divmod(self, divisor)[0]
+
+    def __rfloordiv__(self, dividend: Any) -> Any:
+        return _divmod(dividend, self)[0]
 
     def __mod__(self, divisor: Any) -> Any:
-        return self - divisor * (self // divisor)
+        return _divmod(self, divisor)[1]
+
+    def __rmod__(self, dividend: Any) -> Any:
+        return _divmod(dividend, self)[1]
 
     def __rpow__(self, base: float) -> Any:
-        return self.graph.call("exp", self * math.log(base))
-
-    def __pow__(self, exponent: Any) -> Any:
-        if isinstance(exponent, Symbol) or exponent != int(exponent):
-            return self.graph.call("exp", self.graph.call("log", self) * exponent)
-        power = functools.reduce(operator.mul, [self] * abs(int(exponent)), 1.0)
-        return power if exponent >= 0 else 1.0 / power
+        return operators.power(self.graph.symbol(base), self)
 
     def __bool__(self) -> bool:
         return self.graph.decide(self)

@@ -1,0 +1,84 @@
+"""Running a user's task file, with the modules that lie beside it.
+
+Each load is a new package whose folder is the file's. So two tasks may each have a `helper.py`,
+an edit is seen by the next load, and nothing is added to `sys.path`.
+"""
+
+import builtins
+import functools
+import importlib.util
+import sys
+import types
+import uuid
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from typing import Any
+
+from uav_learning.errors import concerning
+from uav_learning.files.text import read_text
+from uav_learning.tasks.user_code import blaming
+
+PREFIX = "uav_learning_task_"
+
+
+def load_module(path: Path) -> types.ModuleType:
+    with concerning(path):
+        source = read_text(path)
+    package = types.ModuleType(PREFIX + uuid.uuid4().hex)
+    package.__path__ = [str(path.expanduser().resolve().parent)]
+    module = types.ModuleType(f"{package.__name__}.{path.stem.replace('.', '_')}")
+    module.__file__, module.__package__ = str(path), package.__name__
+    sys.modules.update({package.__name__: package, module.__name__: module})
+    if _Finder not in sys.meta_path:
+        sys.meta_path.insert(0, _Finder)
+    importlib.invalidate_caches()
+    with blaming(module.__name__, str(path)):
+        _run(module, source)
+    return module
+
+
+def _run(module: types.ModuleType, source: str | bytes) -> None:
+    package = sys.modules[module.__name__.partition(".")[0]]
+    own_import = functools.partial(_import, package)
+    vars(module)["__builtins__"] = vars(builtins) | {"__import__": own_import}
+    exec(compile(source, str(module.__file__), "exec"), vars(module))
+
+
+def _import(
+    package: types.ModuleType,
+    name: str,
+    globals: Any = None,
+    locals: Any = None,
+    fromlist: Any = (),
+    level: int = 0,
+) -> types.ModuleType:
+    """The `import` statement of a user's modules, which looks beside the task's file first."""
+    top = name.partition(".")[0]
+    if level or not _is_beside(top, Path(package.__path__[0])):
+        return __import__(name, globals, locals, fromlist, level)
+    module = __import__(f"{package.__name__}.{name}", fromlist=fromlist)
+    return module if fromlist else sys.modules[f"{package.__name__}.{top}"]
+
+
+def _is_beside(name: str, folder: Path) -> bool:
+    if name == "uav_learning" or name in sys.stdlib_module_names:
+        return False
+    if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
+        return True
+    # As in Python, a bare folder does not hide an installed module of its name.
+    return (folder / name).is_dir() and not getattr(importlib.util.find_spec(name), "origin", None)
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name.startswith(PREFIX) else None
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _Loader(name, spec.loader.path)
+        return spec
+
+
+class _Loader(SourceFileLoader):
+    def exec_module(self, module: types.ModuleType) -> None:
+        # Cached bytecode would miss an edit of the same length within the same second.
+        _run(module, self.get_data(self.path))

@@ -44,6 +44,7 @@ setup(
         "matplotlib>=3.6",
         "numba>=0.60",
         "numpy>=1.26",
+        "pymavlink>=2.4.40",
         "pyulog>=1.1",
         "pyyaml>=5.4",
         "scipy>=1.11",

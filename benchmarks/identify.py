@@ -69,7 +69,7 @@ def accuracy(name: str, results: list[Trial]) -> str:
 def write_large_log(megabytes: float, path: Path) -> None:
     """Every message is one that the fit reads, which is the slowest that a log can be."""
     frame, rows = flights.calm_flight(0)
-    topics = ulog_files.topics_of(rows)
+    topics = ulog_files.topics_of(frame, rows)
     minutes = megabytes * 1e6 / ulog_files.write_ulog(path, frame, topics).stat().st_size
     ulog_files.write_ulog(path, frame, ulog_files.joined(*[topics] * math.ceil(minutes)))
 

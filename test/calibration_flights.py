@@ -11,12 +11,14 @@ import numpy as np
 from scipy.optimize import brentq
 
 from uav_learning.autopilots.rate_loop import RateGains, RateSetpoint
+from uav_learning.flight.calibration import DURATION_S, offset_at
 from uav_learning.flight.log import LogWriter
 from uav_learning.maths import UP, ZERO, Draws, Vec3
-from uav_learning.simulation.plants import FlightPlant
+from uav_learning.simulation.plants import RATE_LOOP_PERIOD_S, FlightPlant
 from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
+from uav_learning.vehicles.rotors import bend
 
 # Seconds, then the sticks as a velocity and a rate of turn: the flight of docs/identify.md.
 CALIBRATION = [
@@ -28,6 +30,7 @@ CALIBRATION = [
     (1.0, ZERO, 0.0),
 ]
 HOVERING = [(40.0, ZERO, 0.0)]
+VELOCITY_GAINS, TRIM_GAINS = Vec3(1.8, 1.8, 3.5), Vec3(0.4, 0.4, 2.0)
 
 
 class Row(NamedTuple):
@@ -73,11 +76,32 @@ def position_mode(frame, sticks):
     for duration_s, velocity_mps, turn_radps in sticks:
         for _ in range(round(duration_s / CONTROL_PERIOD_S)):
             error_mps = (velocity_mps - state.velocity_mps).clipped(Vec3(3.0, 3.0, 1.2))
-            trim_mps2 += error_mps.times(Vec3(0.4, 0.4, 2.0)) * CONTROL_PERIOD_S
-            wanted = state.attitude.to_body(trim_mps2 + error_mps.times(Vec3(1.8, 1.8, 3.5)))
-            rates_radps = UP.cross(wanted) * (4.0 / wanted.norm()) + UP * turn_radps
-            throttle = frame.throttle(frame.mass_kg * max(wanted.z, 2.5))
-            state = yield RateSetpoint(rates_radps, throttle / frame.angle_boost(state))
+            trim_mps2 += error_mps.times(TRIM_GAINS) * CONTROL_PERIOD_S
+            wanted_mps2 = trim_mps2 + error_mps.times(VELOCITY_GAINS)
+            state = yield attitude_control(frame, state, wanted_mps2, turn_radps)
+
+
+def calibrating(frame):
+    """The same cascade under a position loop, flying the bridge's calibration flight."""
+    state, trim_mps2 = (yield), UP * GRAVITY_MPS2
+    start_m = state.position_m
+    for time_s in np.arange(0.0, DURATION_S, CONTROL_PERIOD_S).tolist():
+        goal = offset_at(time_s)
+        error_mps = (
+            goal.velocity_mps - state.velocity_mps + start_m + goal.position_m - state.position_m
+        )
+        trim_mps2 += error_mps.times(TRIM_GAINS) * CONTROL_PERIOD_S
+        wanted_mps2 = trim_mps2 + goal.acceleration_mps2 + error_mps.times(VELOCITY_GAINS)
+        nose = state.attitude.to_world(Vec3(1.0, 0.0, 0.0))
+        turn_radps = 1.2 * (goal.heading_rad - math.atan2(nose.y, nose.x))
+        state = yield attitude_control(frame, state, wanted_mps2, turn_radps)
+
+
+def attitude_control(frame, state, wanted_mps2, turn_radps):
+    wanted = state.attitude.to_body(wanted_mps2)
+    rates_radps = UP.cross(wanted) * (4.0 / wanted.norm()) + UP * turn_radps
+    throttle = frame.throttle(frame.mass_kg * max(wanted.z, 2.5))
+    return RateSetpoint(rates_radps, throttle / frame.angle_boost(state))
 
 
 def fly(frame, seed, pilot=None, conditions=None):
@@ -103,6 +127,28 @@ def in_calm(frame):
 def calm_flight(seed):
     frame = in_calm(random_airframe(seed))
     return frame, fly(frame, seed)
+
+
+def specific_force_mps2(rows):
+    felt = np.gradient([row.flight.body.velocity_mps for row in rows], CONTROL_PERIOD_S, axis=0)
+    return np.array(
+        [
+            row.flight.body.attitude.to_body(UP * GRAVITY_MPS2 + Vec3(*each))
+            for row, each in zip(rows, felt, strict=True)
+        ]
+    )
+
+
+def mixer_inputs(frame, row):
+    """The throttle and the torque of the autopilot's next step, worked back from its motors."""
+    flight = row.flight
+    _, speeds = frame.autopilot_step(
+        flight.loop, flight.link.held, flight.body, 1.0, RATE_LOOP_PERIOD_S
+    )
+    commands = bend(
+        (np.array(speeds) - frame.idle_speed) / (1 - frame.idle_speed), frame.thrust_expo
+    )
+    return np.linalg.lstsq([(1.0, *share) for share in frame.mix], commands, rcond=None)[0]
 
 
 def truth(frame, rows):

@@ -163,7 +163,32 @@ def test_a_response_that_does_not_follow_its_setpoint_is_unknown():
     shifted = np.column_stack([np.roll(rates[:, 0], 333), rates[:, 1:]])
     found = identify(dataclasses.replace(record, rates_radps=Series(times_s, shifted)))
     assert set(found.turns) == {"pitch", "yaw"}
-    assert "roll response is unknown (no clear fit" in found.advice[0]
+    assert "roll response is unknown (the fit explains" in found.advice[0]
+
+
+def test_a_close_fit_that_needs_an_unlikely_value_says_so():
+    frame, rows = flights.calm_flight(0)
+    record = record_of(frame, rows)
+    gains = record.tuning.rate_gains
+    times_s = record.setpoint.times_s
+    torque = np.array([flights.mixer_inputs(frame, row)[1:] for row in rows])
+    tuned = record.tuning._replace(
+        rate_gains=dataclasses.replace(gains, p=gains.p.times(Vec3(100.0, 1.0, 1.0)))
+    )
+    found = identify(
+        dataclasses.replace(record, torque=Series(times_s, torque), tuning=tuned, origin="onboard")
+    )
+    assert found.checks["roll"].explained > 0.9
+    assert "(it fits only with an unlikely roll_authority_radps2)" in found.advice[0]
+
+
+@pytest.mark.parametrize("origin", ["sent", "reported"])
+def test_an_answer_that_is_logged_before_its_setpoint_gives_no_negative_dead_time(origin):
+    frame, rows = flights.calm_flight(0)
+    record, late_s = record_of(frame, rows), rows[0].flight.conditions.delay_s + 0.01
+    late = record.setpoint._replace(times_s=record.setpoint.times_s + late_s)
+    turn = identify(dataclasses.replace(record, setpoint=late, origin=origin)).turns["roll"]
+    assert turn.delay_s is None if origin == "reported" else turn.delay_s.low == 0.0
 
 
 def test_a_vehicle_that_is_held_still_is_refused():

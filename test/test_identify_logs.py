@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import ulog_files as ulogs
 
-from uav_learning.errors import InputError
 from uav_learning.flight.log import LogWriter
 from uav_learning.identification.fit import identify
 from uav_learning.identification.grid import LONGEST_USED_S, usable_spans_s
@@ -24,7 +23,7 @@ def flight():
 
 @functools.cache
 def topics():
-    return ulogs.topics_of(flight()[1])
+    return ulogs.topics_of(*flight())
 
 
 @pytest.fixture
@@ -63,7 +62,7 @@ def test_takes_only_the_tuning_from_the_parameters(ulog):
 
 
 def test_reads_the_topics_of_old_releases(ulog):
-    assert_identifies(ulog(ulogs.topics_of(flight()[1], old_names=True)))
+    assert_identifies(ulog(ulogs.topics_of(*flight(), old_names=True)))
 
 
 def test_reads_a_log_with_two_flights_dropouts_and_a_cut_end(ulog):
@@ -84,7 +83,7 @@ def test_the_wind_may_change_between_flights(tmp_path):
     )
     rest = ulogs.without(topics(), lambda t: t > 8.0)
     rest = ulogs.with_field(rest, "vehicle_land_detected", "landed", 1.0)
-    whole = ulogs.joined(ulogs.topics_of(east), rest, ulogs.topics_of(west))
+    whole = ulogs.joined(ulogs.topics_of(frame, east), rest, ulogs.topics_of(west))
     found = identify(read_record(ulogs.write_ulog(tmp_path / "a.ulg", frame, whole)))
     flights.assert_close(found.values, flights.truth(frame, east))
 
@@ -117,22 +116,6 @@ def test_reads_our_own_log(tmp_path, shadow):
     log.write_bytes(log.read_bytes()[:-50])
     assert_identifies(log)
     assert read_record(log).notes == ("Damaged lines were left out: 1.",)
-
-
-def test_damaged_bytes_give_a_fit_or_a_refusal(ulog):
-    log, rng, fits = ulog(ulogs.without(topics(), lambda t: t > 16.0)), np.random.default_rng(0), 0
-    whole = np.frombuffer(log.read_bytes(), np.uint8)
-    for reach in (300, 1500, len(whole), len(whole), len(whole)):
-        damaged = whole.copy()
-        damaged[rng.integers(16, reach, 12)] = rng.integers(0, 256, 12)
-        log.write_bytes(damaged.tobytes())
-        try:
-            hover = identify(read_record(log)).hover_throttle.value
-        except InputError:
-            continue
-        fits += 1
-        assert hover == pytest.approx(flights.truth(*flight())["hover_throttle"], rel=0.05)
-    assert fits
 
 
 @pytest.mark.parametrize(

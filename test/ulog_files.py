@@ -1,20 +1,16 @@
-"""Writes simulated flights as ULogs, with the topics and rates of PX4's default logging."""
+"""Writes simulated flights as ULogs, with the topics and rates that PX4 logs on hardware."""
 
 import struct
 
 import numpy as np
-from calibration_flights import parameters
-
-from uav_learning.maths import UP, Vec3
-from uav_learning.tasks.task import CONTROL_PERIOD_S
-from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
+from calibration_flights import mixer_inputs, parameters, specific_force_mps2
 
 BOOT_S = 100.0
 FLIP = np.array([1.0, -1.0, -1.0])
 HOME = {"ref_lat": 47.397742, "ref_lon": 8.545594, "ref_alt": 488.25}
 
 
-def topics_of(rows, old_names=False):
+def topics_of(frame, rows, old_names=False):
     """For each topic, its times and its fields. Old names are those from before PX4 1.9."""
     times_s = np.array([row.time_s for row in rows])
     position, velocity, attitude, rates = (
@@ -22,29 +18,28 @@ def topics_of(rows, old_names=False):
     )
     setpoint = np.array([row.followed.rates_radps for row in rows]) * FLIP
     throttle = np.array([row.followed.throttle for row in rows])
-    felt = np.gradient([row.flight.body.velocity_mps for row in rows], CONTROL_PERIOD_S, axis=0)
-    force = [
-        row.flight.body.attitude.to_body(UP * GRAVITY_MPS2 + Vec3(*each))
-        for row, each in zip(rows, felt, strict=True)
-    ]
+    force = specific_force_mps2(rows)
     thrust = {"thrust": throttle} if old_names else {"thrust_body": np.outer(throttle, (0, 0, -1))}
     spin = dict(zip(("rollspeed", "pitchspeed", "yawspeed"), (rates * FLIP).T, strict=True))
     local = dict(zip("xyz", (position * FLIP + (1234.0, 5678.0, 0.0)).T, strict=True))
     local |= dict(zip(("vx", "vy", "vz"), (velocity * FLIP).T, strict=True))
+    turned = {"q": attitude * (1.0, *FLIP)}
     topics = {
         "vehicle_rates_setpoint": (
             1,
             dict(zip(("roll", "pitch", "yaw"), setpoint.T, strict=True)) | thrust,
         ),
-        "vehicle_attitude": (1, {"q": attitude * (1.0, *FLIP)} | (spin if old_names else {})),
+        "vehicle_attitude": (1, turned | spin) if old_names else (3, turned),  # just under 20 Hz
         "vehicle_local_position": (5, local | HOME | {"v_xy_valid": 1, "xy_global": 1}),
         "vehicle_status": (25, {"arming_state": 2}),
         "vehicle_land_detected": (25, {"landed": 0}),
     }
     if not old_names:
         bias_mps2 = (0.1, -0.1, 0.4)
-        imu = {"gyro_rad": rates * FLIP, "accelerometer_m_s2": np.array(force) * FLIP + bias_mps2}
+        imu = {"gyro_rad": rates * FLIP, "accelerometer_m_s2": force * FLIP + bias_mps2}
         topics["sensor_combined"] = (1, imu)
+        torque = np.array([mixer_inputs(frame, row)[1:] for row in rows])
+        topics["vehicle_torque_setpoint"] = (1, {"xyz": torque * FLIP})
 
     def column(value, every):
         return (np.full(len(rows), float(value)) if np.isscalar(value) else value)[::every]

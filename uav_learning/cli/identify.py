@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("log", help="a PX4 ULog, or a flight log of the bridge")
+    parser.add_argument("log", help="a PX4 .ulg, an ArduCopter .bin, or a log of the bridge")
     parser.add_argument("--mass", type=float, metavar="KG", help="default: assumed")
     parser.add_argument(
         "--arm-length", type=float, metavar="M", help="centre to motor; default: assumed"

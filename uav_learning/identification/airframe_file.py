@@ -153,7 +153,8 @@ def _envelope(found: Identification) -> dict[str, Any]:
     """Thrust, delay and noise are only ever widened: one flight does not show their worst."""
     usual, hover = Envelope(), found.hover_throttle
     tilts = [found.turns[axis] for axis in AXES[:2] if axis in found.turns]
-    dead_s = max((turn.delay_s.high for turn in tilts), default=0.0)
+    delays_s = [turn.delay_s for turn in tilts if turn.delay_s]
+    dead_s = max((delay_s.high for delay_s in delays_s), default=0.0)
     ranges: dict[str, Any] = {"rate_gain_scale": UNKNOWN_GAIN_SCALE}
     if _knows_tilt(found):
         ranges["rate_gain_scale"] = _scale("rate_gain_scale", *(t.gain_per_s for t in tilts))
@@ -161,7 +162,7 @@ def _envelope(found: Identification) -> dict[str, Any]:
         ranges["drag_scale"] = _scale("drag_scale", found.drag_per_s)
     if lag := found.motor_lag_s:
         # The simulator has no dead time inside the rate loop, so slower motors stand in for it.
-        inside_s = [turn.delay_s.value for turn in tilts if found.record.origin == "onboard"]
+        inside_s = [delay_s.value for delay_s in delays_s if found.record.origin == "onboard"]
         slowest = lag._replace(high=lag.high + max([0.0, *inside_s]))
         ranges["motor_lag_scale"] = _scale("motor_lag_scale", slowest)
     if found.record.origin == "sent" and dead_s * DELAY_MARGIN > usual.delay_s.high:

@@ -4,13 +4,13 @@ import numpy as np
 
 from uav_learning.identification.criteria import InBand
 from uav_learning.identification.response import Response
-from uav_learning.identification.solver import Check, Estimate
+from uav_learning.identification.solver import Check, Estimate, misfit
 from uav_learning.identification.windows import FEWEST_WINDOWS, Windows
 
 WINDOW_STEPS = 512
 CHECK_BAND_HZ = (0.1, 0.7)
 LEAST_SPEED_CHANGE_MPS = 0.5  # any slower, and it is gusts that move the vehicle
-LEAST_EXPLAINED = 0.3
+LEAST_DRAG_EXPLAINED = 0.3
 VELOCITY_ERROR_MPS = 0.3  # a wandering estimate makes drag look smaller than it is
 
 
@@ -22,7 +22,7 @@ def checked_drag(response: Response) -> tuple[Estimate | None, Check | None]:
     if is_telling.sum() < FEWEST_WINDOWS:
         return None, None
     check = motion.check(InBand(windows.where(is_telling), CHECK_BAND_HZ), columns=2)
-    if not (motion.is_plausible and check.explained >= LEAST_EXPLAINED):
+    if misfit(motion, check, LEAST_DRAG_EXPLAINED):
         return None, check
     shrinkage = VELOCITY_ERROR_MPS**2 / np.mean(changes_mps[is_telling] ** 2)
     return motion.estimates["drag_per_s"].widened(shrinkage), check

@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from uav_learning.flight.network import Array
-from uav_learning.identification.drag import checked_drag
+from uav_learning.identification.drag import LEAST_DRAG_EXPLAINED, checked_drag
 from uav_learning.identification.grid import STEP_S, on_grid
 from uav_learning.identification.hover import hover_span
 from uav_learning.identification.noise import fit_noise
 from uav_learning.identification.priors import DRAG, THRUST
 from uav_learning.identification.record import AXES, Record
 from uav_learning.identification.response import (
-    SLOWEST_RATE_HZ,
     Response,
     fit_response,
+    is_too_slow,
     logged_rate_hz,
 )
-from uav_learning.identification.solver import Check, Estimate
+from uav_learning.identification.solver import Check, Estimate, misfit
 from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
@@ -29,9 +29,13 @@ REPORTED_ERROR = 0.08  # a report of the autopilot's target does not say just wh
 MOST_CLIPPED = 0.5
 LAG_ERROR_S = 0.002
 DELAY_ERROR_S = 0.002
-SMALL_DRAG_PER_S = 0.15
+SHORTEST_LAG_S = 0.002  # that an airframe file takes
+# An interval this narrow is telling, however small the value in it.
+SMALL_LAG_S, SMALL_DRAG_PER_S = 0.012, 0.15
 SHORT_PIECE_S = 8.0
 WIDEST_SHARE = 0.5  # a wider interval says no more than the default does
+
+VAGUE = f"its interval is wider than ±{WIDEST_SHARE:.0%}"
 
 MANOEUVRES = {
     DRAG: ("Drag", "With a position fix, fly to and fro at 4 m/s, reversing every 2 s"),
@@ -46,7 +50,7 @@ class Turn(NamedTuple):
     """One axis of the rate loop."""
 
     gain_per_s: Estimate  # angular acceleration for each unit of rate error, in hover
-    delay_s: Estimate  # dead time, beyond the motors' lag
+    delay_s: Estimate | None  # dead time, beyond the motors' lag
     damping_per_s: Estimate
 
 
@@ -65,6 +69,7 @@ class Identification:
     turns: dict[str, Turn]  # of the axes that are known
     noise: dict[str, Estimate | None]
     checks: dict[str, Check]
+    doubts: dict[str, str]  # why a channel that was fitted is unknown
 
     @property
     def used_s(self) -> float:
@@ -93,29 +98,41 @@ def identify(record: Record) -> Identification:
     """Raises `InputError` for a record that does not even tell the hover throttle."""
     grid = on_grid(record)
     response = fit_response(record, grid)
-    hover, lag_s = response.motion.estimates["hover_throttle"], response.motor_lag_s
+    hover = response.motion.estimates["hover_throttle"]
     span = hover_span(response.vehicle, response.free_flight)  # a mean outside it is in doubt
     drag_per_s, drag_check = checked_drag(response)
-    checks = {DRAG: drag_check} if drag_check else {}
+    checks = {name: channel.check for name, channel in response.channels.items()}
+    doubts = {name: _doubt(response, name) for name in checks}
+    if drag_check:
+        checks[DRAG] = drag_check
+        doubts[DRAG] = misfit(response.motion, drag_check, LEAST_DRAG_EXPLAINED) or VAGUE
     return Identification(
         record,
         grid.times_s,
         hover.widened(HOVER_ERROR, amount=hover.value - float(np.clip(hover.value, *span))),
         span,
         _if_telling(_thrust_slope_mps2(response)),
-        _if_telling(lag_s and lag_s.widened(_timing_error(record), LAG_ERROR_S)),
+        _motor_lag_s(response),
         _if_telling(drag_per_s and drag_per_s.widened(MODEL_ERROR)),
         _if_telling(_vertical_drag_per_s(response), SMALL_DRAG_PER_S),
         {axis: turn for axis in AXES if (turn := _turn(response, axis))},
         fit_noise(record, grid),
-        checks | {name: channel.check for name, channel in response.channels.items()},
+        checks,
+        doubts,
     )
+
+
+def _motor_lag_s(response: Response) -> Estimate | None:
+    if not (lag_s := response.motor_lag_s):
+        return None
+    lag_s = lag_s.widened(_timing_error(response.vehicle.record), LAG_ERROR_S)
+    return _if_telling(lag_s.at_least(SHORTEST_LAG_S), SMALL_LAG_S)
 
 
 def _vertical_drag_per_s(response: Response) -> Estimate | None:
     """A tilted vehicle feels it in level flight too, so it needs a position fix."""
     motion, has_fix = response.motion, response.vehicle.grid.navigating.mean() > 0.9
-    if not (has_fix and motion.is_plausible and response.passed(THRUST)):
+    if motion.implausible or not (has_fix and response.passed(THRUST)):
         return None
     return motion.estimates["vertical_drag_per_s"].widened(MODEL_ERROR)
 
@@ -143,24 +160,36 @@ def _turn(response: Response, axis: str) -> Turn | None:
         return None
     gain = estimates[f"{axis}_authority_radps2"].scaled(gains.p[AXES.index(axis)])
     clipped = response.vehicle.motors.clipped_share(axis, response.vehicle.assumed)
+    delay_s = estimates[f"{axis}_delay_s"].widened(amount=DELAY_ERROR_S)
     turn = Turn(
         gain.widened(_timing_error(record)).widened(clipped / 2),
-        estimates[f"{axis}_delay_s"].widened(amount=DELAY_ERROR_S),
+        # A report of the target comes late itself, by a time that the log does not hold.
+        None if record.origin == "reported" else delay_s.at_least(0.0),
         estimates[f"{axis}_damping_per_s"],
     )
     return turn if _if_telling(turn.gain_per_s) and clipped < MOST_CLIPPED else None
 
 
+def _doubt(response: Response, name: str) -> str:
+    """What to blame, if this channel gives no value."""
+    if cause := response.channels[name].misfit:
+        return cause
+    vehicle = response.vehicle
+    if name in AXES and vehicle.motors.clipped_share(name, vehicle.assumed) >= MOST_CLIPPED:
+        return "the motors were at their limits, so fly it more gently"
+    return VAGUE
+
+
 def _advice(found: Identification) -> list[str]:
     record, advice, tried = found.record, [], [DRAG, THRUST]
-    if (rate_hz := logged_rate_hz(record)) < SLOWEST_RATE_HZ:
+    if is_too_slow(record):
         tried.remove(THRUST)
         advice.append(
-            f"Setpoints or rates are logged at {rate_hz:.0f} Hz, too slowly to show the motors. "
-            "Use a ULog with SDLOG_PROFILE set to 17, or raise the streams to 50 Hz."
+            f"Setpoints or rates are logged at {logged_rate_hz(record):.0f} Hz, too slowly to show "
+            "the motors. Use the autopilot's own log, with its default logging or faster."
         )
     elif not record.tuning.rate_gains:
-        advice.append("The log holds no rate gains, so the rate loop is unknown. Use the ULog.")
+        advice.append("The log's parameters hold no rate gains, so the rate loop is unknown.")
     else:
         tried += AXES
         if not found.motor_lag_s:
@@ -172,8 +201,6 @@ def _advice(found: Identification) -> list[str]:
             "to show much. Against dropouts, use a faster SD card or link."
         )
     for name in itertools.filterfalse(found.known, tried):
-        cause = "too little of it in this flight"
-        if name in found.checks:
-            cause = f"no clear fit, explaining {max(found.checks[name].explained, 0.0):.0%}"
+        cause = found.doubts.get(name, "too little of it in this flight")
         advice.append(f"{MANOEUVRES[name][0]} is unknown ({cause}). {MANOEUVRES[name][1]}.")
     return advice

@@ -9,9 +9,9 @@ MOTOR_LAG_S = Prior(0.04, 0.8, is_ratio=True)
 USUAL_GAINS_PER_S = (25.0, 25.0, 5.0)
 # The dead time between a recorded setpoint and the measured answer.
 DELAYS_S = {
-    "onboard": Prior(0.005, 0.008),
-    "sent": Prior(0.03, 0.04),
-    "reported": Prior(0.0, 0.03),
+    "onboard": Prior(0.005, 0.008, least=0.0),
+    "sent": Prior(0.03, 0.04, least=0.0),
+    "reported": Prior(0.0, 0.03),  # the answer can reach the log before the report does
 }
 
 

@@ -29,7 +29,9 @@ class RateLoop:
         self.mix = np.array(self._shares)
         self.throttle = np.clip(grid.setpoint[:, 3:], 0.0, 1.0)
         self._boost = None
-        if record.tuning.autopilot == "ardupilot":  # it raises the throttle when tilted
+        if (
+            record.tuning.autopilot == "ardupilot" and record.origin != "onboard"
+        ):  # it raises the throttle when tilted
             self._boost = 1.0 / grid.attitude.as_matrix()[:, 2, 2:]
         self._fixed = np.zeros_like(grid.rates_radps) if grid.torque is None else grid.torque
         self._feedback = None

@@ -16,7 +16,10 @@ from uav_learning.flight.network import Array
 # Where the setpoints were recorded: on the autopilot, as sent to it, or as reported by it.
 Origin = Literal["onboard", "sent", "reported"]
 AXES = ("roll", "pitch", "yaw")
+# From north-east-down and forward-right-down. Which way the world's x points does not matter.
+FLIP = np.array([1.0, -1.0, -1.0])
 MAX_MAGNITUDE = 1e7
+MAX_TIME_S = 1e10  # some clocks count from 1970
 MULTIROTOR_TYPES = (0, 2, 13, 14, 15, 29, 35)  # MAV_TYPE: generic, then 4, 6, 8, 3, 12, 10 rotors
 OTHER_TYPES = {1: "a fixed wing", 3: "a helicopter", 4: "a helicopter", 10: "a rover"}
 OTHER_TYPES |= dict.fromkeys(range(19, 26), "a VTOL")
@@ -58,10 +61,16 @@ class Record:
     notes: tuple[str, ...] = ()
 
 
-def tidy(times_s: Array, values: Array) -> Series:
+def tidy(times_s: Array, *values: Array) -> Series:
     """Without the rows that a damaged log holds: not finite, absurd, or out of order."""
-    table = np.column_stack([times_s, values]).astype(float)
-    table = table[np.isfinite(table[:, 0]) & (np.abs(table[:, 1:]) < MAX_MAGNITUDE).all(axis=1)]
+    with np.errstate(invalid="ignore"):  # damaged bytes can be signalling NaNs
+        table = np.column_stack([times_s, *values]).astype(float)
+    is_sane = (np.abs(table[:, 1:]) < MAX_MAGNITUDE).all(axis=1)
+    table = table[is_sane & (np.abs(table[:, 0]) < MAX_TIME_S)]
+    # Sorting would move a row whose stamp is wrong into another part of the flight.
+    before, times_s, after = table[:-2, 0], table[1:-1, 0], table[2:, 0]
+    is_stray = (before <= after) & ((times_s < before) | (times_s > after))
+    table = np.delete(table, np.flatnonzero(is_stray) + 1, axis=0)
     table = table[np.unique(table[:, 0], return_index=True)[1]]
     return Series(table[:, 0], table[:, 1:])
 

@@ -19,6 +19,7 @@ from uav_learning.identification.solver import (
     Estimate,
     Prior,
     Solution,
+    misfit,
     solve,
 )
 from uav_learning.identification.vehicle import Vehicle
@@ -29,10 +30,12 @@ LOW_HZ, HIGH_HZ = 0.3, 10.0
 CHECK_BAND_HZ = (0.7, 4.0)
 LEAST_EXPLAINED = 0.6
 SLOWEST_RATE_HZ = 19.0
+# A logged torque needs no rate loop run again, so it shows the motors at half that rate.
+SLOWEST_TORQUE_HZ, SLOW_BAND_HZ = 9.0, 2.5
 # Smaller changes are mostly the autopilot's answer to noise and gusts, which misleads a fit.
 LIVELY_SPEED_MPS = 0.4
-LIVELY_RATE_RADPS = 0.2
-LIVELY_THROTTLE_SHARE = 0.04
+LIVELY_RATE_RADPS = 0.1
+LIVELY_THROTTLE_SHARE = 0.03
 
 
 class Channel(NamedTuple):
@@ -42,8 +45,12 @@ class Channel(NamedTuple):
     check: Check
 
     @property
+    def misfit(self) -> str | None:
+        return misfit(self.solution, self.check, LEAST_EXPLAINED)
+
+    @property
     def passes(self) -> bool:
-        return self.solution.is_plausible and self.check.explained >= LEAST_EXPLAINED
+        return not self.misfit
 
 
 class Response(NamedTuple):
@@ -112,7 +119,7 @@ def _fit(vehicle: Vehicle, name: str, priors: dict[str, Prior]) -> Channel | Non
         least, instrument = LIVELY_RATE_RADPS, setpoint
     windows = Windows.over(vehicle.grid, WINDOW_STEPS)
     windows = windows.where(windows.spreads(setpoint) > least)
-    if len(windows) < FEWEST_WINDOWS or logged_rate_hz(vehicle.record) < SLOWEST_RATE_HZ:
+    if len(windows) < FEWEST_WINDOWS or is_too_slow(vehicle.record):
         return None
     highest_hz = _highest_hz(vehicle.record)
     criterion = InBand(windows, (LOW_HZ, highest_hz), instrument)
@@ -123,6 +130,10 @@ def _fit(vehicle: Vehicle, name: str, priors: dict[str, Prior]) -> Channel | Non
 
 def logged_rate_hz(record: Record) -> float:
     return 1.0 / max(period_s(record.setpoint), period_s(record.rates_radps))
+
+
+def is_too_slow(record: Record) -> bool:
+    return logged_rate_hz(record) < (SLOWEST_TORQUE_HZ if record.torque else SLOWEST_RATE_HZ)
 
 
 def _consensus(estimates: list[Estimate]) -> Prior:
@@ -136,4 +147,5 @@ def _consensus(estimates: list[Estimate]) -> Prior:
 
 def _highest_hz(record: Record) -> float:
     """Steps in a signal that was only sampled are aliased well below half its rate."""
-    return min(HIGH_HZ, logged_rate_hz(record) / (5.0 if record.origin == "sent" else 8.0))
+    highest_hz = logged_rate_hz(record) / (5.0 if record.origin == "sent" else 8.0)
+    return float(np.clip(highest_hz, SLOW_BAND_HZ, HIGH_HZ))

@@ -38,6 +38,9 @@ class Estimate(NamedTuple):
         below, above = np.hypot([self.value - self.low, self.high - self.value], extra).tolist()
         return Estimate(self.value, self.value - below, self.value + above)
 
+    def at_least(self, least: float) -> "Estimate":
+        return Estimate(*(max(number, least) for number in self))
+
     def is_within(self, share: float, amount: float = 0.0) -> bool:
         return self.high - self.low <= 2 * max(share * self.value, amount)
 
@@ -48,6 +51,7 @@ class Prior(NamedTuple):
     centre: float
     spread: float
     is_ratio: bool = False
+    least: float = -np.inf  # for one that is not a ratio
 
     @staticmethod
     def of(estimate: Estimate) -> "Prior":
@@ -68,7 +72,7 @@ class Check(NamedTuple):
 
 class Solution(NamedTuple):
     estimates: dict[str, Estimate]
-    is_plausible: bool
+    implausible: list[str]  # the values that came out far from their priors
     measured: Array
     predicted: Array  # each part by a fit that left it out
 
@@ -83,6 +87,16 @@ class Solution(NamedTuple):
         explained = float(1.0 - missed / whole) if whole > 0.0 else 0.0
         measured, predicted = (band.windows.signals(x, band.band_hz) for x in (measured, predicted))
         return Check(measured, predicted, explained)
+
+
+def misfit(solution: Solution, check: Check, least_explained: float) -> str | None:
+    """Why a fit cannot be believed, if it cannot."""
+    if check.explained < least_explained:
+        share = int(100 * max(check.explained, 0.0))
+        return f"the fit explains {share}% of it, and {least_explained:.0%} is needed"
+    if solution.implausible:
+        return f"it fits only with an unlikely {' and '.join(solution.implausible)}"
+    return None
 
 
 def interval_of_mean(samples: Array) -> Estimate:
@@ -103,9 +117,10 @@ def solve(model: Model, priors: Mapping[str, Prior], criterion: Criterion) -> So
 
     # A point holds each value's distance from its prior's centre, in standard deviations.
     point, unit = np.zeros(len(priors)), np.eye(len(priors))
+    lowest = [max((p.least - p.centre) / p.spread, -2 * SURPRISE) for p in priors.values()]
+    bounds = lowest, 2 * SURPRISE
     for _ in range(REWEIGHINGS):
         trust, weights = criterion.weights(criterion.pieces(errors(point)))
-        bounds = (-2 * SURPRISE, 2 * SURPRISE)
         point = least_squares(
             cost, point, bounds=bounds, args=(trust, weights), ftol=1e-3, max_nfev=12
         ).x
@@ -133,7 +148,7 @@ def solve(model: Model, priors: Mapping[str, Prior], criterion: Criterion) -> So
     measured = model(value)[0]
     return Solution(
         {name: Estimate(value[name], low[name], high[name]) for name in priors},
-        bool(np.abs(point).max() < SURPRISE),
+        [name for name, x in zip(priors, point, strict=True) if abs(x) >= SURPRISE],
         measured,
         measured - held_out,
     )

@@ -3,7 +3,6 @@
 import contextlib
 import io
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from uav_learning.flight.log import Series
 from uav_learning.flight.network import Array
 from uav_learning.identification.record import (
     AXES,
+    FLIP,
     Record,
     check_multirotor,
     held_at,
@@ -22,6 +22,7 @@ from uav_learning.identification.record import (
     tidy,
     tuning,
 )
+from uav_learning.identification.ulog_sieve import sieve
 
 MAGIC = ULog.HEADER_BYTES
 ARMED = 2
@@ -56,12 +57,10 @@ SOURCES: dict[str, Sequence[tuple[str, tuple[str, ...]]]] = {
     "arming": [("vehicle_status", ("arming_state",))],
     "on ground": [("vehicle_land_detected", ON_GROUND), ("vehicle_land_detected", ("landed",))],
 }
-# From north-east-down and forward-right-down. Which way the world's x points does not matter.
-FLIP = np.array([1.0, -1.0, -1.0])
 
 
-def read_ulog(path: Path) -> Record:
-    log = _parse(path)
+def read_ulog(data: bytes) -> Record:
+    log, is_damaged = _parse(data)
     changes = [(name, value) for _, name, value in log.changed_parameters]
     parameters = numbers_among([*log.initial_parameters.items(), *changes])
     check_multirotor(parameters)
@@ -96,33 +95,37 @@ def read_ulog(path: Path) -> Record:
         specific_force_mps2=flipped(force if force and period_s(force) < 0.03 else None),
         position_m=found.get("position"),
         filtered_rates_radps=found.get("filtered rates"),
-        notes=("Parts of the log are damaged, and were left out.",) if log.file_corruption else (),
+        notes=("Parts of the log are damaged, and were left out.",) if is_damaged else (),
     )
 
 
-def _parse(path: Path) -> ULog:
-    topics = sorted({topic for sources in SOURCES.values() for topic, _ in sources})
+def _parse(data: bytes) -> tuple[ULog, bool]:
+    topics = {topic for sources in SOURCES.values() for topic, _ in sources}
+    sound, is_damaged = sieve(data, topics)
     try:
-        with path.open("rb") as file, contextlib.redirect_stdout(io.StringIO()):
-            return ULog(file, topics)  # it prints what it skips
+        with contextlib.redirect_stdout(io.StringIO()):  # it prints what it skips
+            log = ULog(io.BytesIO(sound))
     except Exception as error:  # on damaged definitions, pyulog raises whatever it runs into
         raise InputError(f"is a ULog too damaged to read: {error}") from None
+    is_damaged |= log.file_corruption
+    if is_damaged and not log.data_list:
+        raise InputError("is a ULog too damaged to read: none of its flight data is whole")
+    return log, is_damaged
 
 
 def _find(log: ULog, quantity: str) -> Series | None:
-    topics = {data.name: data.data for data in log.data_list if data.multi_id == 0}
+    topics = {data.name: data.data for data in log.data_list}
     for topic, fields in SOURCES[quantity]:
         data = topics.get(topic, {})
         if {"timestamp", *fields} <= data.keys():
-            with np.errstate(invalid="ignore"):  # damaged bytes can be signalling NaNs
-                series = tidy(_times_s(log, data), np.column_stack([data[f] for f in fields]))
+            series = tidy(_times_s(data), *(data[field] for field in fields))
             if len(series.times_s):
                 return series
     return None
 
 
-def _times_s(log: ULog, data: dict[str, Array]) -> Array:
-    times_us = data["timestamp"].astype(float) - log.start_timestamp
+def _times_s(data: dict[str, Array]) -> Array:
+    times_us = data["timestamp"].astype(float)
     if "gyro_integral_dt" in data:  # a mean over the time before its stamp
         times_us -= np.median(data["gyro_integral_dt"]) / 2
     return times_us / 1e6
@@ -139,5 +142,5 @@ def _flying(log: ULog, found: dict[str, Series]) -> Series:
         flying &= held_at(found["arming"], times_s)[:, 0] == ARMED
     # The throttle meant something else before the thrust curve last changed.
     changed_us = [time for time, name, _ in log.changed_parameters if name == "THR_MDL_FAC"]
-    flying &= times_s >= (max(changed_us, default=-np.inf) - log.start_timestamp) / 1e6
+    flying &= times_s >= max(changed_us, default=-np.inf) / 1e6
     return Series(times_s, flying[:, None])

@@ -112,7 +112,8 @@ def fly(frame, seed, pilot=None, conditions=None):
     next(pilot)
     with contextlib.suppress(StopIteration):
         while sent := pilot.send(flight.measured):
-            followed = RateSetpoint(flight.loop.target_radps, flight.link.held.throttle)
+            held = flight.link.held
+            followed = held._replace(rates_radps=getattr(flight.loop, "ramped_radps", held[0]))
             rows.append(Row(len(rows) * CONTROL_PERIOD_S, flight, sent, followed))
             flight = plant.follow(flight, sent, rng)
     return rows

@@ -20,7 +20,8 @@ def released(name):
     return load_policy(HERE / "format_1" / name, ORBIT if name.startswith("orbit") else None)
 
 
-@pytest.mark.parametrize("name", FLIGHTS)
+# The first release flew ArduCopter through a loop that was not that firmware's.
+@pytest.mark.parametrize("name", [name for name in FLIGHTS if "arducopter" not in name])
 def test_a_released_policy_flies_the_same_path(name):
     policy = released(name)
     film = Rollouts(policy.make_task(), network_pilot(policy.shape)).record(

@@ -1,18 +1,60 @@
 """ArduCopter, in GUIDED."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from uav_learning.autopilots.firmware import MultirotorFirmware
-from uav_learning.autopilots.rate_loop import RateLoop
-from uav_learning.autopilots.rules import Parameters, Rule, per_axis, switched_on, timeout
+from uav_learning.autopilots.arducopter_loop import ArduCopterLoop, desaturate
+from uav_learning.autopilots.firmware import Autopilot, MultirotorFirmware, Setting
+from uav_learning.autopilots.rate_loop import RateGains
+from uav_learning.autopilots.rules import (
+    Parameters,
+    Rule,
+    per_axis,
+    switched_off,
+    switched_on,
+    timeout,
+)
+from uav_learning.files.schema import Between
 from uav_learning.maths import UP, Quaternion, Vec3, maximum
 
 _AXES = ("RLL", "PIT", "YAW")
+_ACCELERATIONS = per_axis("ATC_ACCEL_{}_MAX", *"RPY")
+_ACCELERATIONS_FROM_4_7 = per_axis("ATC_ACC_{}_MAX", *"RPY")  # in degrees, not centidegrees
+_RATE_LIMITS = per_axis("ATC_RATE_{}_MAX", *"RPY")
+_ATTITUDE_GAINS = per_axis("ATC_ANG_{}_P", *_AXES)
+_SETPOINT_LAGS = ("ACRO_RP_RATE_TC", "ACRO_RP_RATE_TC", "PILOT_Y_RATE_TC")
+_CUTOFF_HZ = Between(0.0, 1000.0)
+_UNMODELLED = "training does not model it"
+# Yaw is slower than under PX4: the attitude loop around it turns any more gain into ringing.
+_TUNED_BANDWIDTH_PER_S = Vec3(25.0, 25.0, 5.0)
+_MAX_TUNED_YAW_P = 2.0  # about the most that AutoTune gives
+
+
+def _pid(suffix: str) -> tuple[str, ...]:
+    return per_axis(f"ATC_RAT_{{}}_{suffix}", *_AXES)
+
+
+def _settings() -> dict[str, Setting]:
+    settings = {"INS_GYRO_FILTER": Setting(20.0, _CUTOFF_HZ)}
+    for name, new_name, default in zip(
+        _ACCELERATIONS, _ACCELERATIONS_FROM_4_7, (110_000.0, 110_000.0, 27_000.0), strict=True
+    ):
+        limits = Between(0.0, 5e6, f"give centidegrees/s², or degrees/s² as {new_name}")
+        settings[name] = Setting(default, limits, new_name=new_name, new_unit=100.0)
+    settings |= dict.fromkeys(_ATTITUDE_GAINS, Setting(4.5, Between(0.5, 100.0)))
+    settings |= dict.fromkeys(_RATE_LIMITS, Setting(0.0, Between(0.0, 5000.0)))
+    settings |= dict.fromkeys(_pid("FLTT") + _pid("FLTD"), Setting(20.0, _CUTOFF_HZ))
+    for name, default in zip(_pid("FLTE"), (0.0, 0.0, 2.5), strict=True):
+        settings[name] = Setting(default, _CUTOFF_HZ)
+    settings |= dict.fromkeys(_pid("IMAX"), Setting(0.5, Between(0.0, 10.0)))
+    settings |= dict.fromkeys(_pid("D_FF"), Setting(0.0, Between(0.0, 1.0), when_absent=0.0))
+    settings |= dict.fromkeys(_SETPOINT_LAGS, Setting(0.0, Between(0.0, 2.0), when_absent=0.0))
+    return settings | {
+        "PILOT_THR_FILT": Setting(0.0, _CUTOFF_HZ),
+        "ATC_THR_MIX_MAX": Setting(0.5, Between(0.0, 5.0)),
+        "MOT_YAW_HEADROOM": Setting(200.0, Between(0.0, 1000.0)),
+    }
 
 
 class ArduCopter(MultirotorFirmware):
@@ -21,19 +63,20 @@ class ArduCopter(MultirotorFirmware):
     hold_mode = "BRAKE"  # LOITER would follow the throttle stick, wherever it was left
     fallback_mode = "LAND"
     needs_setpoints_to_enter = False
+    autopilot: Autopilot = "ardupilot"
+    default_gains = RateGains(
+        Vec3(0.135, 0.135, 0.18), Vec3(0.135, 0.135, 0.018), Vec3(0.0036, 0.0036, 0.0)
+    )
     gain_names: ClassVar = {
-        gain: per_axis(f"ATC_RAT_{{}}_{gain.upper()}", *_AXES) for gain in "pid"
+        "p": _pid("P"),
+        "i": _pid("I"),
+        "d": _pid("D"),
+        "feed_forward": _pid("FF"),
     }
+    optional_names = _ACCELERATIONS_FROM_4_7
     expo_name = "MOT_THST_EXPO"
     default_expo = 0.65
-    loop = RateLoop(
-        gyro_cutoff_hz=20.0,
-        derivative_cutoff_hz=20.0,
-        yaw_torque_cutoff_hz=2.5,
-        integral_limit=Vec3(0.5, 0.5, 0.5),
-        acceleration_limit_radps2=Vec3(1100.0, 1100.0, 270.0) * math.radians(1.0),
-        attitude_gain_per_s=4.5,
-    )
+    settings: ClassVar = _settings()
 
     def safety_rules(self, values: Parameters) -> Iterator[Rule]:
         yield timeout("GUID_TIMEOUT")
@@ -50,9 +93,49 @@ class ArduCopter(MultirotorFirmware):
             lambda value: value > 0,
             "sticks do not interrupt GUIDED, so the pilot needs a mode switch",
         )
+        yield switched_on("ATC_RATE_FF_ENAB", "otherwise rates are followed only as an attitude")
+        for name in ("ATC_THR_G_BOOST", "MOT_SLEW_UP_TIME", "MOT_SLEW_DN_TIME", *_pid("PDMX")):
+            yield switched_off(name, _UNMODELLED)
 
-    def mix_scale(self, shares: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.asarray(2.0 * np.abs(shares).max(axis=0))
+    def loop(self, gains: RateGains, parameters: Parameters) -> ArduCopterLoop:
+        def axes(names: Sequence[str]) -> Vec3:
+            return Vec3(*(self.setting(name, parameters) for name in names))
+
+        return ArduCopterLoop(
+            gains,
+            target_change_gain=axes(_pid("D_FF")),
+            integral_limit=axes(_pid("IMAX")),
+            setpoint_lag_s=axes(_SETPOINT_LAGS),
+            acceleration_limit_radps2=axes(_ACCELERATIONS) * math.radians(0.01),
+            attitude_gain_per_s=axes(_ATTITUDE_GAINS),
+            correction_limit_radps=axes(_RATE_LIMITS) * math.radians(1.0),
+            target_cutoff_hz=axes(_pid("FLTT")),
+            error_cutoff_hz=axes(_pid("FLTE")),
+            derivative_cutoff_hz=axes(_pid("FLTD")),
+            gyro_cutoff_hz=self.setting("INS_GYRO_FILTER", parameters),
+            throttle_cutoff_hz=self.setting("PILOT_THR_FILT", parameters),
+        )
+
+    def motor_commands(
+        self,
+        throttle: float,
+        torque: Vec3,
+        mix: Sequence[Vec3],
+        hover: float,
+        parameters: Parameters,
+    ) -> list[float]:
+        share = self.setting("ATC_THR_MIX_MAX", parameters)
+        raised = throttle * max(1.0 - share, 0.0) + hover * share
+        least_yaw = self.setting("MOT_YAW_HEADROOM", parameters) / 1000.0
+        return desaturate(throttle, torque, mix, raised, least_yaw)
+
+    def mix_scale(self, shares: Sequence[Vec3]) -> Vec3:
+        return Vec3(*(2.0 * max(map(abs, axis)) for axis in zip(*shares, strict=True)))
+
+    def tuned_gains(self, authority_radps2: Vec3) -> RateGains:
+        p = _TUNED_BANDWIDTH_PER_S.over(authority_radps2)
+        p = p._replace(z=min(p.z, _MAX_TUNED_YAW_P))
+        return RateGains(p=p, i=p.times(Vec3(1.0, 1.0, 0.1)), d=p.times(Vec3(0.025, 0.025, 0.04)))
 
     def angle_boost(self, attitude: Quaternion) -> float:
         """It raises the throttle to hold height when tilted."""

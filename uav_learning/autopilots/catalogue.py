@@ -6,8 +6,7 @@ from uav_learning.autopilots.px4 import PX4_FIXED_WING, PX4_MULTICOPTER, Px4Fixe
 from uav_learning.autopilots.rules import Parameters
 
 MULTIROTOR_FIRMWARES: dict[Autopilot, MultirotorFirmware] = {
-    "px4": PX4_MULTICOPTER,
-    "ardupilot": ARDUCOPTER,
+    firmware.autopilot: firmware for firmware in (PX4_MULTICOPTER, ARDUCOPTER)
 }
 FIXED_WING_FIRMWARES: dict[Autopilot, Px4FixedWing] = {"px4": PX4_FIXED_WING}
 ARDUPLANE = "ArduPlane"

@@ -43,12 +43,19 @@ def parameter_problems(airframe: Vehicle, values: Parameters) -> list[str]:
         return [ARDUPLANE_REFUSAL]
     if found != wanted:
         return [f"the policy is for {wanted}, but this is {found}: train one for this vehicle"]
-    problems = []
-    for rule in airframe.parameter_rules(values):
-        value = values.get(rule.name, math.nan)
-        if not (math.isfinite(value) and rule.accepts(value)):
-            shown = f"{value:.4g}" if math.isfinite(value) else "unreadable"
-            problems.append(
-                f"{rule.name} is {shown}: set it to {rule.suggested:.4g} ({rule.reason})"
-            )
-    return problems
+    return [
+        _problem(rule, values)
+        for rule in airframe.parameter_rules(values)
+        if not rule.is_met(values)
+    ]
+
+
+def _problem(rule: Rule, values: Parameters) -> str:
+    if rule.name not in values and math.isfinite(rule.when_absent):
+        return (
+            f"{rule.name} is not in this release of the firmware: set it to "
+            f"{rule.when_absent:g} under parameters in the airframe file, and train again"
+        )
+    value = values.get(rule.name, math.nan)
+    shown = f"{value:.6g}" if math.isfinite(value) else "unreadable"
+    return f"{rule.name} is {shown}: set it to {rule.suggested:.6g} ({rule.reason})"

@@ -1,19 +1,22 @@
 """PX4, on a multicopter and on a fixed wing."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from uav_learning.autopilots.firmware import Firmware, MultirotorFirmware
-from uav_learning.autopilots.rate_loop import RateGains, RateLoop
+from uav_learning.autopilots.firmware import Autopilot, Firmware, MultirotorFirmware, Setting
+from uav_learning.autopilots.px4_loop import Px4Loop, desaturate
+from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.autopilots.rules import Parameters, Rule, near, per_axis, switched_on, timeout
+from uav_learning.files.schema import Between
 from uav_learning.maths import Vec3
 
 _AXES = ("ROLL", "PITCH", "YAW")
 _GAIN_FACTORS = per_axis("MC_{}RATE_K", *_AXES)
+_INTEGRAL_LIMITS = per_axis("MC_{}R_INT_LIM", *"RPY")
+_GAIN_SUFFIXES = {"p": "P", "i": "I", "d": "D", "feed_forward": "FF"}
+_CUTOFF_HZ = Between(0.0, 1000.0)
+_TUNED_BANDWIDTH_PER_S = Vec3(25.0, 25.0, 12.0)
 _STICKS = "so that moving the sticks takes control back"
 
 
@@ -36,17 +39,22 @@ class Px4Multicopter(_Px4, MultirotorFirmware):
     name = "a PX4 multicopter"
     fallback_mode = "AUTO.LAND"
     has_been_flown = True
-    mav_types = (2, 13, 14)  # four, six and eight rotors
-    gain_names: ClassVar = {gain: per_axis(f"MC_{{}}RATE_{gain.upper()}", *_AXES) for gain in "pid"}
+    autopilot: Autopilot = "px4"
+    mav_types = (2, 13, 14, 35, 29)  # 4, 6, 8, 10 and 12 rotors
+    default_gains = RateGains(Vec3(0.15, 0.15, 0.2), Vec3(0.2, 0.2, 0.1), Vec3(0.003, 0.003, 0.0))
+    gain_names: ClassVar = {
+        gain: per_axis(f"MC_{{}}RATE_{suffix}", *_AXES) for gain, suffix in _GAIN_SUFFIXES.items()
+    }
     optional_names = (*_GAIN_FACTORS, "MAN_OVERRIDE_SPD")
     expo_name = "THR_MDL_FAC"
     default_expo = 0.0
-    loop = RateLoop(
-        gyro_cutoff_hz=40.0,
-        derivative_cutoff_hz=30.0,
-        yaw_torque_cutoff_hz=2.0,
-        integral_limit=Vec3(0.3, 0.3, 0.3),
-    )
+    settings: ClassVar = {
+        "IMU_GYRO_CUTOFF": Setting(40.0, _CUTOFF_HZ),
+        "IMU_DGYRO_CUTOFF": Setting(30.0, _CUTOFF_HZ),
+        "MC_YAW_TQ_CUTOFF": Setting(2.0, _CUTOFF_HZ, when_absent=0.0),  # new in 1.16
+        "MC_AIRMODE": Setting(0.0, Between(0, 2)),
+        **dict.fromkeys(_INTEGRAL_LIMITS, Setting(0.3, Between(0.0, 10.0))),
+    }
 
     def safety_rules(self, values: Parameters) -> Iterator[Rule]:
         yield from super().safety_rules(values)
@@ -55,12 +63,38 @@ class Px4Multicopter(_Px4, MultirotorFirmware):
         else:
             yield Rule("COM_RC_OVERRIDE", 3, lambda value: int(value) & 2 != 0, _STICKS)
 
-    def gain_factors(self, values: Parameters) -> Vec3:
-        return Vec3(*(values.get(name) or 1.0 for name in _GAIN_FACTORS))
+    def gain_factors(self, gain: str, values: Parameters) -> Vec3:
+        known = {} if gain == "feed_forward" else values
+        return Vec3(*(known.get(name) or 1.0 for name in _GAIN_FACTORS))
 
-    def mix_scale(self, shares: NDArray[np.float64]) -> NDArray[np.float64]:
-        tilt = np.sqrt(2.0 * np.mean(shares[:, :2] ** 2, axis=0)).max()
-        return np.array([tilt, tilt, np.abs(shares[:, 2]).max()])
+    def loop(self, gains: RateGains, parameters: Parameters) -> Px4Loop:
+        return Px4Loop(
+            gains,
+            integral_limit=Vec3(*(self.setting(name, parameters) for name in _INTEGRAL_LIMITS)),
+            gyro_cutoff_hz=self.setting("IMU_GYRO_CUTOFF", parameters),
+            derivative_cutoff_hz=self.setting("IMU_DGYRO_CUTOFF", parameters),
+            yaw_torque_cutoff_hz=self.setting("MC_YAW_TQ_CUTOFF", parameters),
+        )
+
+    def motor_commands(
+        self,
+        throttle: float,
+        torque: Vec3,
+        mix: Sequence[Vec3],
+        hover: float,
+        parameters: Parameters,
+    ) -> list[float]:
+        return desaturate(throttle, torque, mix, self.setting("MC_AIRMODE", parameters))
+
+    def mix_scale(self, shares: Sequence[Vec3]) -> Vec3:
+        roll, pitch, yaw = zip(*shares, strict=True)
+        tilt = max(math.hypot(*roll), math.hypot(*pitch)) * math.sqrt(2.0 / len(shares))
+        return Vec3(tilt, tilt, max(map(abs, yaw)))
+
+    def tuned_gains(self, authority_radps2: Vec3) -> RateGains:
+        p = _TUNED_BANDWIDTH_PER_S.over(authority_radps2)
+        p = p._replace(z=min(p.z, 0.2))  # more would only saturate a frame with little authority
+        return RateGains(p=p, i=p.times(Vec3(2.0, 2.0, 1.0)), d=p.horizontal() * 0.025)
 
 
 class Px4FixedWing(_Px4):
@@ -68,18 +102,14 @@ class Px4FixedWing(_Px4):
     fallback_mode = "AUTO.RTL"
     mav_types = (1,)
     gain_names: ClassVar = {
-        gain: per_axis(f"FW_{{}}R_{suffix}", *"RPY")
-        for gain, suffix in {"p": "P", "i": "I", "d": "D", "feed_forward": "FF"}.items()
+        gain: per_axis(f"FW_{{}}R_{suffix}", *"RPY") for gain, suffix in _GAIN_SUFFIXES.items()
     }
     default_gains = RateGains(
         p=Vec3(0.05, 0.08, 0.05), i=Vec3(0.1, 0.1, 0.1), feed_forward=Vec3(0.5, 0.5, 0.3)
     )
-    loop = RateLoop(
-        gyro_cutoff_hz=40.0,
-        derivative_cutoff_hz=30.0,
-        yaw_torque_cutoff_hz=math.inf,
-        integral_limit=Vec3(0.2, 0.4, 0.2),
-    )
+
+    def loop(self, gains: RateGains) -> Px4Loop:
+        return Px4Loop(gains, Vec3(0.2, 0.4, 0.2), gyro_cutoff_hz=40.0, derivative_cutoff_hz=30.0)
 
     def safety_rules(self, values: Parameters) -> Iterator[Rule]:
         yield from super().safety_rules(values)

@@ -13,6 +13,11 @@ class Rule(NamedTuple):
     suggested: float
     accepts: Callable[[float], bool]
     reason: str
+    when_absent: float = math.nan  # what releases that lack it act as
+
+    def is_met(self, values: Parameters) -> bool:
+        value = values.get(self.name, self.when_absent)
+        return math.isfinite(value) and self.accepts(value)
 
 
 def per_axis(pattern: str, *axes: str) -> tuple[str, ...]:
@@ -30,6 +35,11 @@ def timeout(name: str) -> Rule:
 
 def switched_on(name: str, reason: str) -> Rule:
     return Rule(name, 1, lambda value: value == 1, reason)
+
+
+def switched_off(name: str, reason: str) -> Rule:
+    """For a feature that older releases lack."""
+    return Rule(name, 0, lambda value: value == 0, reason, when_absent=0.0)
 
 
 def near(name: str, trained: float, key: str, **tolerances: float) -> Rule:

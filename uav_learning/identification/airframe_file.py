@@ -73,6 +73,7 @@ def draft_airframe(found: Identification, size: Size = UNKNOWN_SIZE) -> Draft:
         "gps": found.record.gps,
         "hover_throttle": found.hover_throttle.value,
         "thrust_expo": tuning.thrust_expo,
+        "parameters": dict(tuning.parameters),
     }
     if found.thrust_slope_mps2:
         document |= _thrust_curve(found, found.thrust_slope_mps2.value)

@@ -2,14 +2,15 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
-from uav_learning.autopilots.firmware import Autopilot
-from uav_learning.autopilots.rate_loop import RateGains
+from uav_learning.autopilots.arducopter import ARDUCOPTER
+from uav_learning.autopilots.catalogue import firmware_name
+from uav_learning.autopilots.firmware import Tuning
+from uav_learning.autopilots.px4 import PX4_MULTICOPTER
 from uav_learning.errors import InputError
-from uav_learning.files.schema import Fraction, checked
 from uav_learning.flight.log import Series
 from uav_learning.flight.network import Array
 
@@ -23,21 +24,6 @@ MAX_TIME_S = 1e10  # some clocks count from 1970
 MULTIROTOR_TYPES = (0, 2, 13, 14, 15, 29, 35)  # MAV_TYPE: generic, then 4, 6, 8, 3, 12, 10 rotors
 OTHER_TYPES = {1: "a fixed wing", 3: "a helicopter", 4: "a helicopter", 10: "a rover"}
 OTHER_TYPES |= dict.fromkeys(range(19, 26), "a VTOL")
-# The prefixes of the rate gains; then the thrust curve's parameter, and its default.
-PARAMETER_NAMES = {
-    "px4": (("MC_ROLLRATE", "MC_PITCHRATE", "MC_YAWRATE"), "THR_MDL_FAC", 0.0),
-    "ardupilot": (("ATC_RAT_RLL", "ATC_RAT_PIT", "ATC_RAT_YAW"), "MOT_THST_EXPO", 0.65),
-}
-
-
-class Tuning(NamedTuple):
-    """All that is taken from the autopilot's parameters: a simulator's own give nothing away."""
-
-    autopilot: Autopilot = "px4"
-    rate_gains: RateGains | None = None
-    thrust_expo: float = 0.0
-
-
 UNKNOWN_TUNING = Tuning()
 
 
@@ -100,16 +86,6 @@ def check_multirotor(parameters: Mapping[str, float]) -> None:
 
 
 def tuning(parameters: Mapping[str, float]) -> Tuning:
-    """From either autopilot's parameters, by their own names."""
-    autopilot: Autopilot = "ardupilot" if "ATC_RAT_RLL_P" in parameters else "px4"
-    prefixes, expo_name, usual_expo = PARAMETER_NAMES[autopilot]
-    expo = checked(expo_name, Fraction, parameters.get(expo_name, usual_expo))
-    if not all(f"{prefix}_P" in parameters for prefix in prefixes):
-        return Tuning(autopilot, None, expo)
-
-    def term(name: str, missing: float = 0.0) -> Array:
-        return np.array([parameters.get(f"{prefix}_{name}", missing) for prefix in prefixes])
-
-    gains = {name: (term(name.upper()) * term("K", 1.0)).tolist() for name in "pid"}
-    gains["feed_forward"] = term("FF").tolist()
-    return Tuning(autopilot, checked("rate gains", RateGains, gains), expo)
+    """From either autopilot's parameters. A simulator's own give nothing away: none is read."""
+    is_arducopter = firmware_name(parameters) == ARDUCOPTER.name
+    return (ARDUCOPTER if is_arducopter else PX4_MULTICOPTER).tuning(parameters)

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from uav_learning.autopilots.rate_loop import LoopState, RateSetpoint
+from uav_learning.autopilots.rate_loop import RATE_LOOP_PERIOD_S, LoopState, RateSetpoint
 from uav_learning.flight.conversion import to_rate_setpoint
 from uav_learning.maths import ZERO, Draws, Vec3, clip, where
 from uav_learning.tasks.task import CONTROL_PERIOD_S
@@ -13,7 +13,6 @@ from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 PHYSICS_PERIOD_S = 0.01
-RATE_LOOP_PERIOD_S = 0.004
 GPS_POSITION_TIME_S = 10.0
 GPS_VELOCITY_TIME_S = 1.0
 NEVER_S = 1e6

@@ -5,8 +5,7 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-from uav_learning.autopilots.rate_loop import RateGains
-from uav_learning.errors import InputError
+from uav_learning.errors import InputError, concerning
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.multirotor import Multirotor, is_unknown
@@ -19,7 +18,6 @@ THRUST_TO_WEIGHT = Range(1.3, 20.0)
 MAX_LOADING_KG_PER_M2 = 600.0
 # The radius of gyration in roll over the arm: 0.42 for quad250 and the X500, 0.57 for a Crazyflie.
 GYRATION_PER_ARM = 0.45
-TUNED_BANDWIDTH_PER_S = Vec3(25.0, 25.0, 12.0)
 
 # A value that was estimated is drawn from a wider range than one that was given.
 WIDER_RANGES = {
@@ -48,7 +46,11 @@ def complete(given: Multirotor, envelope_keys: Collection[str] = ()) -> Multirot
         frame = dataclasses.replace(frame, vertical_drag_per_s=frame.drag_per_s)
     _check_inertia(frame)
     frame = _with_thrust(frame)
-    frame = _estimate(frame, rate_gains=_tuned_gains(frame))
+    # A firmware's default gains suit only mid-sized frames.
+    tuned_gains = frame.firmware.tuned_gains(frame.authority_nm.over(frame.inertia_kgm2))
+    frame = _estimate(frame, rate_gains=tuned_gains)
+    with concerning("parameters"):
+        frame = dataclasses.replace(frame, parameters=frame.firmware.completed(frame.parameters))
     wider = {
         key: span
         for name, (key, span) in WIDER_RANGES.items()
@@ -123,10 +125,3 @@ def _with_thrust(frame: Multirotor) -> Multirotor:
     ):
         raise InputError("rotors: these cannot hover level; measure them from the centre of mass")
     return frame
-
-
-def _tuned_gains(frame: Multirotor) -> RateGains:
-    """Gains such as a pilot would have tuned: firmware defaults suit only mid-sized frames."""
-    p = TUNED_BANDWIDTH_PER_S.times(frame.inertia_kgm2).over(frame.authority_nm)
-    p = p._replace(z=min(p.z, 0.2))  # more would only saturate a frame with little yaw authority
-    return RateGains(p=p, i=p.times(Vec3(2.0, 2.0, 1.0)), d=p.horizontal() * 0.025)

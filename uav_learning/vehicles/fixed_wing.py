@@ -9,6 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 from uav_learning.autopilots.catalogue import ARDUPLANE_REFUSAL, FIXED_WING_FIRMWARES
 from uav_learning.autopilots.firmware import Autopilot
 from uav_learning.autopilots.px4 import PX4_FIXED_WING, Px4FixedWing
+from uav_learning.autopilots.px4_loop import Px4Loop
 from uav_learning.autopilots.rate_loop import LoopState, RateGains, RateSetpoint
 from uav_learning.autopilots.rules import Parameters, Rule
 from uav_learning.errors import InputError
@@ -178,16 +179,18 @@ class FixedWing:
         """PX4 scales its gains by trim airspeed over airspeed."""
         return self.cruise_airspeed_mps / maximum(airspeed_mps, self.cruise_airspeed_mps / 2)
 
+    @cached_property
+    def rate_loop(self) -> Px4Loop:
+        return PX4_FIXED_WING.loop(self.rate_gains)
+
     def start_loop(self, state: State) -> LoopState:
-        return LoopState(state.rates_radps, state.rates_radps)
+        return self.rate_loop.start(RateSetpoint(state.rates_radps, self.trim.throttle))
 
     def autopilot_step(
         self, loop: LoopState, setpoint: RateSetpoint, state: State, gain_scale: float, dt_s: float
     ) -> tuple[LoopState, Controls]:
         scaling = self.airspeed_scaling(state.airspeed_mps)
-        loop, effort = PX4_FIXED_WING.loop.step(
-            loop, self.rate_gains, setpoint.rates_radps, state.rates_radps, dt_s, 1.0 / scaling
-        )
+        loop, effort, _ = self.rate_loop.step(loop, setpoint, state.rates_radps, dt_s, 1 / scaling)
         torque_nm = effort.times(self.authority_nm) * (scaling * scaling * gain_scale)
         return loop, self.actuator_targets(Wrench(setpoint.throttle * self.max_thrust_n, torque_nm))
 

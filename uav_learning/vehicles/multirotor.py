@@ -8,8 +8,7 @@ from typing import Annotated, Literal
 
 from uav_learning.autopilots.catalogue import MULTIROTOR_FIRMWARES
 from uav_learning.autopilots.firmware import Autopilot, MultirotorFirmware
-from uav_learning.autopilots.mixer import autopilot_mix, desaturate
-from uav_learning.autopilots.rate_loop import LoopState, RateGains, RateSetpoint
+from uav_learning.autopilots.rate_loop import LoopState, RateGains, RateLoop, RateSetpoint
 from uav_learning.autopilots.rules import Parameters, Rule, near
 from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import UP, ZERO, Vec3, clip, exp, maximum
@@ -57,11 +56,13 @@ class Multirotor:
     thrust_expo: Fraction = UNKNOWN
     torque_per_thrust_m: Annotated[float, Between(1e-4, 0.5)] = UNKNOWN
     motor_lag_s: Annotated[float, Between(0.002, 0.5, "give seconds")] = UNKNOWN
+    yaw_lead_s: Annotated[float, Between(0.0, 1.0, "give seconds")] = 0.0
     inertia_kgm2: Annotated[Vec3, Between(1e-8, 1000.0)] = UNKNOWN3
     drag_per_s: Drag = UNKNOWN
     vertical_drag_per_s: Drag = UNKNOWN
     spin_drag_nms: Annotated[float, Between(0.0, 10.0)] = 0.0
     rate_gains: RateGains = UNKNOWN_GAINS
+    parameters: dict[str, float] = dataclasses.field(default_factory=dict, hash=False)
     envelope: Envelope = dataclasses.field(default_factory=Envelope)
     estimated: tuple[str, ...] = ()
 
@@ -77,6 +78,7 @@ class Multirotor:
         """The firmware's own rules, then those that tie it to this airframe."""
         yield from self.firmware.safety_rules(values)
         yield from self.firmware.gain_rules(self.rate_gains, values)
+        yield from self.firmware.setting_rules(self.parameters, values)
         yield near(self.firmware.expo_name, self.thrust_expo, "thrust_expo", abs_tol=0.1)
 
     @property
@@ -105,7 +107,11 @@ class Multirotor:
 
     @cached_property
     def mix(self) -> list[Vec3]:
-        return autopilot_mix(self.allocation, self.firmware)
+        return self.firmware.mix(self.allocation)
+
+    @cached_property
+    def rate_loop(self) -> RateLoop:
+        return self.firmware.loop(self.rate_gains, self.parameters)
 
     @cached_property
     def authority_nm(self) -> Vec3:
@@ -147,16 +153,16 @@ class Multirotor:
 
     def start_loop(self, state: State) -> LoopState:
         """The autopilot's loop, as if it had been holding this state's rates."""
-        return LoopState(state.rates_radps, state.rates_radps)
+        return self.rate_loop.start(RateSetpoint(state.rates_radps, self.hover_throttle))
 
     def autopilot_step(
         self, loop: LoopState, setpoint: RateSetpoint, state: State, gain_scale: float, dt_s: float
     ) -> tuple[LoopState, Speeds]:
-        loop, torque = self.firmware.loop.step(
-            loop, self.rate_gains, setpoint.rates_radps, state.rates_radps, dt_s
+        boosted = setpoint._replace(throttle=setpoint.throttle * self.angle_boost(state))
+        loop, torque, throttle = self.rate_loop.step(loop, boosted, state.rates_radps, dt_s)
+        commands = self.firmware.motor_commands(
+            throttle, torque * gain_scale, self.mix, self.hover_throttle, self.parameters
         )
-        throttle = setpoint.throttle * self.angle_boost(state)
-        commands = desaturate(throttle, torque * gain_scale, self.mix)
         return loop, tuple(self.speed(command) for command in commands)
 
     def angle_boost(self, state: State) -> float:
@@ -191,8 +197,21 @@ class Multirotor:
         self, state: State, speeds: Speeds, targets: Speeds, conditions: Conditions, dt_s: float
     ) -> tuple[State, Speeds]:
         share = 1.0 - exp(-dt_s / (self.motor_lag_s * conditions.motor_lag_scale))
-        speeds = tuple(s + (target - s) * share for s, target in zip(speeds, targets, strict=True))
-        return integrate(state, self.acceleration(state, speeds, conditions), dt_s), speeds
+        after = tuple(s + (target - s) * share for s, target in zip(speeds, targets, strict=True))
+        if self.yaw_lead_s:
+            state = state._replace(
+                rates_radps=state.rates_radps + self._kick_radps(speeds, after, conditions)
+            )
+        return integrate(state, self.acceleration(state, after, conditions), dt_s), after
+
+    def _kick_radps(self, before: Speeds, after: Speeds, conditions: Conditions) -> Vec3:
+        """A rotor that speeds up turns the body the other way at once, before its drag does."""
+        change_m = sum(
+            lever.z * (bend(new, self.thrust_curvature) - bend(old, self.thrust_curvature))
+            for lever, old, new in zip(self.levers_m, before, after, strict=True)
+        )
+        radps_per_m = self.yaw_lead_s * self.rotor_max_thrust_n / self.inertia_kgm2.z
+        return UP * (change_m * (radps_per_m / conditions.inertia_scale))
 
     def is_stalled(self, state: State, conditions: Conditions) -> bool:
         return False

@@ -63,6 +63,7 @@ airframe:
   thrust_expo: 0.0
   torque_per_thrust_m: 0.01590643
   motor_lag_s: 0.02
+  yaw_lead_s: 0.0
   inertia_kgm2: [0.0082, 0.0082, 0.0148]
   drag_per_s: 0.06666667
   vertical_drag_per_s: 0.06666667
@@ -72,6 +73,14 @@ airframe:
     i: [0.09494234114983933, 0.09494234114983933, 0.2]
     d: [0.0011867792643729918, 0.0011867792643729918, 0.0]
     feed_forward: [0.0, 0.0, 0.0]
+  parameters:
+    IMU_GYRO_CUTOFF: 40.0
+    IMU_DGYRO_CUTOFF: 30.0
+    MC_YAW_TQ_CUTOFF: 2.0
+    MC_AIRMODE: 0.0
+    MC_RR_INT_LIM: 0.3
+    MC_PR_INT_LIM: 0.3
+    MC_YR_INT_LIM: 0.3
   envelope:
     thrust_scale: [0.8, 1.2]
     thrust_drift_per_s: 0.005

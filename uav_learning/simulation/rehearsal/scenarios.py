@@ -72,9 +72,11 @@ def rehearsed_airframe(policy: Policy, autopilot: Autopilot | None = None) -> Ai
     if problem := next(policy_problems(policy, policy.airframe, allow_unflown=True), None):
         raise InputError(f"the bridge would refuse it: {problem}")
     own = policy.airframe
-    other = dataclasses.replace(own, autopilot=autopilot or own.autopilot)
+    if autopilot is None or autopilot == own.autopilot:
+        return own
     if not isinstance(own, Multirotor):
-        return other
+        return dataclasses.replace(own, autopilot=autopilot)
+    other = dataclasses.replace(own, autopilot=autopilot, parameters={})
     scale = own.authority_nm.over(other.authority_nm)
     gains = RateGains(*(gain.times(scale) for gain in vars(own.rate_gains).values()))
     return dataclasses.replace(other, rate_gains=gains)

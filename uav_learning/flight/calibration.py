@@ -12,7 +12,7 @@ from typing import NamedTuple
 from uav_learning.errors import InputError
 from uav_learning.maths import ZERO, Vec3
 
-DURATION_S = 62.0
+DURATION_S = 65.0
 USUAL_REACH_M = 2.0
 TRACKING_SHARE = 0.85  # of the reach; the rest is for the autopilot's error in following
 
@@ -37,35 +37,38 @@ class _Move(NamedTuple):
 _LEFTWARD, _RIGHTWARD = (1, -1j, 0), (1, 1j, 0)
 _SHIFTS = (
     # Wide circles show the drag.
-    _Move(2.0, 19.0, 0.165, 1.7, _LEFTWARD),
+    _Move(1.0, 25.0, 0.165, 1.7, _LEFTWARD),
     # Tiny ones rock the vehicle in roll and pitch at once, which shows the motors. They go both
-    # ways, so that coupling between the two axes does not pass for lag.
-    _Move(19.0, 25.0, 0.7, 0.051, _RIGHTWARD),
-    _Move(25.0, 31.0, 1.2, 0.0106, _LEFTWARD),
-    _Move(31.0, 37.0, 1.7, 0.0037, _RIGHTWARD),
-    _Move(37.0, 43.0, 2.2, 0.00173, _LEFTWARD),
+    # ways, so that coupling between the two axes does not pass for lag. They rock it at up to
+    # 1.5 rad/s, to stand out from noise; ArduCopter's limit on jerk cuts that to 0.5 rad/s.
+    _Move(25.0, 31.0, 0.7, 0.09, _RIGHTWARD),
+    _Move(31.0, 37.0, 1.2, 0.023, _LEFTWARD),
+    _Move(37.0, 43.0, 1.7, 0.0095, _RIGHTWARD),
+    _Move(43.0, 49.0, 2.2, 0.005, _LEFTWARD),
     # Bobbing shows the vertical drag, then the thrust curve.
-    _Move(43.0, 51.0, 0.25, 0.3),
-    _Move(51.0, 56.0, 0.7, 0.045),
-    _Move(56.0, 61.0, 1.1, 0.014),
+    _Move(42.0, 53.0, 0.25, 0.35),
+    _Move(53.0, 59.0, 0.7, 0.048),
+    _Move(59.0, 64.0, 1.1, 0.02),
 )
-_TURNS = (_Move(43.0, 53.0, 0.35, 0.3), _Move(53.0, 61.0, 0.85, 0.16))
+_TURNS = (_Move(49.0, 58.0, 0.35, 0.3), _Move(58.0, 64.0, 0.85, 0.16))
 
 
 def offset_at(time_s: float, reach_m: float = USUAL_REACH_M) -> Offset:
     """At rest before 0 and after `DURATION_S`. Only moves too wide for the reach are shrunk."""
     if not reach_m > 0.0:
         raise InputError(f"the calibration flight's reach must be over 0 m, not {reach_m}")
+    position_m, velocity_mps, acceleration_mps2 = ZERO, ZERO, ZERO
+    for move in (each for each in _SHIFTS if each.start_s < time_s < each.end_s):
+        size_m = min(move.size, TRACKING_SHARE * reach_m)
+        shift_m, speed_mps, push_mps2 = (
+            Vec3(*((size_m * wave * axis).real for axis in move.axes))
+            for wave in _wave(move, time_s)
+        )
+        position_m += shift_m
+        velocity_mps += speed_mps
+        acceleration_mps2 += push_mps2
     heading_rad = sum(turn.size * _wave(turn, time_s)[0].imag for turn in _TURNS)
-    for move in _SHIFTS:
-        if move.start_s < time_s < move.end_s:
-            size_m = min(move.size, TRACKING_SHARE * reach_m)
-            position_m, velocity_mps, acceleration_mps2 = (
-                Vec3(*((size_m * wave * axis).real for axis in move.axes))
-                for wave in _wave(move, time_s)
-            )
-            return Offset(position_m, velocity_mps, acceleration_mps2, heading_rad)
-    return Offset(heading_rad=heading_rad)
+    return Offset(position_m, velocity_mps, acceleration_mps2, heading_rad)
 
 
 def _wave(move: _Move, time_s: float) -> tuple[complex, complex, complex]:

@@ -17,7 +17,7 @@ import numpy as np
 import rclpy
 from flying import Observer, child, launching, require_isolation
 
-from uav_learning.flight.commands import Route
+from uav_learning.control.commands import Route
 from uav_learning.flight.log import read_log
 from uav_learning.maths import Vec3
 from uav_learning.tasks.catalogue import TASKS

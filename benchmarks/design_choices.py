@@ -13,11 +13,11 @@ from reversals import CHOICES, Choice
 from tables import markdown
 from tqdm import tqdm
 
+from uav_learning.analysis.evaluation import score
 from uav_learning.engine.keys import Stream
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.flight.summary import Summary
-from uav_learning.learning.evaluation import score
 from uav_learning.vehicles.airframe import load_airframe
 
 PLOT = Path(__file__).resolve().parents[1] / "docs/design-choices.png"

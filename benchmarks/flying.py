@@ -15,7 +15,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from std_srvs.srv import SetBool
 
-from uav_learning.flight.commands import Command
+from uav_learning.control.commands import Command
 from uav_learning.nodes import messages
 
 

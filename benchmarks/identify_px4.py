@@ -17,12 +17,12 @@ from flying import require_isolation, running
 from px4 import FCU_URL, Pilot, flight
 
 import uav_learning
+from uav_learning.control.law import Goal
 from uav_learning.files.text import write_file
 from uav_learning.identification.airframe_file import draft_airframe
 from uav_learning.identification.fit import identify
 from uav_learning.identification.logs import read_record
 from uav_learning.maths import UP, ZERO, Vec3
-from uav_learning.tasks.task import Goal
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 STOCK = "px4_sih_calm"  # the file for flying SIH: the bridge refuses what `px4_sih` trains

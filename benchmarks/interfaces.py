@@ -18,15 +18,15 @@ from timing import best_seconds, on_cores, random_actions, seconds, single_steps
 
 import uav_learning.envs  # noqa: F401 (registers the ids)
 from uav_learning import Policy, Settings, evaluate, load_policy, train
+from uav_learning.control.commands import Trajectory
+from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
-from uav_learning.flight.commands import Trajectory
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.learning.stress import stress
 from uav_learning.tasks.catalogue import TASKS
-from uav_learning.tasks.task import CONTROL_PERIOD_S
 
 ROLLOUT_EPISODES = 2000
 ENVIRONMENTS = 4096

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from tables import markdown
 
 import uav_learning
+from uav_learning.analysis.evaluation import score
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Stream
 from uav_learning.engine.pilots import expert_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.files.schema import to_document
 from uav_learning.flight.summary import Summary
-from uav_learning.learning.evaluation import score
 from uav_learning.tasks.catalogue import TASKS
 from uav_learning.vehicles.airframe import Airframe, airframe_from, shipped_airframes
 

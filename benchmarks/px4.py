@@ -31,14 +31,14 @@ from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool
 
-from uav_learning.flight.commands import Course, Route, Trajectory
+from uav_learning.control.commands import Course, Route, Trajectory
+from uav_learning.control.fixed_wing import errors
+from uav_learning.control.law import Goal
 from uav_learning.flight.log import FlightLog, read_log
 from uav_learning.flight.policy import load_policy
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.nodes import mavros_messages as mavros
 from uav_learning.nodes import messages
-from uav_learning.tasks.fixed_wing import errors
-from uav_learning.tasks.task import Goal
 from uav_learning.tasks.trajectory import AMPLITUDES_M, FREQUENCIES_HZ, Lissajous
 from uav_learning.vehicles.rigid_body import State
 

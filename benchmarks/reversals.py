@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uav_learning.flight.network import Array
+from uav_learning.control.law import ActionScaling, Goal
+from uav_learning.control.network import Array
+from uav_learning.control.observation import OFFSET, Observation, Tie
 from uav_learning.learning.search import BUDGETS, Search
 from uav_learning.maths import Vec3, atan2
 from uav_learning.settings import Settings
 from uav_learning.tasks.hover import Hover
-from uav_learning.tasks.task import OFFSET, ActionScaling, Goal, Moment, Observation, Task, Tie
+from uav_learning.tasks.task import Moment, Task
 from uav_learning.vehicles.rigid_body import State
 
 

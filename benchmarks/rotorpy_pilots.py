@@ -16,13 +16,14 @@ from rotorpy.controllers.quadrotor_control import SE3Control
 from rotorpy.sensors.external_mocap import MotionCapture
 from rotorpy.vehicles.multirotor import Multirotor
 from rotorpy_trials import RATE_GAINS_PER_S, SEEDS, WEATHERS, Flight, Weather
-
-from uav_learning.flight.commands import Command, Route, Trajectory
-from uav_learning.flight.controller import Controller
 from uav_learning.flight.conversion import to_rate_setpoint
+
+from uav_learning.control.commands import Command, Route, Trajectory
+from uav_learning.control.law import Goal
+from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import Policy, load_policy
 from uav_learning.maths import Draws, Quaternion, Vec3
-from uav_learning.tasks.task import Goal, Moment, Task, is_crash
+from uav_learning.tasks.task import Moment, Task, is_crash
 from uav_learning.vehicles.rigid_body import State
 
 STEP_S = 0.004

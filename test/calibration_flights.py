@@ -11,11 +11,11 @@ import numpy as np
 from scipy.optimize import brentq
 
 from uav_learning.autopilots.rate_loop import RateGains, RateSetpoint
+from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.flight.calibration import DURATION_S, offset_at
 from uav_learning.flight.log import LogWriter
 from uav_learning.maths import UP, ZERO, Draws, Vec3
 from uav_learning.simulation.plants import RATE_LOOP_PERIOD_S, FlightPlant
-from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
 from uav_learning.vehicles.rotors import bend

@@ -10,12 +10,13 @@ import pytest
 from uav_learning import InputError, load_airframe, load_policy
 from uav_learning.autopilots.checks import parameter_problems, suggested_parameters
 from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control.commands import Route, Trajectory
+from uav_learning.control.laws import usual_law
+from uav_learning.control.limits import load_limits
 from uav_learning.flight.bridge.checks import policy_problems
 from uav_learning.flight.bridge.core import Phase
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Heartbeat
-from uav_learning.flight.commands import Route, Trajectory
 from uav_learning.flight.controller import Controller
-from uav_learning.flight.limits import load_limits
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import Vec3
 from uav_learning.simulation.rehearsal.rig import Rig
@@ -44,7 +45,9 @@ def test_a_biased_satellite_velocity_does_not_move_the_hover():
     errors_m = {}
     for gps in (False, True):
         calm = HOVER.airframe.envelope.with_noise(0.1)
-        rig = Rig(HOVER, dataclasses.replace(HOVER.airframe, gps=gps, envelope=calm))
+        frame = dataclasses.replace(HOVER.airframe, gps=gps, envelope=calm)
+        policy = dataclasses.replace(HOVER, constants=usual_law(frame).constants)
+        rig = Rig(policy.with_verdict(HOVER.verdict), frame)
         rig.engage()
         rig.spoil_odometry = lambda state, *rest: [
             (state._replace(velocity_mps=state.velocity_mps + Vec3(0.0, 0.5, 0.0)), *rest)
@@ -175,14 +178,14 @@ def test_an_unsafe_parameter_is_named_with_its_remedy(airframe, changes, words):
 
 def test_what_has_not_flown_on_real_firmware_needs_an_opt_in():
     assert not list(policy_problems(HOVER, HOVER.airframe, allow_unflown=False))
-    copter = dataclasses.replace(HOVER, airframe=rehearsed_airframe(HOVER, "ardupilot"))
+    copter = Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot")).policy
     for policy in (copter, load_policy(shipped_policy("fw-cruise"))):
         assert "allow_unflown" in next(policy_problems(policy, policy.airframe, False))
         assert not list(policy_problems(policy, policy.airframe, True))
 
 
 def test_a_policy_that_did_not_pass_is_refused():
-    failed = dataclasses.replace(HOVER, held_out=dataclasses.replace(HOVER.held_out, crashes=9))
+    failed = HOVER.with_verdict(dataclasses.replace(HOVER.verdict, reasons=("it crashed 9 times",)))
     assert "crashed 9 times" in next(policy_problems(failed, HOVER.airframe, True))
 
 

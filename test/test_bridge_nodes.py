@@ -88,8 +88,8 @@ def test_every_task_flies_in_wind_through_the_bridge(graph, patient, task):
         assert max(math.dist(places_m[0], place_m) for place_m in places_m) > 2.0
         assert statistics.median(errors_m) < 1.0
     else:
-        graph.until(lambda: simulator.time_s > began_s + 1.0 and simulator.verdict)
-        assert simulator.verdict.succeeded
+        graph.until(lambda: simulator.time_s > began_s + 1.0 and simulator.result)
+        assert simulator.result.succeeded
     assert bridge.last_fault == ""
 
 

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import pytest
@@ -11,8 +12,9 @@ from uav_learning.tasks.waypoint import Waypoint
 
 
 class ThrustFromZero(Hover):
-    def wrench(self, action):
-        return super().wrench(action)._replace(thrust_n=20.0 * (action[0] + 1.0))
+    def adapted(self, law, **constants):
+        scaling = dataclasses.replace(law.scaling, equilibrium_thrust_n=20.0, thrust_range=1.0)
+        return super().adapted(dataclasses.replace(law, scaling=scaling), **constants)
 
 
 class NeedleInAHaystack(Hover):

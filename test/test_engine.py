@@ -156,9 +156,9 @@ def test_a_compiled_episode_is_the_plain_python_one(task, profile):
     )
     now = episode.start(maths.Draws(5, 0, 2, 0))
     for step in range(100):
-        action = tuple(policy(episode.observe(now)).tolist())
-        assert action == pytest.approx([each[step, 0] for each in film.action], abs=2e-3)
-        now, outcome = episode.step(now, action, maths.Draws(5, 0, 2, step + 1))
+        now, moment = episode.step(now, policy.decide, maths.Draws(5, 0, 2, step + 1))
+        outcome = episode.judge(now, moment)
+        assert now.action == pytest.approx([each[step, 0] for each in film.action], abs=2e-3)
         assert outcome.reward == pytest.approx(film.reward[step, 0], abs=2e-3)
 
 

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from uav_learning import InputError, Settings, load_airframe, load_policy
+from uav_learning.control.commands import Route, Trajectory
 from uav_learning.files.schema import convert
 from uav_learning.files.text import write_file
 from uav_learning.files.yaml_text import parse_yaml
-from uav_learning.flight.commands import Route, Trajectory
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.flight.route_file import load_route
 from uav_learning.settings import load_settings
@@ -69,7 +69,7 @@ def test_files_as_people_save_them_read_the_same(saved, kind):
 def test_mistakes_are_refused_with_file_key_and_cause(saved, kind):
     read, text, key, value, _ = FORMATS[kind]
     line = next(line for line in text.splitlines(keepends=True) if f"{key}:" in line)
-    newer = "format_version: 2\n" + text.replace("format_version: 1\n", "")
+    newer = "format_version: 3\n" + text.replace("format_version: 2\n", "")
     for variant, message in (
         (text.replace(line, line.replace(key, key + "s")), f"did you mean '{key}'"),
         (text.replace(line, line * 2), f"{key}: duplicate key"),
@@ -77,7 +77,7 @@ def test_mistakes_are_refused_with_file_key_and_cause(saved, kind):
         (text.replace(line, line.replace(value, ".nan")), f"{key}: expected a finite number"),
         (text.replace(line, line.replace(value, "1e999")), f"{key}: expected a finite number"),
         (text.replace(line, line.replace(value, "")), f"{key}: has no value"),
-        (newer, "format_version: 2 is newer"),
+        (newer, "format_version: 3 is newer"),
         (text.encode("utf-16"), "not UTF-8"),
         ("", "is empty"),
     ):
@@ -211,11 +211,10 @@ def test_no_shortened_policy_file_loads(saved):
     [
         ("task: hover", "task: fw-cruise", "is for a fixed_wing"),
         ("task: hover", "task: evil.py:Evil", "task: 'evil.py:Evil' is not one of"),
-        ("profile: flight", "profile: ideal", "passed: disagrees"),
-        ("crashes: 0", "crashes: 7", "passed: disagrees"),
+        ("profile: flight", "profile: ideal", "observation: hover in the ideal"),
         ("  up_x:", "  down_x:", "gains: needs one line"),
         ("[0.0082, 0.0082,", "[0.0082, 0.0082, 0.1,", "airframe: inertia_kgm2"),
-        ("thrust_range: ", "thrust_range: 1", "action_scaling: does not fit"),
+        ("  tilt_damping: 1.0\n", "", "law: tilt_damping: is missing"),
         ("task: hover", "task: !!python/object/apply:os.getcwd []", "tags"),
     ],
 )

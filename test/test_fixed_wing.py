@@ -68,7 +68,7 @@ def test_trim_holds_for_thirty_seconds(wing):
     plant, rng = IdealPlant(wing), Draws.seeded(0)
     state = plant.start(wing.level_flight(wing.trim), rng)
     for _ in range(1500):
-        state = plant.step(state, Wrench(wing.trim_thrust_n, ZERO), rng)
+        state = plant.follow(state, Wrench(wing.trim_thrust_n, ZERO), rng)
     assert state.body.position_m.z == pytest.approx(0.0, abs=0.01)
     assert state.body.airspeed_mps == pytest.approx(wing.cruise_airspeed_mps, abs=0.001)
 

@@ -7,10 +7,10 @@ import calibration_flights as flights
 import numpy as np
 import pytest
 
+from uav_learning.control.commands import Route
+from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.errors import InputError
-from uav_learning.flight.commands import Route
 from uav_learning.flight.controller import Controller
-from uav_learning.flight.conversion import to_rate_setpoint
 from uav_learning.flight.log import Series
 from uav_learning.flight.policy import load_policy, shipped_policy
 from uav_learning.identification.airframe_file import UNKNOWN_SIZE, Size, draft_airframe
@@ -21,7 +21,6 @@ from uav_learning.identification.record import Record, tuning
 from uav_learning.identification.solver import Estimate, Prior, solve
 from uav_learning.identification.windows import Windows
 from uav_learning.maths import UP, ZERO, Vec3
-from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.envelope import Conditions, Envelope
 
@@ -113,7 +112,7 @@ def test_fits_a_flight_under_a_policy():
                 goal_m = Vec3(6.0 * (corner % 2), 6.0 * (corner % 3 == 1), 3.0 + 2 * (corner % 2))
                 controller.command(Route((goal_m,)))
             wrench = controller.update(step * CONTROL_PERIOD_S, state)
-            state = yield to_rate_setpoint(frame, wrench, state)
+            state = yield policy.law.setpoint(wrench, state)
 
     conditions = Conditions(thrust_scale=0.9, motor_lag_scale=2.0, delay_s=0.03)
     rows = flights.fly(flights.in_calm(frame), 0, pilot(), conditions)

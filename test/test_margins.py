@@ -1,26 +1,31 @@
 """The linearised loop and its margins, against flights of the nonlinear one."""
 
-import dataclasses
 import functools
 import math
 
 import numpy as np
 import pytest
 
+from uav_learning.analysis.linearisation import COMMANDS, Loop
+from uav_learning.analysis.margins import (
+    FREQUENCIES_RADPS,
+    doubling_time_s,
+    find_stability,
+    linearised,
+    loop_margins,
+    margins_of,
+    unstable_command,
+)
+from uav_learning.analysis.verdict import STABILITY_MARGINS
+from uav_learning.control.law import CONTROL_PERIOD_S
+from uav_learning.control.network import Layer, pack
+from uav_learning.control.observation import flattened
 from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
-from uav_learning.flight.network import Layer
 from uav_learning.flight.policy import load_policy, shipped_policy
-from uav_learning.learning.linearisation import COMMANDS, Loop
-from uav_learning.learning.margins import (
-    FREQUENCIES_RADPS,
-    doubling_time_s,
-    loop_margins,
-    margins_of,
-)
+from uav_learning.learning.robustness import SPARE_MARGIN, Robustness
 from uav_learning.tasks.hover import Hover
-from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.envelope import Conditions, Envelope, Range
 
 DELAY_S = 0.036
@@ -29,7 +34,8 @@ LOOPS = [(task, profile) for task in ("hover", "fw-cruise") for profile in ("fli
 
 @functools.cache
 def analysed(task, profile):
-    loop = Loop(load_policy(shipped_policy(task, profile)), Conditions(delay_s=DELAY_S))
+    policy = load_policy(shipped_policy(task, profile))
+    loop = Loop(policy.make_task(), policy.layers, Conditions(delay_s=DELAY_S))
     linear = loop.linearise()
     return loop, loop.steady_state(), linear, loop_margins(linear)
 
@@ -113,7 +119,7 @@ def test_the_engine_stops_settling_at_the_delay_margin():
         duration_s = 60.0
 
         def start(self, rng):
-            state, goal = self.equilibrium()
+            state, goal = self.law.equilibrium()
             return state._replace(velocity_mps=rng.normal3(0.02)), goal
 
     exact = {
@@ -152,6 +158,29 @@ def test_positive_feedback_is_unstable():
     policy = load_policy(shipped_policy("hover"))
     gains = policy.gains.copy()
     gains[3, policy.observation.index("heading_error_rad")] *= -1.0
-    reversed_yaw = dataclasses.replace(policy, layers=(Layer(gains, policy.layers[0].offsets),))
-    assert doubling_time_s(Loop(policy).linearise().closed) is None
-    assert 0.0 < doubling_time_s(Loop(reversed_yaw).linearise().closed) < 10.0
+    task, reversed_yaw = policy.make_task(), (Layer(gains, policy.layers[0].offsets),)
+    assert doubling_time_s(Loop(task, policy.layers).linearise().closed) is None
+    unstable = Loop(task, reversed_yaw).linearise()
+    assert 0.0 < doubling_time_s(unstable.closed) < 10.0
+    assert unstable_command(unstable) == "yaw"
+
+
+@pytest.mark.parametrize("task", ["hover", "fw-cruise"])
+def test_the_search_sees_the_margins_and_the_instability_that_the_verdict_does(task):
+    policy = load_policy(shipped_policy(task))
+    made, shape = policy.make_task(), policy.shape
+    robustness, stable = Robustness(made, shape), []
+    resting = np.array([*flattened(made.law.resting_observation).values()])
+    for scale in (0.6, 1.0, 2.0, 8.0, -1.0):
+        gains = policy.gains * scale
+        layers = (Layer(gains, -gains @ resting),)
+        found = find_stability(made, linearised(made, layers))
+        stable.append(all(each.margins for each in found.values()))
+        lacking = sum(
+            max(STABILITY_MARGINS[corner] + SPARE_MARGIN - margins.stability, 0.0)
+            for corner, each in found.items()
+            for margins in each.margins.values()
+        )
+        shortfall = robustness.shortfalls(pack(layers)[None])[0]
+        assert shortfall == pytest.approx(lacking, abs=0.1) if stable[-1] else shortfall > 0.2
+    assert set(stable) == {True, False}

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from uav_learning import load_airframe
 from uav_learning.autopilots.rate_loop import RateSetpoint
-from uav_learning.flight.conversion import MAX_RATES_RADPS, to_rate_setpoint
+from uav_learning.control.laws import usual_law
 from uav_learning.maths import UP, ZERO, Draws, Quaternion, Vec3
 from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope
@@ -22,6 +22,11 @@ START = State(UP * 100.0)
 QUIET = dataclasses.replace(
     Envelope().with_noise(0.0), gust_mps=0.0, lost_messages=0.0, delay_jitter_s=0.0
 )
+
+
+def step(plant, state, wrench, rng):
+    law = usual_law(plant.airframe, "flight" if isinstance(plant, FlightPlant) else "ideal")
+    return plant.follow(state, law.setpoint(wrench, state.measured), rng)
 
 
 def fly(frame, state, speeds, targets, seconds, dt_s=0.01):
@@ -145,7 +150,7 @@ def test_a_wrench_gives_its_thrust_when_tilted(name, kind):
     plant = FlightPlant(frame, envelope=QUIET) if kind is FlightPlant else IdealPlant(frame)
     state = plant.start(tilted, rng, *([NOMINAL] if kind is FlightPlant else []))
     for _ in range(25):
-        state = plant.step(state, Wrench(frame.weight_n / math.cos(0.6), ZERO), rng)
+        state = step(plant, state, Wrench(frame.weight_n / math.cos(0.6), ZERO), rng)
     assert frame.acceleration(tilted, state.actuators).linear_world_mps2.z == pytest.approx(
         0, abs=0.01
     )
@@ -154,15 +159,15 @@ def test_a_wrench_gives_its_thrust_when_tilted(name, kind):
 @given(st.floats(-1e3, 1e3), st.floats(-50, 50), st.floats(-3, 3), st.floats(-20, 20))
 def test_converted_setpoints_are_always_within_limits(thrust_n, torque_nm, roll_rad, rate_radps):
     state = State(ZERO, ZERO, Quaternion.from_euler(roll_rad, 0.2, 0.0), Vec3(*[rate_radps] * 3))
-    rates, throttle = to_rate_setpoint(QUAD, Wrench(thrust_n, Vec3(*[torque_nm] * 3)), state)
+    rates, throttle = usual_law(QUAD).setpoint(Wrench(thrust_n, Vec3(*[torque_nm] * 3)), state)
     assert 0.0 < throttle <= 1.0
-    assert rates == rates.clipped(MAX_RATES_RADPS["multirotor"])
+    assert rates == rates.clipped(usual_law(QUAD).constants.max_rates_radps)
 
 
 def test_full_roll_stops_near_the_tilt_limit():
     plant, rng = FlightPlant(QUAD, envelope=QUIET), Draws.seeded(0)
     state, tilts_deg = plant.start(START, rng, Conditions(delay_s=0.04)), []
     for _ in range(100):
-        state = plant.step(state, Wrench(QUAD.weight_n, Vec3(0.7, 0.0, 0.0)), rng)
+        state = step(plant, state, Wrench(QUAD.weight_n, Vec3(0.7, 0.0, 0.0)), rng)
         tilts_deg.append(math.degrees(state.body.attitude.tilt_rad()))
     assert 55.0 < max(tilts_deg) < 65.0

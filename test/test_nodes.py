@@ -18,10 +18,10 @@ from std_msgs.msg import Bool, Float32
 from std_srvs.srv import SetBool
 
 from uav_learning import InputError, load_policy
+from uav_learning.control.commands import Route, Trajectory
 from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
-from uav_learning.flight.commands import Route, Trajectory
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import Vec3
 from uav_learning.nodes import messages
@@ -65,8 +65,8 @@ def distance_m(simulator, point_m):
 @pytest.mark.parametrize("task", TASKS)
 def test_every_shipped_policy_flies_its_mission(graph, task, profile):
     simulator = start_flight(graph, shipped_policy(task, profile), seed=3)
-    graph.until(lambda: simulator.verdict)
-    assert simulator.verdict.succeeded
+    graph.until(lambda: simulator.result)
+    assert simulator.result.succeeded
 
 
 @pytest.mark.parametrize("profile", ["flight", "ideal"])
@@ -179,7 +179,7 @@ def test_the_policy_runs_alone_on_odometry(graph):
 
 def test_a_fixed_wing_never_flies_on_ground_speed(graph):
     node = graph.start(PolicyNode, policy=str(shipped_policy("fw-cruise")))
-    state, _ = node.controller.task.equilibrium()
+    state, _ = node.controller.law.equilibrium()
     assert answer_to(graph, state) is None
     pitot = graph.publisher(Vector3Stamped, "airspeed", qos_profile_sensor_data)
     wrench = answer_to(graph, state, lambda stamp: pitot.publish(messages.to_airspeed(25.0, stamp)))

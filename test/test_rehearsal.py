@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from uav_learning import load_policy
 from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control.network import Layer
 from uav_learning.flight.bridge.core import ENGAGE_TIMEOUT_S, Phase
 from uav_learning.flight.bridge.mavros import PositionSetpoint
 from uav_learning.flight.controller import Controller
-from uav_learning.flight.network import Layer
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import Quaternion, Vec3
 from uav_learning.simulation.rehearsal import faults, refusals, scenarios

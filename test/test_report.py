@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from uav_learning import InputError, Settings, train
-from uav_learning.flight.network import Layer
+from uav_learning import InputError, Settings, certify, train
+from uav_learning.control.network import Layer
 from uav_learning.flight.policy import load_policy, shipped_policy
 from uav_learning.learning.search import Generation
 from uav_learning.learning.training import TrainingResult
@@ -34,6 +34,7 @@ SECTIONS = [
     "Learning curve",
     "Endings",
     "Flight paths",
+    "Reward",
     "Step response",
     "Stress envelope",
     "Gains",
@@ -81,7 +82,7 @@ def test_the_page_has_every_part_and_needs_no_other_file(tmp_path, task, profile
     page = Page(result, tmp_path)
     verdict = "Passed" if profile == "flight" else "For simulation only"
     assert page.under("h2") == [verdict, *SECTIONS]
-    assert len(page.figures) == (4 if profile == "flight" else 3)
+    assert len(page.figures) == (5 if profile == "flight" else 4)
     assert not {"script", "link"} & set(page.tags)
     assert set(result.held_out.terminations) | set(result.policy.actions) <= set(page.under("th"))
     assert len(page.under("mark")) == len(result.policy.airframe.estimated)
@@ -90,13 +91,11 @@ def test_the_page_has_every_part_and_needs_no_other_file(tmp_path, task, profile
 
 def test_a_failed_policy_is_reported_with_its_shortfalls(tmp_path):
     good = shipped("hover").policy
-    held_out = dataclasses.replace(
-        good.held_out, success_rate=0.0, crashes=10_000, terminations={"ground_contact": 100.0}
-    )
     rolling = Layer(np.zeros_like(good.gains), np.array([0, 1, 0, 0], np.float32))
-    page = Page(shipped("hover", layers=(rolling,), held_out=held_out), tmp_path)
+    failed = certify(dataclasses.replace(good, layers=(rolling,)))
+    page = Page(shipped("hover", **vars(failed)), tmp_path)
     assert page.under("h2")[0] == "Did not pass"
-    assert all(reason in "".join(page.under("p")) for reason in held_out.shortfalls())
+    assert all(reason[1:] in "".join(page.under("p")) for reason in failed.reasons)
     assert ("class", "bar crash") in page.attributes
     assert "worst flight (ground_contact)" in "".join(page.figures[1].itertext())
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from uav_learning import evaluate
+from uav_learning.control.network import Layer
 from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
-from uav_learning.flight.network import Layer
 from uav_learning.flight.policy import load_policy, shipped_policy
 from uav_learning.learning.stress import PUSHES, find_limits, stress
 from uav_learning.report.stress_tables import limits_table, margin_tables

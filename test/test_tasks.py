@@ -5,15 +5,17 @@ import numpy as np
 import pytest
 
 from uav_learning import load_airframe
+from uav_learning.control.law import NO_ACTION
+from uav_learning.control.observation import flattened
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import crashing_pilot, expert_pilot, lingering_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.maths import UP, ZERO, Draws, Quaternion, Vec3
-from uav_learning.simulation.episode import NO_ACTION, Episode
+from uav_learning.simulation.episode import Episode, Outcome
 from uav_learning.tasks import Ending, Goal, Moment, State
 from uav_learning.tasks.catalogue import TASKS, find_task
-from uav_learning.tasks.task import entries, is_crash, is_finish
+from uav_learning.tasks.task import is_crash, is_finish
 from uav_learning.vehicles.aerodynamics import Stall
 
 KEYS = episode_keys(0, np.arange(1000))
@@ -64,10 +66,10 @@ def test_the_reference_reward():
 def test_the_reference_observation_and_action():
     facing_north = Quaternion.from_euler(0.0, 0.0, math.pi / 2)
     state = State(Vec3(1, 0, 2), Vec3(0, 2, 0), facing_north, Vec3(0.1, 0.2, 0.3))
-    assert [*entries(HOVER.observe(state, Goal(UP * 3))).values()] == pytest.approx(
+    assert [*flattened(HOVER.observe(state, Goal(UP * 3))).values()] == pytest.approx(
         [0, 1, 1, 2, 0, 0, 0, -1, 0, 1, 0, 0, 0, 0, 1, 0.1, 0.2, 0.3]
     )
-    thrust_n, torque_nm = HOVER.wrench((1.0, 1.0, -1.0, 0.5))
+    thrust_n, torque_nm = HOVER.law.wrench((1.0, 1.0, -1.0, 0.5))
     assert (thrust_n, *torque_nm) == pytest.approx(
         (1.6 * 1.5 * 9.81, 12 * 0.0082, -12 * 0.0082, 6 * 0.0148)
     )
@@ -136,8 +138,9 @@ def test_every_ending_is_reached(task, airframe, body, action, reason):
         body = State(now.plan.position_m, ZERO)
     if body:
         now = now._replace(plant=episode.plant.start(body, rng))
-    now, outcome = episode.step(now, action, rng)
+    outcome = Outcome()
     while outcome.ending == Ending.FLYING:
-        now, outcome = episode.step(now, action, rng)
+        now, moment = episode.step(now, lambda _: action, rng)
+        outcome = episode.judge(now, moment)
     assert outcome.ending.reason == reason
     assert outcome.succeeded == (reason in ("time_limit", "landed", "goal_reached"))

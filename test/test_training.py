@@ -5,16 +5,15 @@ import numpy as np
 import pytest
 
 from uav_learning import InputError, Settings, evaluate, load_policy, train
+from uav_learning.analysis.evaluation import score
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import expert_pilot, network_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.flight.policy import shipped_policy
-from uav_learning.learning.evaluation import score
 from uav_learning.learning.optimizers import OPTIMIZERS
 from uav_learning.learning.search import Search
 from uav_learning.learning.selection import best_that_passes
-from uav_learning.learning.stress import find_stability, linearised
 from uav_learning.tasks.catalogue import TASKS, find_task
 
 QUICK = Settings(generations=3, held_out_episodes=64)
@@ -60,12 +59,6 @@ def test_shipped_policies_still_earn_their_recorded_results(task):
     assert policy.passed
     assert summary.success_rate >= 0.99
     assert summary.mean_return == pytest.approx(policy.held_out.mean_return, rel=0.01)
-
-
-@pytest.mark.parametrize("task", TASKS)
-def test_shipped_policies_are_stable_with_the_longest_delay_and_lag(task):
-    policy = load_policy(shipped_policy(task))
-    assert find_stability(policy, linearised(policy))["slowest"].margins
 
 
 def test_five_minute_hovers_neither_drift_nor_spin_nor_ring():
@@ -143,21 +136,31 @@ def test_ask_and_tell_climb_a_bowl(name):
 @pytest.mark.parametrize(
     ("trials", "chosen", "flown"),
     [
-        ([(1.0, 0), (1.0, 0)], 0, 1),
-        ([(1.0, 1), (0.991, 0), (0.999, 0), (1.0, 0)], 2, 3),
-        ([(1.0, 9), (0.95, 0), (0.98, 1), (0.5, 0)], 2, 4),
+        ([(0, 0, 0), (0, 0, 0)], 0, 1),
+        ([(1, 0, 0), (0, 0, 1), (0, 1, 0), (0, 0, 0), (0, 0, 0)], 3, 3),
+        ([(0, 1, 9), (0, 2, 0), (0, 1, 2), (1, 0, 0)], 2, 3),
     ],
     ids=["the best passes", "a later one passes", "none passes"],
 )
-def test_the_first_finalist_that_passes_in_comfort_is_chosen(trials, chosen, flown):
-    usual, tried = load_policy(shipped_policy("hover")).held_out, []
+def test_the_first_finalist_that_passes_with_no_unsafe_flight_is_chosen(trials, chosen, flown):
+    """Each trial is the faults of the loop, those of the flights, and the crashes."""
+    policy, tried = load_policy(shipped_policy("hover")), []
 
-    def trial(index):
-        tried.append(index)
-        rate, crashes = trials[index]
-        return dataclasses.replace(usual, episodes=20_000, success_rate=rate, crashes=crashes)
+    class Scripted:
+        task = policy.make_task()
 
-    assert best_that_passes(range(len(trials)), trial) == chosen
+        def judge_loop(self, index):
+            return {}, ["fault"] * trials[index][0]
+
+        def fly(self, index, episodes, stream):
+            assert stream != Stream.HELD_OUT
+            tried.append(index)
+            return dataclasses.replace(policy.held_out, crashes=trials[index][2])
+
+        def judge_flights(self, index, summary, stream):
+            return None, ["fault"] * trials[index][1]
+
+    assert best_that_passes(range(len(trials)), Scripted(), 10_000) == chosen
     assert len(tried) == flown
 
 

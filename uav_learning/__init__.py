@@ -7,21 +7,32 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from uav_learning.analysis.evaluation import evaluate
+    from uav_learning.analysis.verdict import certify
     from uav_learning.errors import InputError
     from uav_learning.flight.policy import Policy, load_policy
-    from uav_learning.learning.evaluation import evaluate
     from uav_learning.learning.training import train
     from uav_learning.settings import Settings
     from uav_learning.vehicles.airframe import load_airframe
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Policy", "Settings", "evaluate", "load_airframe", "load_policy", "train"]
+__all__ = [
+    "InputError",
+    "Policy",
+    "Settings",
+    "certify",
+    "evaluate",
+    "load_airframe",
+    "load_policy",
+    "train",
+]
 
 _MODULES = {
     "InputError": "errors",
     "Policy": "flight.policy",
     "Settings": "settings",
-    "evaluate": "learning.evaluation",
+    "certify": "analysis.verdict",
+    "evaluate": "analysis.evaluation",
     "load_airframe": "vehicles.airframe",
     "load_policy": "flight.policy",
     "train": "learning.training",

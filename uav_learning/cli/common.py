@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from uav_learning.files.schema import to_document
 from uav_learning.flight.policy import Policy, load_policy
 from uav_learning.flight.summary import Summary
 from uav_learning.tasks.catalogue import TASKS
@@ -64,6 +65,7 @@ def search_progress(label: str) -> Iterator[Callable[[Any, int], None]]:
 
 def describe(summary: Summary) -> str:
     endings = ", ".join(f"{reason} {share:.4g}%" for reason, share in summary.terminations.items())
+    hand_backs = ", ".join(f"{count:,} for {why}" for why, count in summary.hand_backs.items())
     return (
         f"  episodes  {summary.episodes:,}, {summary.mean_length:,.0f} steps on average\n"
         f"  return    {summary.mean_return:.1f}\n"
@@ -72,7 +74,21 @@ def describe(summary: Summary) -> str:
         f"  endings   {endings}\n"
         f"  crashes   {summary.crashes:,} (a rate under {summary.crash_rate_bound:.3%}, "
         "at 95% confidence)"
-    )
+    ) + (f"\n  handed back {hand_backs}" if hand_backs else "")
+
+
+def verdict_data(policy: Policy) -> dict[str, Any]:
+    return {
+        "passed": policy.passed,
+        "reasons": list(policy.reasons),
+        "wind_mps": policy.envelope.wind_mps if policy.profile == "flight" else 0.0,
+        "demands": to_document(policy.demands),
+        "held_out": to_document(policy.held_out),
+    }
+
+
+def title(policy: Policy) -> str:
+    return f"{policy.task} on {policy.airframe.name}, {policy.profile} profile"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -9,6 +9,7 @@ from uav_learning.cli.common import (
     describe,
     named_policy,
     progress_bar,
+    title,
 )
 from uav_learning.files.schema import to_document
 
@@ -21,9 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Answer:
     policy = named_policy(arguments)
-    from uav_learning.learning.evaluation import evaluate
+    from uav_learning.analysis.evaluation import evaluate
+    from uav_learning.analysis.verdict import evaluation_shortfalls
 
     with progress_bar(arguments.episodes, "episodes") as bar:
         summary = evaluate(policy, arguments.episodes, arguments.seed, bar.update)
-    title = f"{policy.task} on {policy.airframe.name}, {policy.profile} profile"
-    return Answer(to_document(summary), f"{title}\n{describe(summary)}")
+    shortfalls = evaluation_shortfalls(policy, summary)
+    lines = [title(policy), describe(summary), *(f"FELL SHORT: {why}." for why in shortfalls)]
+    return Answer(to_document(summary), "\n".join(lines), bool(shortfalls))

@@ -54,11 +54,7 @@ def run(arguments: argparse.Namespace) -> Answer:
         lines.append(f"  error     {flight.final_error_m:.3f} m from the goal at the end")
     if flight.problem:
         lines.append(f"  PROBLEM   {flight.problem}")
-    if verdict := flight.mission:
-        lines.append(
-            f"  mission   {'succeeded' if verdict.succeeded else 'FAILED'}: "
-            f"{verdict.termination_reason} at {verdict.seconds:.1f} s, "
-            f"{verdict.error_m:.3f} m RMS error in the second half"
-        )
-    has_failed = bool(flight.problem or (verdict and not verdict.succeeded))
+    if mission := flight.mission:
+        lines.append(f"  mission   {mission}")
+    has_failed = bool(flight.problem or (mission and not mission.succeeded))
     return Answer(dataclasses.asdict(flight), "\n".join(lines), has_failed)

@@ -15,6 +15,7 @@ from uav_learning.errors import InputError
 # Only the chosen one is imported, which keeps `--help` quick.
 COMMANDS = {
     "train": "train a policy, test it on held-out episodes and save it",
+    "certify": "test any policy again, and write it with the verdict",
     "evaluate": "score a policy on the task, airframe and profile in its file",
     "diagnose": "find out why a task does not train",
     "stress": "find the delay, thrust error, wind and lag at which a policy stops flying",

@@ -3,7 +3,7 @@
 import argparse
 import textwrap
 
-from uav_learning.cli.common import Answer, add_policy, add_seed, aligned, named_policy
+from uav_learning.cli.common import Answer, add_policy, add_seed, aligned, named_policy, title
 from uav_learning.files.schema import to_document
 
 
@@ -19,7 +19,7 @@ def run(arguments: argparse.Namespace) -> Answer:
 
     found = stress(policy, arguments.seed)
     limits = limits_table(found, policy.airframe)
-    lines = [f"{policy.task} on {policy.airframe.name}, {policy.profile} profile"]
-    for title, note, rows in (limits, *margin_tables(found, policy.airframe)):
-        lines += ["", title, *(f"  {line}" for line in (*aligned(rows), *textwrap.wrap(note, 78)))]
+    lines = [title(policy)]
+    for name, note, rows in (limits, *margin_tables(found, policy.airframe)):
+        lines += ["", name, *(f"  {line}" for line in (*aligned(rows), *textwrap.wrap(note, 78)))]
     return Answer(to_document(found) | {"note": limits.note}, "\n".join(lines))

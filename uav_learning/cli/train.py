@@ -3,8 +3,14 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from uav_learning.cli.common import Answer, add_seed, add_task, describe, search_progress
-from uav_learning.files.schema import to_document
+from uav_learning.cli.common import (
+    Answer,
+    add_seed,
+    add_task,
+    describe,
+    search_progress,
+    verdict_data,
+)
 
 if TYPE_CHECKING:
     from uav_learning.report.runs import Run
@@ -37,7 +43,12 @@ def run(arguments: argparse.Namespace) -> Answer:
     data = records[0]
     if arguments.task == "all":
         data = {key: sum(each[key] for each in records) for key in ("env_steps", "search_seconds")}
-        data |= {"held_out": {each["task"]: each["held_out"] for each in records}, "runs": records}
+        data |= {
+            "passed": all(each["passed"] for each in records),
+            "reasons": [f"{each['task']}: {why}" for each in records for why in each["reasons"]],
+            "held_out": {each["task"]: each["held_out"] for each in records},
+            "runs": records,
+        }
     return Answer(data, "\n\n".join(map(_text, runs)), any(each.has_failed for each in runs))
 
 
@@ -47,11 +58,10 @@ def _record(run: "Run") -> dict[str, Any]:
         "task": job.source.name,
         "policy": str(job.out),
         "report": str(job.report),
-        "passed": result.policy.passed,
+        **verdict_data(result.policy),
         "interrupted": result.interrupted,
         "env_steps": result.env_steps,
         "search_seconds": result.search_seconds,
-        "held_out": to_document(result.held_out),
     }
 
 

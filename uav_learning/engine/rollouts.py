@@ -8,23 +8,26 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from uav_learning.control.law import NO_ACTION, Action, Goal, Percept
 from uav_learning.engine import drivers
 from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligned_zeros
 from uav_learning.engine.kernels import Kernel, compile_kernel
 from uav_learning.engine.keys import Key, Keys, traced_draws
 from uav_learning.engine.program import number_rows
 from uav_learning.engine.tracing import Tracer, begin
-from uav_learning.errors import InputError
-from uav_learning.maths import where
+from uav_learning.flight.oscillation import Oscillation
+from uav_learning.maths import Draws, where
 from uav_learning.simulation.episode import Episode, Snapshot
-from uav_learning.tasks.task import Action, Ending, Goal, Task
+from uav_learning.simulation.watch import Notes, Watch
+from uav_learning.tasks.contract import reward_is_not_finite
+from uav_learning.tasks.task import Ending, Moment, Task
 from uav_learning.tracing.symbols import FLOAT, Graph
 from uav_learning.tracing.trees import leaves, map_leaves
 from uav_learning.vehicles.envelope import Envelope
 from uav_learning.vehicles.rigid_body import State
 
-# Chooses the action. It is traced too; `weight(i)` is the candidate's i-th number.
-Pilot = Callable[[Episode, Snapshot, Callable[[int], float]], Action]
+Weight = Callable[[int], float]  # gives one of the candidate's numbers
+Pilot = Callable[[Task, Weight, Percept], Action]  # it is traced too
 JOBS_PER_THREAD = 8
 
 
@@ -33,6 +36,8 @@ class Tally(NamedTuple):
     length: Any = 0.0
     ending: Any = 0.0
     succeeded: Any = 0.0
+    final_error_m: Any = 0.0
+    notes: Notes = Notes()
 
 
 class Results(NamedTuple):
@@ -42,6 +47,10 @@ class Results(NamedTuple):
     length: Floats
     ending: Floats
     succeeded: Floats
+    final_error_m: Floats
+    breach: Floats  # this and the next two are the `Notes` of the `flight` profile
+    peak_error_m: Floats
+    heading_error_rad: Floats
     error_m: Floats  # RMS over the episode's second half
 
 
@@ -53,12 +62,14 @@ class Frame(NamedTuple):
     observation: tuple[Any, ...]
     action: tuple[Any, ...]
     reward: Any
+    reward_terms: dict[str, Any]
     is_live: Any
 
 
 class _Rows(NamedTuple):
     key: Key
     snapshot: Snapshot
+    oscillation: Oscillation = Oscillation()
     tally: Tally = Tally()
     error_m: float = 0.0
     frame: Any = ()
@@ -100,10 +111,7 @@ class Rollouts:
         by_field = results.transpose(2, 0, 1, 3).reshape(shape[2], shape[0], -1)
         flown = Results(*by_field[:, :, : blocks.count])
         if not np.isfinite(flown.total_reward[flown.ending != Ending.DIVERGED]).all():
-            raise InputError(
-                f"{type(self.task).__name__}.reward: gave NaN or infinity; "
-                "look for a division by zero, or the root or logarithm of a negative number"
-            )
+            raise reward_is_not_finite(self.task)
         return flown
 
     def record(self, weights: Floats, starts: Keys | Blocks) -> Frame:
@@ -138,20 +146,30 @@ class Rollouts:
 
     def _step(self, episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
         now, tally = rows.snapshot, rows.tally
-        action = self._pilot(episode, now, lambda i: graph.node("weight", FLOAT, literal=i))  # type: ignore[arg-type,return-value]
-        after, outcome = episode.step(now, action, traced_draws(rows.key, now.steps + 1.0))
+        decide = functools.partial(
+            self._pilot,
+            episode.task,
+            lambda index: graph.node("weight", FLOAT, literal=index),  # type: ignore[arg-type,return-value]
+        )
+        after, moment = episode.step(now, decide, traced_draws(rows.key, now.steps + 1.0))
+        reward, ending, succeeded, error_m = episode.judge(after, moment)
+        notes, oscillation = tally.notes, rows.oscillation
+        if self.task.profile == "flight":
+            notes, oscillation = Watch(self.task).after(
+                notes, oscillation, after.plant.measured, moment
+            )
         is_live = tally.ending == Ending.FLYING
-        total = tally.total_reward + outcome.reward
-        tally = where(is_live, Tally(total, after.steps, outcome.ending, outcome.succeeded), tally)
+        counted = Tally(tally.total_reward + reward, after.steps, ending, succeeded, error_m, notes)
         frame = rows.frame and Frame(
             now.plant.judged,
             episode.view(now)[1],
             episode.observe(now),
             after.action,
-            outcome.reward,
+            reward,
+            episode.reward_terms(moment),
             is_live,
         )
-        return _Rows(rows.key, after, tally, outcome.error_m, frame)
+        return _Rows(rows.key, after, oscillation, where(is_live, counted, tally), error_m, frame)
 
     @functools.cached_property
     def _start_kernel(self) -> Kernel:
@@ -168,7 +186,7 @@ class Rollouts:
             {"program": self._tracer.trace(self.layout, self._step)},
             LANES,
             TALLY=tally[0],
-            TALLY_SIZE=len(tally),
+            TALLY_SIZE=len(leaves(tally)),
             LENGTH=tally.length,
             ENDING=tally.ending,
             ERROR=self.layout.error_m,
@@ -177,7 +195,12 @@ class Rollouts:
     @functools.cached_property
     def _recorder(self) -> tuple[_Rows, Kernel]:
         observation = (0.0,) * len(self.task.observation_names)
-        frame = Frame(*self.task.equilibrium(), observation, (0.0,) * 4, 0.0, 0.0)
+        state, plan = self.task.start(Draws.seeded(0))
+        goal = self.task.goal(plan, state, 0.0)
+        terms = Episode(self.task).reward_terms(
+            Moment(state, goal, plan, NO_ACTION, NO_ACTION, 0.0)
+        )
+        frame = Frame(state, goal, observation, NO_ACTION, 0.0, terms, 0.0)
         layout = number_rows(self.layout._replace(frame=frame))
         program = self._tracer.trace(layout, self._step)
         return layout, compile_kernel(drivers.each_block, {"program": program}, LANES)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from uav_learning.control.law import NO_ACTION, Action
 from uav_learning.engine import drivers
 from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligned_zeros
 from uav_learning.engine.kernels import Kernel, compile_kernel
@@ -12,8 +13,8 @@ from uav_learning.engine.keys import Key, episode_keys, traced_draws
 from uav_learning.engine.program import Program, number_rows, transposing
 from uav_learning.engine.tracing import Tracer, begin
 from uav_learning.maths import is_finite, where
-from uav_learning.simulation.episode import NO_ACTION, Episode, Outcome, Snapshot
-from uav_learning.tasks.task import Action, Ending, Task
+from uav_learning.simulation.episode import Episode, Outcome, Snapshot
+from uav_learning.tasks.task import Ending, Task
 from uav_learning.tracing.symbols import Graph
 from uav_learning.tracing.trees import map_leaves
 
@@ -30,8 +31,8 @@ class _Rows(NamedTuple):
 
 def _step(episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
     draws = traced_draws(rows.key, rows.snapshot.steps + 1.0)
-    after, outcome = episode.step(rows.snapshot, rows.action, draws)
-    observation = episode.observe(after)
+    after, moment = episode.step(rows.snapshot, lambda _: rows.action, draws)
+    outcome, observation = episode.judge(after, moment), episode.observe(after)
     # One NaN would poison a learner's weights for good, so a diverged episode shows zeros.
     is_sound = is_finite(sum(observation) + outcome.reward)
     return rows._replace(

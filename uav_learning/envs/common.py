@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
+from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.errors import InputError, unknown
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Task
+from uav_learning.tasks.task import Task
 
 METADATA: dict[str, Any] = {
     "render_modes": ["rgb_array"],

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.maths import Vec3
 from uav_learning.simulation.episode import Episode, Snapshot
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Task
+from uav_learning.tasks.task import Task
 
 # Each vehicle as one stroke through points of its body frame.
 _OUTLINES: dict[str, list[tuple[float, float, float]]] = {

@@ -66,8 +66,8 @@ class FlightEnv(gymnasium.Env[Floats, Floats]):
 
     def expert_action(self) -> Floats:
         """What the task's hand-written controller would do now."""
-        action = Episode(self.task).expert(self._stepper.snapshot(0))
-        return np.clip(action, -1.0, 1.0).astype(np.float32)
+        step = Episode(self.task).control(self._stepper.snapshot(0), self.task.expert)
+        return np.array(step.action, np.float32)
 
     def render(self) -> Any:
         if not self._is_seeded:

@@ -1,12 +1,12 @@
 """The policy node's decisions: when to answer, towards what goal, and with what wrench."""
 
 import dataclasses
-import hashlib
 import math
 from typing import Any
 
-from uav_learning.errors import InputError
-from uav_learning.flight.commands import (
+import numpy as np
+
+from uav_learning.control.commands import (
     MAX_COORDINATE,
     Command,
     Course,
@@ -17,12 +17,12 @@ from uav_learning.flight.commands import (
     check_within,
     hold,
 )
-from uav_learning.flight.limits import Limits, load_limits
+from uav_learning.control.law import CONTROL_PERIOD_S, Action, Goal
+from uav_learning.control.limits import Limits, load_limits
+from uav_learning.errors import InputError
 from uav_learning.flight.policy import Policy
 from uav_learning.maths import ZERO
-from uav_learning.tasks.landing import Landing
-from uav_learning.tasks.multirotor import MultirotorTask, leashed
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Action, Goal, Memory, entries
+from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 JITTER_S = CONTROL_PERIOD_S / 4
@@ -37,11 +37,6 @@ def is_valid(state: State) -> bool:
     return size < MAX_COORDINATE and abs(state.attitude.norm() - 1.0) < 0.01
 
 
-def digest(policy: Policy) -> str:
-    """Lets two nodes tell whether they loaded the same policy."""
-    return hashlib.sha256(policy.weights.tobytes()).hexdigest()
-
-
 class Controller:
     """Runs a policy on states that come at any rate. It starts in control.
 
@@ -51,27 +46,29 @@ class Controller:
     def __init__(
         self, policy: Policy, mission: Command | None = None, limits: Limits | None = None
     ) -> None:
-        self.policy, self.task = policy, policy.make_task()
+        task = policy.make_task()
+        self.policy, self.law, self._task_kind = policy, task.law, type(task)
         self.limits = limits or load_limits(policy.airframe)
         self._state: State | None = None
         if mission is not None:
-            check_suits(mission, self.task)
-            check_within(mission, self.task, self.limits, None)
+            check_suits(mission, self.law)
+            check_within(mission, self.law, self.limits, None)
         self.engaged = True
         self.refusal = ""  # why the mission could not be flown from where control began
+        self.failure = ""  # why the last state got no answer, if the task's own code is to blame
         self.goal: Goal | None = None
         self.action: Action = ()
         self._mission = self._command = mission
         self._guidance: Guidance | None = None
         self._guided_s = 0.0
-        self._memory = Memory(ZERO)
+        self._memory = self.law.first_memory(State(ZERO))
         self._last_s = self._due_s = -math.inf
 
     @property
     def is_landing(self) -> bool:
         """Whether a landing has passed its gate, so that an autopilot can do the rest."""
         route = self._command
-        if not (self.engaged and isinstance(self.task, Landing) and isinstance(route, Route)):
+        if not (self.engaged and self.law.landing_gate_m and isinstance(route, Route)):
             return False
         return self.goal is not None and self.goal.position_m == route.points_m[-1]
 
@@ -93,31 +90,37 @@ class Controller:
         """Follow this from the next state on, or raise `InputError` and carry on as before."""
         if not self.engaged:
             raise InputError("the policy is not in control; send the goal after engaging")
-        check_suits(command, self.task)
+        check_suits(command, self.law)
         command = self._merged(command)
-        check_within(command, self.task, self.limits, self._state)
+        check_within(command, self.law, self.limits, self._state)
         self._command, self._guidance = command, None
 
     def update(self, time_s: float, state: State) -> Wrench | None:
-        """The answer to a state, or None if it is invalid, out of order or too soon."""
+        """The answer to a state; None if it is invalid, out of order or too soon, or on `failure`.
+
+        Silence is safe: the supervisor hands back.
+        """
         if not (is_valid(state) and math.isfinite(time_s)):
             return None
         dt_s = self._take_turn(time_s)
         if dt_s is None:
             return None
-        task, self._state = self.task, state
-        self.goal = goal = self._next_goal(state, dt_s)
-        if task.profile == "flight":
-            memory = (
-                self._memory if dt_s else self._memory._replace(velocity_mps=state.velocity_mps)
-            )
-            memory = task.remember(memory, state, goal, dt_s)
-            self._memory = memory if self.engaged else memory._replace(integral=ZERO)
-        if isinstance(task, MultirotorTask):
-            goal = leashed(goal, state, task.reach_m)
-        observation = entries(task.sense(state, goal, self._memory))
-        self.action = tuple(self.policy([*observation.values()]).tolist())
-        return task.wrench(self.action) if math.isfinite(sum(self.action)) else None
+        law, memory, self._state = self.law, self._memory, state
+        self.goal = self._next_goal(state, min(dt_s, LONGEST_STEP_S))
+        if not 0.0 < dt_s <= LONGEST_STEP_S:  # the last measurement is no use to the filters
+            memory, dt_s = law.first_memory(state)._replace(integral=memory.integral), 0.0
+        goal = law.within_reach(self.goal, state)
+        try:
+            with blaming_user_code(self._task_kind), np.errstate(all="ignore"):
+                step = law.step(memory, state, goal, dt_s, self.policy.decide)
+        except InputError as error:
+            self.failure = str(error)
+            return None
+        self._memory = step.memory if self.engaged else step.memory._replace(integral=ZERO)
+        self.action = step.action
+        is_sound = math.isfinite(sum(step.observation) + sum(step.action))
+        self.failure = "" if is_sound else "the task's observe gave NaN or infinity"
+        return step.wrench if is_sound else None
 
     def _take_turn(self, time_s: float) -> float | None:
         """The time since the last answer, if one is due."""
@@ -129,20 +132,20 @@ class Controller:
         # Keeping to a schedule averages one answer a period, whatever the input's rate.
         self._due_s = max(self._due_s + CONTROL_PERIOD_S, time_s + CONTROL_PERIOD_S / 2)
         self._last_s = time_s
-        return min(dt_s, LONGEST_STEP_S)
+        return dt_s
 
     def _next_goal(self, state: State, dt_s: float) -> Goal:
         if not self.engaged:
-            return hold(self.task, state)(state, 0.0)
+            return self.law.holding(state)
         self._guided_s += dt_s
         if self._guidance is None:
             if self._mission and self._command is self._mission:
                 try:
-                    check_within(self._mission, self.task, self.limits, state)
+                    check_within(self._mission, self.law, self.limits, state)
                 except InputError as error:
                     self._command, self.refusal = None, str(error)
             begin = self._command.guidance if self._command else hold
-            self._guidance, self._guided_s = begin(self.task, state), 0.0
+            self._guidance, self._guided_s = begin(self.law, state), 0.0
         return self._guidance(state, self._guided_s)
 
     def _merged(self, new: Command) -> Command:

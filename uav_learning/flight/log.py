@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from uav_learning.control.network import Array
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import FORMAT_VERSION
 from uav_learning.files.text import PathLike
-from uav_learning.flight.network import Array
 
 MAX_LOG_BYTES = 1_000_000_000
 FLUSH_PERIOD_S = 0.05

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from uav_learning.control.commands import MAX_POINTS, Route, Trajectory
 from uav_learning.errors import InputError, concerning, unknown
 from uav_learning.files.schema import Between, checked, convert, read_document
 from uav_learning.files.text import PathLike, read_text
-from uav_learning.flight.commands import MAX_POINTS, Route, Trajectory
 from uav_learning.maths import Vec3
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")

@@ -1,9 +1,8 @@
-"""How a policy did over many episodes, and whether that is good enough to fly."""
+"""What a policy file records of its tests."""
 
 import dataclasses
 
 PASS_EPISODES = 10_000
-PASS_SUCCESS_RATE = 0.99
 
 
 @dataclasses.dataclass(frozen=True)
@@ -13,7 +12,18 @@ class Spread:
 
 
 @dataclasses.dataclass(frozen=True)
+class Tails:
+    """The errors that 99 flights in 100 stay under."""
+
+    final_m: float  # from the goal, when the flight ends
+    peak_m: float  # the greatest in the second half of the time limit, or else the final one
+    heading_deg: float  # the greatest in the last fifth of the time limit
+
+
+@dataclasses.dataclass(frozen=True)
 class Summary:
+    """How a policy did over many episodes."""
+
     episodes: int
     mean_return: float
     mean_length: float
@@ -22,19 +32,20 @@ class Summary:
     error_m: Spread  # over episodes, of the RMS error in each one's second half
     crashes: int
     crash_rate_bound: float  # one-sided, at 95% confidence
+    # Flights that did not crash and that the supervisor would have handed back, by reason.
+    hand_backs: dict[str, int] = dataclasses.field(default_factory=dict)
+    p99: Tails | None = None  # the first release did not record these
 
-    def shortfalls(self) -> list[str]:
-        """Why these results do not pass; nothing if they do."""
-        reasons = []
-        if self.episodes < PASS_EPISODES:
-            reasons.append(f"it was tested on {self.episodes:,} episodes, not {PASS_EPISODES:,}")
-        if self.success_rate < PASS_SUCCESS_RATE:
-            reasons.append(
-                f"it succeeded in {self.success_rate:.2%}, under {PASS_SUCCESS_RATE:.0%}"
-            )
-        if self.crashes * PASS_EPISODES > self.episodes:
-            reasons.append(
-                f"it crashed {self.crashes:,} times in {self.episodes:,}, "
-                f"over one in {PASS_EPISODES:,}"
-            )
-        return reasons
+    @property
+    def unsafe(self) -> int:
+        return self.crashes + sum(self.hand_backs.values())
+
+
+@dataclasses.dataclass(frozen=True)
+class Verdict:
+    """Whether a policy is fit for a real vehicle. It is if there are no `reasons` against it."""
+
+    reasons: tuple[str, ...]
+    stability_margins: dict[str, float]  # the least over the commands, at each stable corner
+    expert_success_rate: float | None = None  # if the policy had to match it
+    seal: str = ""  # a hash of all this, and of what was tested

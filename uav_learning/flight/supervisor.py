@@ -3,10 +3,10 @@
 import math
 from collections import deque
 
+from uav_learning.control.law import CONTROL_PERIOD_S, within_means
+from uav_learning.control.limits import Breach, Limits
 from uav_learning.flight.controller import is_valid
-from uav_learning.flight.limits import Limits
-from uav_learning.maths import clip
-from uav_learning.tasks.task import CONTROL_PERIOD_S
+from uav_learning.flight.oscillation import Oscillation
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.rigid_body import State, Wrench
 
@@ -14,8 +14,7 @@ from uav_learning.vehicles.rigid_body import State, Wrench
 JUMP_M, JUMP_MPS, JUMP_RAD = 0.5, 2.0, 0.2
 SAMPLING_SLACK_S = 0.06  # arrival times tell only roughly when a state was measured
 SETTLING_S = 2.0  # a jump or an oscillation stays a fault for this long
-# A manoeuvre reverses the roll or pitch rate a few times; an unstable loop keeps doing it.
-SWING_RADPS, SWINGS, SWINGS_S = 1.0, 7, 3.0
+STATES_KEPT = 64
 WRENCHES_COUNTED = 16
 STAMP_TOLERANCE_S = 1e-5
 
@@ -33,7 +32,8 @@ class Supervisor:
         self._engaged_s = -math.inf
         self._upset, self._upset_s = "", -math.inf
         self._answers_s: deque[float] = deque(maxlen=WRENCHES_COUNTED)
-        self._swings: list[deque[tuple[float, bool]]] = [deque(maxlen=SWINGS) for _ in range(2)]
+        self._states: deque[tuple[float, State]] = deque(maxlen=STATES_KEPT)
+        self._oscillation = Oscillation()
 
     def engage(self, now_s: float) -> None:
         """Only wrenches that answer later states are `fit_to_send`."""
@@ -45,7 +45,9 @@ class Supervisor:
             return False
         if self.state and now_s - self.state_s < self.limits.timeout_s:
             self._note(now_s, _jump(self.state, state, now_s - self.state_s))
-        self._note(now_s, self._oscillation(now_s, state))
+        self._oscillation, breach = self._oscillation.after(now_s, state.rates_radps)
+        self._note(now_s, self._described(breach, state))
+        self._states.append((now_s, state))
         self.state, self.state_s = state, now_s
         return True
 
@@ -57,9 +59,14 @@ class Supervisor:
         self._answers_s.append(stamp_s)
         if stamp_s <= self.answered_s:
             return None
-        self.answered_s, frame = stamp_s, self.airframe
-        thrust_n = clip(wrench.thrust_n, 0.0, frame.max_thrust_n)
-        return Wrench(thrust_n, wrench.torque_nm.clipped(frame.authority_nm))
+        self.answered_s = stamp_s
+        return within_means(self.airframe, wrench)
+
+    def state_at(self, stamp_s: float) -> State:
+        """The state that a vetted wrench answers. A newer one may have come since."""
+        latest_s = stamp_s + STAMP_TOLERANCE_S
+        older = (state for time_s, state in reversed(self._states) if time_s <= latest_s)
+        return next(older, self._states[0][1])
 
     def is_fit_to_send(self, stamp_s: float) -> bool:
         return stamp_s > self._engaged_s + STAMP_TOLERANCE_S
@@ -74,22 +81,14 @@ class Supervisor:
             return "the policy is silent, or its wrenches are invalid or stale"
         if self._is_crowded():
             return "more than one policy is publishing wrenches"
-        return self.limits.breach(self.airframe, self.state)
+        return self._described(self.limits.breach(self.airframe, self.state), self.state)
 
     def _note(self, now_s: float, upset: str | None) -> None:
         if upset:
             self._upset, self._upset_s = upset, now_s
 
-    def _oscillation(self, now_s: float, state: State) -> str | None:
-        for axis, rate_radps, swings in zip(
-            ("roll", "pitch"), state.rates_radps, self._swings, strict=False
-        ):
-            is_positive = rate_radps > 0.0
-            if abs(rate_radps) > SWING_RADPS and not (swings and swings[-1][1] == is_positive):
-                swings.append((now_s, is_positive))
-                if len(swings) == SWINGS and now_s - swings[0][0] < SWINGS_S:
-                    return f"the vehicle is oscillating in {axis}"
-        return None
+    def _described(self, breach: Breach, state: State) -> str | None:
+        return self.limits.describe(breach, self.airframe, state) if breach else None
 
     def _is_crowded(self) -> bool:
         """Two policies answer the same states, or between them answer too often."""

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
+from uav_learning.control.network import Array
 from uav_learning.files.schema import FORMAT_VERSION, checked, to_document
 from uav_learning.files.yaml_text import format_yaml
-from uav_learning.flight.network import Array
 from uav_learning.identification.fit import Identification
 from uav_learning.identification.priors import USUAL_GAINS_PER_S
 from uav_learning.identification.record import AXES

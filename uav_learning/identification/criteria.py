@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from uav_learning.flight.network import Array
+from uav_learning.control.network import Array
 from uav_learning.identification.grid import Grid
 from uav_learning.identification.windows import Windows
 

@@ -10,7 +10,7 @@ import struct
 import numpy as np
 from pymavlink.DFReader import FORMAT_TO_STRUCT, DFFormat, null_term
 
-from uav_learning.flight.network import Array
+from uav_learning.control.network import Array
 
 MARK = b"\xa3\x95"  # begins every message
 MAGIC = MARK + b"\x80"  # a log begins with a message that defines messages

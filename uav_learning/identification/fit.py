@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uav_learning.flight.network import Array
+from uav_learning.control.network import Array
 from uav_learning.identification.drag import LEAST_DRAG_EXPLAINED, checked_drag
 from uav_learning.identification.grid import STEP_S, on_grid
 from uav_learning.identification.hover import hover_span

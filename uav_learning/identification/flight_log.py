@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from uav_learning.control.network import Array
 from uav_learning.errors import InputError
 from uav_learning.flight.log import FlightLog, Series
-from uav_learning.flight.network import Array
 from uav_learning.identification.record import (
     Origin,
     Record,

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.interpolate import CubicSpline, make_interp_spline
 from scipy.spatial.transform import Rotation
 
+from uav_learning.control.network import Array
 from uav_learning.errors import InputError
 from uav_learning.flight.log import Series
-from uav_learning.flight.network import Array
 from uav_learning.identification.record import Record, held_at, period_s
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 

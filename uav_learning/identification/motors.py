@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uav_learning.flight.network import Array
+from uav_learning.control.network import Array
 from uav_learning.identification.grid import Grid, filtered
 from uav_learning.identification.rate_loop import RateLoop
 from uav_learning.identification.record import AXES, Record

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from uav_learning.control.network import Array
 from uav_learning.flight.log import Series
-from uav_learning.flight.network import Array
 from uav_learning.identification.grid import Grid, rotations, within
 from uav_learning.identification.record import Record, period_s
 from uav_learning.identification.solver import Estimate, interval_of_mean

@@ -10,9 +10,9 @@ from uav_learning.autopilots.arducopter import ARDUCOPTER
 from uav_learning.autopilots.catalogue import firmware_name
 from uav_learning.autopilots.firmware import Tuning
 from uav_learning.autopilots.px4 import PX4_MULTICOPTER
+from uav_learning.control.network import Array
 from uav_learning.errors import InputError
 from uav_learning.flight.log import Series
-from uav_learning.flight.network import Array
 
 # Where the setpoints were recorded: on the autopilot, as sent to it, or as reported by it.
 Origin = Literal["onboard", "sent", "reported"]

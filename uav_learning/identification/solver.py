@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
-from uav_learning.flight.network import Array
+from uav_learning.control.network import Array
 from uav_learning.identification.criteria import Criterion, InBand
 
 CONFIDENCE = 0.95

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from pyulog import ULog
 
+from uav_learning.control.network import Array
 from uav_learning.errors import InputError
 from uav_learning.flight.log import Series
-from uav_learning.flight.network import Array
 from uav_learning.identification.record import (
     AXES,
     FLIP,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from uav_learning.flight.network import Array
+from uav_learning.control.network import Array
 from uav_learning.identification.criteria import Unforeseen
 from uav_learning.identification.grid import STEP_S, Grid, derivative, filtered
 from uav_learning.identification.motors import Motors

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from uav_learning.flight.network import Array
+from uav_learning.control.network import Array
 from uav_learning.identification.grid import STEP_S, Grid
 
 BLOCKS = 10

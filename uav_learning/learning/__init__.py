@@ -1,1 +1,1 @@
-"""Searching for a policy, scoring it, and finding out why a search fails."""
+"""Searching for a policy, stressing it, and finding out why a search fails."""

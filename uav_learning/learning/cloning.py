@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from uav_learning.control.network import Array, forward
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Keys
 from uav_learning.engine.pilots import expert_pilot
 from uav_learning.engine.rollouts import Rollouts
-from uav_learning.flight.network import Array, forward
 from uav_learning.learning.space import SearchSpace
 from uav_learning.tasks.task import Task
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from uav_learning.analysis.evaluation import summarise
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import expert_pilot, network_pilot
@@ -14,7 +15,6 @@ from uav_learning.files.text import PathLike
 from uav_learning.flight.summary import Summary
 from uav_learning.learning import lints
 from uav_learning.learning.cloning import clone_expert
-from uav_learning.learning.evaluation import summarise
 from uav_learning.learning.lints import Check
 from uav_learning.learning.search import CLONED_EPISODES, Generation, Search
 from uav_learning.learning.training import train

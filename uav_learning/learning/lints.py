@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from uav_learning.control.law import CONTROL_PERIOD_S, NO_ACTION
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Keys
 from uav_learning.engine.pilots import crashing_pilot, lingering_pilot
 from uav_learning.engine.rollouts import Results, Rollouts
 from uav_learning.learning.search import Search
 from uav_learning.maths import UP, Draws
-from uav_learning.simulation.episode import NO_ACTION
 from uav_learning.simulation.plants import IdealPlant
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Moment, Task, is_finish
+from uav_learning.tasks.task import Moment, Task, is_finish
 
 DRIFT_S, DRIFT_M = 2.0, 0.2
 SPAWNS = 200
@@ -27,10 +27,10 @@ class Check(NamedTuple):
 
 
 def equilibrium(task: Task) -> Check:
-    plant, rng, (start, _) = IdealPlant(task.airframe), Draws.seeded(0), task.equilibrium()
+    plant, rng, (start, _) = IdealPlant(task.airframe), Draws.seeded(0), task.law.equilibrium()
     now = plant.start(start, rng)
     for _ in range(round(DRIFT_S / CONTROL_PERIOD_S)):
-        now = plant.step(now, task.wrench(NO_ACTION), rng)
+        now = plant.follow(now, task.law.wrench(NO_ACTION), rng)
     drift_m = (now.body.position_m - start.position_m - start.velocity_mps * DRIFT_S).norm()
     return Check(
         "equilibrium",

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from uav_learning.flight.network import Array
+from uav_learning.control.network import Array
 
 MAX_FULL_COVARIANCE = 128
 

@@ -1,26 +1,33 @@
 """A search for a policy, one generation at a time."""
 
 import dataclasses
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from uav_learning.analysis.verdict import HEADING_DEG
+from uav_learning.control.network import Array
 from uav_learning.engine.keys import Keys, Stream, episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Results, Rollouts
-from uav_learning.flight.network import Array
 from uav_learning.flight.summary import PASS_EPISODES
 from uav_learning.learning.cloning import clone_expert
 from uav_learning.learning.optimizers import OPTIMIZERS, Optimizer
+from uav_learning.learning.robustness import Robustness
 from uav_learning.learning.space import SearchSpace
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Task, is_crash
 
 FAILURE_PENALTY = 0.7  # of a crash's
+MARGIN_PENALTY = 1.0  # for each unit of stability margin that is lacking
 CLONED_EPISODES = 64
 ROUGH_SHARE = 0.25
 AVERAGING = 0.25
 HARD_RETURN_SHARE = 0.25
+SCOUTED = {"ideal": 1, "flight": 3}  # times the validation episodes
+# In `flight`, a third of the episodes decides which third of the candidates fly the rest.
+ROUNDS = 3
 STAGES, FINALISTS = 10, 8
 
 
@@ -38,9 +45,9 @@ class Budget(NamedTuple):
 
 BUDGETS = {
     ("multirotor", "ideal"): Budget(50, 0.5, 16, 24, 24, 1024, 1000),
-    ("multirotor", "flight"): Budget(60, 0.5, 32, 40, 24, 1024, PASS_EPISODES),
+    ("multirotor", "flight"): Budget(48, 0.5, 32, 40, 24, 256, PASS_EPISODES),
     ("fixed_wing", "ideal"): Budget(50, 0.5, 8, 16, 8, 128, 1000),
-    ("fixed_wing", "flight"): Budget(50, 0.4, 16, 32, 16, 256, PASS_EPISODES),
+    ("fixed_wing", "flight"): Budget(50, 0.4, 16, 16, 16, 128, PASS_EPISODES),
 }
 
 
@@ -76,10 +83,12 @@ class Search:
 
         rng = np.random.default_rng(seed)
         self.space = SearchSpace(task, settings, rng)
-        envelope = task.airframe.envelope.widened(settings.envelope_margin)
+        envelope = task.envelope.widened(settings.envelope_margin)
         self.rollouts = Rollouts(task, network_pilot(self.space.shape), envelope)
+        self._robustness = Robustness(task, self.space.shape) if task.profile == "flight" else None
         self._fixed = self.new_episodes(self.budget.fixed_episodes)
         self._hard = self.new_episodes(self.budget.hard_episodes)
+        self._was_unsafe = np.zeros(len(self._hard), bool)
         numbers = np.arange(self.budget.validation_episodes)
         self._validation = self.rollouts.start(episode_keys(seed, numbers, Stream.VALIDATION))
 
@@ -112,17 +121,36 @@ class Search:
 
     def score(self, candidates: Array) -> Array:
         rotating = self.new_episodes(self.budget.rotating_episodes)
-        results = self._fly(candidates, np.concatenate([self._fixed, rotating, self._hard]))
+        keys = np.concatenate([self._fixed, rotating, self._hard])
         # Hard episodes are rare in flight, so their crashes count in full but their returns less.
-        usual = np.ones(len(self._fixed) + len(rotating))
-        shares = np.concatenate([usual, np.full(len(self._hard), HARD_RETURN_SHARE)])
-        return self.fitness(results, shares).mean(axis=1)
+        shares = np.where(
+            np.arange(len(keys)) < len(keys) - len(self._hard), 1.0, HARD_RETURN_SHARE
+        )
+
+        def total(chosen: Any, episodes: Any) -> Array:
+            results = self._fly(candidates[chosen], keys[episodes])
+            return self.fitness(results, shares[episodes]).sum(axis=1)
+
+        if self._robustness is None:
+            return total(slice(None), slice(None)) / len(keys)
+        fragility = self._fragility(candidates)
+        is_first = np.arange(len(keys)) % ROUNDS == 0
+        totals = total(slice(None), is_first)
+        scores = totals / is_first.sum() - fragility
+        if not is_first.all():
+            best = np.argsort(-scores, kind="stable")[: -(-len(scores) // ROUNDS)]
+            final = (totals[best] + total(best, ~is_first)) / len(keys) - fragility[best]
+            scores += final.min() - scores[best].min()  # the others keep their order, below these
+            scores[best] = final
+        return scores
 
     def fitness(self, results: Results, return_shares: Array | float = 1.0) -> Array:
         """Each episode's return, over the most that it could be, less penalties."""
         most = self._task.steps * self._task.best_step_reward
         earned = np.nan_to_num(results.total_reward.astype(float) / most, nan=-1e6)
-        penalty = is_crash(results.ending) + FAILURE_PENALTY * (1.0 - results.succeeded)
+        is_sound = (results.succeeded > 0) & (results.final_error_m <= self._task.law.near_m)
+        is_sound &= results.heading_error_rad <= math.radians(HEADING_DEG)
+        penalty = _is_unsafe(results) + FAILURE_PENALTY * ~is_sound
         return earned * return_shares - self.settings.crash_penalty * penalty
 
     def new_episodes(self, count: int) -> Keys:
@@ -130,16 +158,26 @@ class Search:
         self._episodes_drawn += count
         return episode_keys(self._seed, numbers, Stream.SEARCH)
 
+    def _fragility(self, candidates: Array) -> Array:
+        if self._robustness is None:
+            return np.zeros(len(candidates))
+        return MARGIN_PENALTY * self._robustness.shortfalls(candidates)
+
     def _replace_hard_episodes(self, weights: Array) -> None:
-        keys = np.concatenate([self._hard, self.new_episodes(self.budget.validation_episodes)])
-        worst_first = np.argsort(self.fitness(self._fly(weights, keys))[0], kind="stable")
-        self._hard = keys[worst_first[: len(self._hard)]]
+        """One that was ever unsafe stays, or the search would drift back to the fault."""
+        scouted = self.new_episodes(SCOUTED[self._task.profile] * self.budget.validation_episodes)
+        keys = np.concatenate([self._hard, scouted])
+        results = self._fly(weights, keys)
+        was_unsafe = _is_unsafe(results)[0]
+        was_unsafe[: len(self._hard)] |= self._was_unsafe
+        worst = np.lexsort((self.fitness(results)[0], ~was_unsafe))[: len(self._hard)]
+        self._hard, self._was_unsafe = keys[worst], was_unsafe[worst]
 
     def _validate(self, weights: Array) -> Generation:
         results = self._fly(weights, self._validation)
         fitness = self.fitness(results)[0]
         tail = np.sort(fitness)[: max(1, len(fitness) // 100)]
-        value = fitness.mean() + 0.1 * tail.mean()
+        value = fitness.mean() + 0.1 * tail.mean() - self._fragility(weights[None])[0]
         stage = STAGES * len(self.history) // (self.budget.generations + 1)
         if stage not in self._best_of_stage or value > self._best_of_stage[stage][0]:
             self._best_of_stage[stage] = value, weights
@@ -154,3 +192,7 @@ class Search:
         results = self.rollouts.run(weights, starts)
         self.env_steps += int(results.length.sum(dtype=float))
         return results
+
+
+def _is_unsafe(results: Results) -> Array:
+    return is_crash(results.ending) | (results.breach > 0)

@@ -1,26 +1,26 @@
 """The choice among a search's finalists. Its own validation is too small to see a rare crash."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from uav_learning.flight.network import Array
-from uav_learning.flight.summary import PASS_EPISODES, PASS_SUCCESS_RATE, Summary
+from uav_learning.analysis.verdict import Examiner
+from uav_learning.control.network import Layer
+from uav_learning.engine.keys import Stream
+from uav_learning.flight.summary import PASS_EPISODES
 
-COMFORTABLE = 0.8  # of what a pass allows
+Layers = Sequence[Layer]
 
 
-def best_that_passes(finalists: Sequence[Array], trial: Callable[[Array], Summary]) -> Array:
-    """The first that passes its trial in comfort, or else the one that comes nearest."""
-    chosen, least = finalists[0], math.inf
-    for weights in finalists:
-        if (used := _allowance_used(trial(weights))) < least:
-            chosen, least = weights, used
-        if least <= COMFORTABLE:
+def best_that_passes(finalists: Sequence[Layers], examiner: Examiner, episodes: int) -> Layers:
+    """The first to pass a trial of the verdict with no unsafe flight, or else the nearest."""
+    chosen, fewest = finalists[0], (math.inf, math.inf)
+    for layers in finalists if examiner.task.profile == "flight" else ():
+        if examiner.judge_loop(layers)[1]:
+            continue
+        flown = examiner.fly(layers, min(episodes, PASS_EPISODES), Stream.VALIDATION)
+        faults = len(examiner.judge_flights(layers, flown, Stream.VALIDATION)[1]), flown.unsafe
+        if faults < fewest:
+            chosen, fewest = layers, faults
+        if not any(faults):
             break
     return chosen
-
-
-def _allowance_used(summary: Summary) -> float:
-    """Failures or crashes, over what a pass allows. Crashes count twice, as luck hides a few."""
-    failures = (1.0 - summary.success_rate) / (1.0 - PASS_SUCCESS_RATE)
-    return max(failures, 2.0 * summary.crashes * PASS_EPISODES / summary.episodes)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from uav_learning.flight.network import ACTIONS, Array, Layer, Shape, pack
+from uav_learning.control.network import ACTIONS, Array, Layer, Shape, pack
+from uav_learning.control.observation import OFFSET, Tie, flattened
 from uav_learning.maths import Vec3
 from uav_learning.settings import Settings
-from uav_learning.tasks.task import OFFSET, Task, Tie, entries
+from uav_learning.tasks.task import Task
 
 
 class SearchSpace:
@@ -16,7 +17,7 @@ class SearchSpace:
 
     def __init__(self, task: Task, settings: Settings, rng: np.random.Generator) -> None:
         self.shape = Shape(len(task.observation_names), settings.hidden_layers)
-        self._resting = np.array([*entries(task.resting_observation).values()])
+        self._resting = np.array([*flattened(task.law.resting_observation).values()])
         ties = _ties(task) if settings.gains == "symmetric" else _every_gain(task)
         self._matrices = np.array([_matrix(task, tie) for tie in ties])
         if self.shape.hidden:
@@ -53,7 +54,7 @@ class SearchSpace:
 
 
 def _ties(task: Task) -> list[Tie]:
-    names = {**task.resting_observation, OFFSET: 1.0}
+    names = {**task.law.resting_observation, OFFSET: 1.0}
     return [
         tie for name, value in names.items() for tie in task.ties(name, isinstance(value, Vec3))
     ]

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from uav_learning.analysis.linearisation import Loop, corners
+from uav_learning.analysis.margins import Stability, doubling_time_s, find_stability, linearised
 from uav_learning.engine.blocks import Blocks
 from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.files.schema import Seed, checked
 from uav_learning.flight.policy import Policy
-from uav_learning.learning.linearisation import Linear, Loop
-from uav_learning.learning.margins import Margins, doubling_time_s, loop_margins
 from uav_learning.maths import Draws, Vec3
 from uav_learning.tasks.task import is_crash
-from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope, Range
+from uav_learning.vehicles.envelope import Conditions, Envelope, Range
 
 EPISODES = 64  # at each level
 FLYING_SUCCESS_RATE = 0.9
@@ -75,17 +75,6 @@ class Limit:
 
 
 @dataclasses.dataclass(frozen=True)
-class Stability:
-    """The linearised loop at one delay and motor lag. Only a stable one has margins."""
-
-    delay_s: float
-    motor_lag_scale: float
-    has_steady_state: bool
-    doubling_time_s: float | None
-    margins: dict[str, Margins]
-
-
-@dataclasses.dataclass(frozen=True)
 class Stress:
     """An `ideal` policy has no limits here: its plant has none of the conditions to push."""
 
@@ -95,32 +84,8 @@ class Stress:
 
 def stress(policy: Policy, seed: int = 1) -> Stress:
     """Fly each condition past the envelope, and find the margins of the linearised loop."""
-    return Stress(find_limits(policy, seed), find_stability(policy, linearised(policy)))
-
-
-def linearised(policy: Policy) -> dict[str, Linear | None]:
-    points = _operating_points(policy)
-    return {name: Loop(policy, conditions).linearise() for name, conditions in points.items()}
-
-
-def find_stability(policy: Policy, loops: dict[str, Linear | None]) -> dict[str, Stability]:
-    found = {}
-    for name, at in _operating_points(policy).items():
-        linear = loops[name]
-        doubling_s = doubling_time_s(linear.closed) if linear else None
-        margins = loop_margins(linear) if linear and doubling_s is None else {}
-        found[name] = Stability(at.delay_s, at.motor_lag_scale, bool(linear), doubling_s, margins)
-    return found
-
-
-def _operating_points(policy: Policy) -> dict[str, Conditions]:
-    if policy.profile == "ideal":
-        return {"nominal": NOMINAL}
-    delay_s, lag_scale = policy.airframe.envelope.delay_s, policy.airframe.envelope.motor_lag_scale
-    return {
-        "nominal": Conditions(delay_s=round(sum(delay_s) / 2, 6)),
-        "slowest": Conditions(delay_s=delay_s.high, motor_lag_scale=lag_scale.high),
-    }
+    task = policy.make_task()
+    return Stress(find_limits(policy, seed), find_stability(task, linearised(task, policy.layers)))
 
 
 def find_limits(policy: Policy, seed: int = 1) -> dict[str, Limit]:
@@ -136,7 +101,7 @@ def find_limits(policy: Policy, seed: int = 1) -> dict[str, Limit]:
             fine = push.levels(trials[failed - 1].level, trials[failed].level, FINE_LEVELS + 2)
             trials[failed:failed] = rig.fly(push, fine[1:-1])
             failed = _first_failure(trials)
-        span = envelope_span(policy.airframe.envelope, push.condition)
+        span = envelope_span(policy.envelope, push.condition)
         limits[name] = Limit(
             push.condition,
             span.high if push.last > push.first else span.low,
@@ -179,7 +144,7 @@ class _Rig:
     def __init__(self, policy: Policy, seed: int) -> None:
         self._policy, self._keys = policy, episode_keys(seed, np.arange(EPISODES))
         self._is_fixed_wing = policy.airframe.kind == "fixed_wing"
-        envelope = _Roomy.around(policy.airframe.envelope)
+        envelope = _Roomy.around(policy.envelope)
         self._rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape), envelope)
 
     def fly(self, push: Push, levels: Sequence[float]) -> list[Trial]:
@@ -198,12 +163,13 @@ class _Rig:
         return self._with_shaking(push.condition, trials) if push.can_shake else trials
 
     def _with_shaking(self, condition: str, trials: list[Trial]) -> list[Trial]:
-        slowest = _operating_points(self._policy)["slowest"]
+        task, layers = self._rollouts.task, self._policy.layers
 
         def shakes(trial: Trial) -> bool:
             pushed: dict[str, Any] = {condition: trial.level}
-            loop = Loop(self._policy, slowest._replace(**pushed))
-            return (doubling_time_s(loop.closed_at_start()) or math.inf) < SHAKE_DOUBLING_S
+            loop = Loop(task, layers, corners(task)["slowest"]._replace(**pushed))
+            closed = loop.opened(loop.start).under(layers).closed
+            return (doubling_time_s(closed) or math.inf) < SHAKE_DOUBLING_S
 
         first = bisect.bisect(trials, False, key=shakes)
         return [*trials[:first], *(dataclasses.replace(t, shakes=True) for t in trials[first:])]

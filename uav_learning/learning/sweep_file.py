@@ -12,24 +12,27 @@ from pathlib import Path
 from typing import Any
 
 import uav_learning
+from uav_learning.control.law import Profile
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import Seed, convert, load, to_document
 from uav_learning.files.text import PathLike, read_text
 from uav_learning.flight.policy import Policy
 from uav_learning.settings import Settings
 from uav_learning.tasks.catalogue import find_task
-from uav_learning.tasks.task import Profile
 from uav_learning.vehicles.airframe import Airframe, load_airframe, shipped_airframes
 
 MAX_RUNS = 10_000
 TRAINING_CODE = (
     "maths",
     "tracing",
+    "autopilots",
     "vehicles",
+    "control",
     "tasks",
     "flight",
     "simulation",
     "engine",
+    "analysis",
     "learning",
 )
 

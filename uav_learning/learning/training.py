@@ -2,25 +2,21 @@
 
 import dataclasses
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from uav_learning import __version__
-from uav_learning.engine.keys import Stream
-from uav_learning.engine.pilots import network_pilot
-from uav_learning.engine.rollouts import Rollouts
+from uav_learning.analysis.verdict import Examiner
+from uav_learning.control.network import Layer
 from uav_learning.files.schema import Seed, checked
 from uav_learning.files.text import PathLike
-from uav_learning.flight.network import Array
-from uav_learning.flight.policy import Policy, Training
-from uav_learning.flight.summary import PASS_EPISODES, Summary
-from uav_learning.learning.evaluation import score
+from uav_learning.flight.policy import Policy
+from uav_learning.flight.policy_file import Training
+from uav_learning.flight.summary import Summary
 from uav_learning.learning.search import Generation, Search
 from uav_learning.learning.selection import best_that_passes
 from uav_learning.settings import Settings, load_settings
 from uav_learning.tasks.catalogue import TaskLike, find_task
 from uav_learning.vehicles.airframe import Airframe
-
-TRIAL_SCALE = 2  # a finalist flies this many times the episodes that a pass takes
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,6 +39,7 @@ def train(
 ) -> TrainingResult:
     """Search for a policy, then test it on episodes that the search never saw.
 
+    A `flight` policy also gets its verdict: see `policy.passed` and `policy.reasons`.
     `on_generation` is given each generation and their total. Ctrl-C ends the search early,
     and the best policy so far is tested and returned.
     """
@@ -52,16 +49,13 @@ def train(
         source.make(scored.airframe, profile, practice=True), load_settings(settings), seed
     )
 
-    shape = search.space.shape
-    rollouts = Rollouts(scored, network_pilot(shape))
-    held_out_episodes = search.budget.held_out_episodes
+    shape, episodes = search.space.shape, search.budget.held_out_episodes
+    examiner = Examiner(scored, shape, seed)
 
-    def trial(weights: Array) -> Summary:
-        episodes = TRIAL_SCALE * min(held_out_episodes, PASS_EPISODES)
-        return score(rollouts, weights, episodes, seed, Stream.VALIDATION)
-
-    def test(weights: Array) -> Summary:
-        return score(rollouts, weights, held_out_episodes, seed, Stream.HELD_OUT)
+    def tested(layers: Sequence[Layer]) -> Policy:
+        generations = search.history[-1].number
+        training = Training(__version__, seed, search.settings, generations, search.env_steps)
+        return examiner.certified(Policy.of(source, scored, tuple(layers), training), episodes)
 
     started_s, search_seconds, interrupted = time.perf_counter(), 0.0, False
     try:
@@ -70,18 +64,12 @@ def train(
             search_seconds = time.perf_counter() - started_s
             if on_generation:
                 on_generation(generation, search.budget.generations)
-        weights = search.finalists[0]
-        if profile == "flight":
-            weights = best_that_passes(search.finalists, trial)
-        held_out = test(weights)
+        finalists = [shape.unpack(weights) for weights in search.finalists]
+        policy = tested(best_that_passes(finalists, examiner, episodes))
     except KeyboardInterrupt:
-        weights, interrupted = search.finalists[0], True
-        held_out = test(weights)
-
-    generations = search.history[-1].number
-    training = Training(__version__, seed, search.settings, generations, search.env_steps)
-    policy = Policy.of(source, scored, shape.unpack(weights))
-    policy = dataclasses.replace(policy, training=training, held_out=held_out)
+        policy, interrupted = tested(shape.unpack(search.finalists[0])), True
+    assert policy.held_out
+    history = tuple(search.history)
     return TrainingResult(
-        policy, held_out, tuple(search.history), search.env_steps, search_seconds, interrupted
+        policy, policy.held_out, history, search.env_steps, search_seconds, interrupted
     )

@@ -12,9 +12,8 @@ from uav_learning.nodes.common import ros_context, spin_until
 from uav_learning.nodes.graph import NodeSpec
 from uav_learning.nodes.policy import PolicyNode
 from uav_learning.nodes.simulator import SimulatorNode
-from uav_learning.simulation.episode import NO_ACTION
-from uav_learning.simulation.simulator import Verdict
-from uav_learning.tasks.task import Moment
+from uav_learning.simulation.route_check import RouteCheck
+from uav_learning.simulation.simulator import MissionResult
 
 DISCOVERY_TIMEOUT_S = 20.0
 
@@ -25,7 +24,7 @@ class Flight:
     wrenches: int
     position_m: Vec3
     final_error_m: float | None
-    mission: Verdict | None  # of the task's own mission, if that was flown to its end
+    mission: MissionResult | None  # of the task's own mission, if that was flown to its end
     problem: str | None
 
 
@@ -42,11 +41,15 @@ def fly(
         node = SimulatorNode(parameter_overrides=overrides["simulator"])
         simulator, deadline_s = node.simulator, time.monotonic() + DISCOVERY_TIMEOUT_S
 
+        check = RouteCheck(simulator.law, simulator.truth, policy.route)
+
         def is_over() -> bool:
             if not node.wrenches_received and time.monotonic() > deadline_s:
-                raise InputError("the nodes cannot hear each other; is the loopback interface up?")
+                deaf = "the nodes cannot hear each other; is the loopback interface up?"
+                raise InputError(policy.last_failure or deaf)
             on_progress(simulator.time_s)
-            is_done = simulator.time_s > duration_s - 1e-6 if duration_s else simulator.verdict
+            check.add(simulator.time_s, simulator.truth)
+            is_done = simulator.time_s > duration_s - 1e-6 if duration_s else simulator.result
             return stopping.is_set() or bool(is_done)
 
         spin_until(is_over, node, policy)
@@ -54,11 +57,12 @@ def fly(
         node.destroy_node()
         policy.destroy_node()
     state, goal = simulator.truth, policy.controller.goal
-    problem = f"handed back: {node.last_fault}" if node.last_fault else None
+    problem = f"handed back: {policy.last_failure or node.last_fault}" if node.last_fault else None
     problem = problem or (f"refused {policy.last_refusal}" if policy.last_refusal else None)
     error_m = None
     if goal and not problem:  # otherwise the goal is only where the vehicle was left
-        error_m = simulator.task.error_m(Moment(state, goal, None, NO_ACTION, NO_ACTION, 0.0))
-    mission = simulator.verdict if has_mission else None
+        error_m = simulator.law.error_m(state, goal)
+        problem = check.problem(state, goal)
+    mission = simulator.result if has_mission else None
     wrenches = node.wrenches_received
     return Flight(simulator.time_s, wrenches, state.position_m, error_m, mission, problem)

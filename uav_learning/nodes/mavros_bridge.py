@@ -17,8 +17,8 @@ from rclpy.task import Future
 from std_msgs.msg import Empty, String
 from std_srvs.srv import SetBool
 
+from uav_learning.control.limits import load_limits
 from uav_learning.flight.bridge.core import TICK_S, Bridge, Options, Phase
-from uav_learning.flight.limits import load_limits
 from uav_learning.flight.log import BackgroundLog
 from uav_learning.nodes import messages
 from uav_learning.nodes.common import COMMANDS, LATCHED, Diagnostics, run_node, spin_until
@@ -122,7 +122,6 @@ class BridgeNode(Node):
         if fit := self.bridge.on_odometry(now_s, messages.state(message), stamp_s, age_s):
             self._policy.set_engaged(self.bridge.is_engaged)
             message.header.stamp = messages.to_stamp(now_s)
-            message.twist.twist.linear = messages.to_vector(fit.attitude.to_body(fit.velocity_mps))
             self._policy.publish(message, fit.airspeed_mps)
 
     def _on_wrench(self, message: WrenchStamped) -> None:

@@ -60,6 +60,9 @@ class MavrosSimulatorNode(Node):
         if message.data and not self._pilot.is_canceled():
             self._pilot.cancel()
             self._briefing = self.create_timer(0.2, self._brief)  # once the policy has heard too
+        # Over its pad, a landing policy is meant to leave the rest to the autopilot.
+        if self._pilot.is_canceled() and not (message.data or self.simulator.law.landing_gate_m):
+            self.simulator.abandon_mission()
 
     def _brief(self) -> None:
         self._briefing.cancel()

@@ -10,8 +10,8 @@ from nav_msgs.msg import Odometry, Path
 from std_msgs.msg import Header
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
+from uav_learning.control.commands import Command, Course, Route, Trajectory
 from uav_learning.errors import InputError
-from uav_learning.flight.commands import Command, Course, Route, Trajectory
 from uav_learning.maths import UP, Quaternion, Vec3
 from uav_learning.nodes.common import BODY_FRAME, WORLD_FRAME
 from uav_learning.vehicles.rigid_body import State, Wrench

@@ -14,9 +14,9 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, Empty, String
 
+from uav_learning.control.limits import load_limits
 from uav_learning.errors import InputError, concerning
-from uav_learning.flight.controller import Controller, digest
-from uav_learning.flight.limits import load_limits
+from uav_learning.flight.controller import Controller
 from uav_learning.flight.route_file import load_route
 from uav_learning.maths import Quaternion
 from uav_learning.nodes import messages
@@ -41,19 +41,19 @@ class PolicyNode(Node):
         given = declare(self, PolicyParameters)
         policy = given.load_policy()
         limits = load_limits(policy.airframe, given.limits)
-        route = load_route(given.route) if given.route else None
+        self.route = route = load_route(given.route) if given.route else None
         with concerning(given.route) if route else contextlib.nullcontext():
             self.controller = Controller(policy, route, limits)
         self._vehicle = policy.airframe.kind
         self._frame = WORLD_FRAME
         self._airspeed: Any = None
         self._last_odometry_s = self._answers = self._saturated = 0.0
-        self.last_refusal = ""
+        self.last_refusal = self.last_failure = ""
 
         self._wrenches = self.create_publisher(WrenchStamped, "command_wrench", COMMANDS)
         self._goals = self.create_publisher(PoseStamped, "goal", COMMANDS)
         self._gate = self.create_publisher(Empty, "at_landing_gate", COMMANDS)
-        self.create_publisher(String, "policy_digest", LATCHED).publish(String(data=digest(policy)))
+        self.create_publisher(String, "policy_digest", LATCHED).publish(String(data=policy.digest))
         self._display = Display(self, self._vehicle)
         self._diagnostics = Diagnostics(self, policy.airframe.name)
         self.create_subscription(Bool, "engaged", self._on_engaged, LATCHED)
@@ -80,6 +80,9 @@ class PolicyNode(Node):
         stamp = message.header.stamp
         time_s = messages.seconds(stamp)
         wrench = self.controller.update(time_s, messages.state(message, self._airspeed_mps(time_s)))
+        if failure := self.controller.failure:
+            self.last_failure = failure
+            self.get_logger().error(f"cannot answer: {failure}", throttle_duration_sec=1.0)
         if wrench is not None:
             self._wrenches.publish(messages.to_wrench(wrench, self._vehicle, stamp))
             self._answers += 1
@@ -127,6 +130,8 @@ class PolicyNode(Node):
                 DiagnosticStatus.OK,
                 "in control" if self.controller.engaged else "shadowing",
             )
+        elif self.controller.failure:
+            level, state = DiagnosticStatus.ERROR, f"cannot answer: {self.controller.failure}"
         else:
             needs = "odom and airspeed" if self._vehicle == "fixed_wing" else "odom"
             level, state = DiagnosticStatus.WARN, f"waiting for valid, stamped {needs}"

@@ -12,10 +12,11 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock as ClockMessage
 from std_srvs.srv import SetBool
 
+from uav_learning.control.commands import Command, Course, Route
+from uav_learning.control.law import CONTROL_PERIOD_S
+from uav_learning.control.limits import load_limits
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Seed
-from uav_learning.flight.commands import Command, Course, Route
-from uav_learning.flight.limits import load_limits
 from uav_learning.flight.policy import load_policy
 from uav_learning.flight.supervisor import Supervisor
 from uav_learning.maths import Vec3
@@ -25,8 +26,7 @@ from uav_learning.nodes.parameters import declare, parameter
 from uav_learning.nodes.policy_link import PolicyLink
 from uav_learning.simulation.simulator import Simulator
 from uav_learning.tasks.catalogue import find_task
-from uav_learning.tasks.landing import Landing
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Task
+from uav_learning.tasks.task import Task
 from uav_learning.vehicles.airframe import load_airframe
 from uav_learning.vehicles.envelope import Conditions, Range
 
@@ -102,9 +102,9 @@ class Mission:
 
     def update(self, stamp: Any) -> None:
         simulator = self._simulator
-        if self._sent and simulator.verdict and not self._is_over:
+        if self._sent and simulator.result and not self._is_over:
             self._is_over = True
-            self._logger.info(f"mission over: {simulator.verdict}")
+            self._logger.info(f"mission {simulator.result}")
         sent = self._sent
         is_one_goal = isinstance(sent, Course) or (
             isinstance(sent, Route) and len(sent.points_m) == 1
@@ -113,8 +113,8 @@ class Mission:
             self.send(stamp)
 
     def report(self, state: str, **values: object) -> None:
-        verdict = self._simulator.verdict
-        values |= dataclasses.asdict(verdict) if verdict and self._sent else {}
+        result = self._simulator.result
+        values |= dataclasses.asdict(result) if result and self._sent else {}
         self._diagnostics.publish(
             state, DiagnosticStatus.OK, time_s=self._simulator.time_s, **values
         )
@@ -131,7 +131,7 @@ class SimulatorNode(Node):
         self.last_fault = ""
         task = self.simulator.task
         limits = load_limits(task.airframe, given.limits)
-        if isinstance(task, Landing):  # here the policy lands, with no autopilot to do it
+        if task.law.landing_gate_m:  # here the policy lands, with no autopilot to do it
             limits = dataclasses.replace(limits, floor_m=-math.inf)
         self._supervisor = Supervisor(task.airframe, limits)  # its clock is the stamps'
         self._stamp_s = 0.0 if given.lockstep else self.get_clock().now().nanoseconds * 1e-9

@@ -8,12 +8,12 @@ from typing import Any
 from rclpy.node import Node
 from std_msgs.msg import Float32
 
+from uav_learning.control.law import Profile
 from uav_learning.files.schema import Seed
 from uav_learning.learning.search import Generation
 from uav_learning.nodes.common import LATCHED, Diagnostics, run_node
 from uav_learning.nodes.parameters import declare, parameter
 from uav_learning.report.runs import Job, plan_jobs
-from uav_learning.tasks.task import Profile
 
 
 @dataclasses.dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from uav_learning.control.network import Array
 from uav_learning.flight.log import FlightLog, Series
-from uav_learning.flight.network import Array
 from uav_learning.report.plots import BLUE, FAINT, GREEN, GREY, ORANGE, WIDTH_IN
 
 MAX_EVENTS = 30

@@ -5,10 +5,10 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from uav_learning.flight.network import Layer
+from uav_learning.control.network import Layer
+from uav_learning.control.observation import OFFSET
 from uav_learning.flight.policy import Policy
 from uav_learning.report.markup import Content, table, tag
-from uav_learning.tasks.task import OFFSET
 
 POSITIVE, NEGATIVE = "33,102,172", "214,96,77"
 

@@ -5,28 +5,30 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from uav_learning import __version__
+from uav_learning.analysis.linearisation import Linear
+from uav_learning.analysis.margins import find_stability, linearised
+from uav_learning.control.law import ControlLaw
 from uav_learning.files.schema import to_document
 from uav_learning.files.text import PathLike, check_writable, write_file
 from uav_learning.flight.policy import Policy
-from uav_learning.flight.summary import PASS_EPISODES, PASS_SUCCESS_RATE, Summary
-from uav_learning.learning.linearisation import Linear
-from uav_learning.learning.stress import Stress, find_limits, find_stability, linearised
+from uav_learning.flight.summary import Summary
+from uav_learning.learning.stress import Stress, find_limits
 from uav_learning.learning.training import TrainingResult
-from uav_learning.report import plots
-from uav_learning.report.flights import RANKED_EPISODES, sample_flights
+from uav_learning.report import plots, verdict_text
+from uav_learning.report.flights import RANKED_EPISODES, Flights, sample_flights
 from uav_learning.report.gains import heat_maps
 from uav_learning.report.markup import document, image, table, tag
 from uav_learning.report.stress_tables import Table, limits_table, margin_tables
 from uav_learning.tasks.task import Ending, is_crash
-from uav_learning.vehicles.airframe import Airframe
 
 
 def write_report(result: TrainingResult, path: PathLike, overwrite: bool = False) -> None:
     """Stress the policy, draw some of its flights, and write the page."""
     check_writable(path, overwrite)
     policy = result.policy
-    loops = linearised(policy)
-    stress = Stress(find_limits(policy), find_stability(policy, loops))
+    task, flights = policy.make_task(), sample_flights(policy)
+    loops = linearised(task, policy.layers)
+    stress = Stress(find_limits(policy), find_stability(task, loops))
     title = f"{policy.task} on {policy.airframe.name}"
     page = document(
         title,
@@ -35,9 +37,10 @@ def write_report(result: TrainingResult, path: PathLike, overwrite: bool = False
         _verdict(policy, result.held_out),
         _section("Learning curve", *_learning_curve(result)),
         _section("Endings", *_endings(result.held_out)),
-        _section("Flight paths", *_flight_paths(policy)),
-        _section("Step response", *_step_response(loops, policy.airframe)),
-        _section("Stress envelope", *_stress(stress, policy.airframe)),
+        _section("Flight paths", *_flight_paths(flights)),
+        _section("Reward", *_reward(flights)),
+        _section("Step response", *_step_response(loops, task.law)),
+        _section("Stress envelope", *_stress(stress, policy)),
         _section("Gains", *_gains(policy)),
         _section("Airframe", *_airframe(policy)),
     )
@@ -61,29 +64,23 @@ def _about(result: TrainingResult) -> str:
 
 
 def _verdict(policy: Policy, held_out: Summary) -> Element:
-    if policy.profile == "ideal":
-        tone, headline = "ideal", "For simulation only"
-        why = "The ideal profile has no delay, wind or noise, so the bridge will not fly it."
-    elif policy.passed:
-        tone, headline = "passed", "Passed"
-        why = (
-            f"It succeeded in at least {PASS_SUCCESS_RATE:.0%} of held-out simulated flights over "
-            f"the whole envelope, with at most one crash in {PASS_EPISODES:,}."
-        )
-    else:
-        tone, headline = "failed", "Did not pass"
-        why = f"Do not fly this policy: {'; '.join(held_out.shortfalls())}."
+    tone = "ideal" if policy.profile == "ideal" else "passed" if policy.passed else "failed"
+    headline, *lines = verdict_text.lines(policy)
     error = "height error" if policy.airframe.kind == "fixed_wing" else "error"
     figures = {
         f"of {held_out.episodes:,} succeeded": f"{held_out.success_rate:.2%}",
         f"crashes; 95% bound {100 * held_out.crash_rate_bound:.3g}%": f"{held_out.crashes:,}",
+        "more would be handed back": f"{held_out.unsafe - held_out.crashes:,}",
         f"median {error}": f"{held_out.error_m.median:.3f} m",
         f"p95 {error}": f"{held_out.error_m.p95:.3f} m",
         "mean return": f"{held_out.mean_return:.1f}",
     }
     tiles = (tag("div", tag("b", value), tag("span.note", what)) for what, value in figures.items())
     return tag(
-        f"section.verdict.{tone}", tag("h2", headline), tag("p", why), tag("div.figures", *tiles)
+        f"section.verdict.{tone}",
+        tag("h2", headline.rstrip(".").capitalize()),
+        *(tag("p", line) for line in lines),
+        tag("div.figures", *tiles),
     )
 
 
@@ -106,28 +103,37 @@ def _endings(held_out: Summary) -> tuple[str, Element]:
     return "How the held-out episodes ended. Crashes are red.", table((), rows, "bars")
 
 
-def _flight_paths(policy: Policy) -> tuple[str, Element]:
+def _flight_paths(flights: Flights) -> tuple[Any, ...]:
     note = (
         f"The median and the worst of {RANKED_EPISODES} held-out episodes, and others in grey. "
         "A dot is a start, and a red cross a crash."
     )
-    return note, _figure("Paths, heights and errors", plots.flight_paths, sample_flights(policy))
+    paths = _figure("Paths, heights and errors", plots.flight_paths, flights)
+    return note, paths, _figure("Heading and tilt", plots.attitudes, flights)
 
 
-def _step_response(loops: Mapping[str, Linear | None], airframe: Airframe) -> tuple[Any, ...]:
+def _reward(flights: Flights) -> tuple[str, Element]:
+    rows = ((name, f"{mean:+.4f}") for name, mean in flights.reward_terms.items())
+    return "What each term adds to a step, on average over the grey flights.", table(
+        (), rows, "values"
+    )
+
+
+def _step_response(loops: Mapping[str, Linear | None], law: ControlLaw) -> tuple[Any, ...]:
     steady = {name: linear for name, linear in loops.items() if linear}
     if not steady:
         return ("None: the policy has no steady flight near its goal to step from.",)
     note = "The linearised loop after a small step in its goal, as a share of the step."
-    return note, _figure("Step responses", plots.step_responses, steady, airframe.kind)
+    return note, _figure("Step responses", plots.step_responses, steady, law)
 
 
-def _stress(stress: Stress, airframe: Airframe) -> tuple[Any, ...]:
+def _stress(stress: Stress, policy: Policy) -> tuple[Any, ...]:
+    airframe = policy.airframe
     limits = limits_table(stress, airframe)
     margins = tag("div.columns", *map(_titled, margin_tables(stress, airframe)))
     if not stress.limits:
         return limits.note, margins
-    curves = _figure("Outcomes by condition", plots.stress_envelope, stress.limits, airframe)
+    curves = _figure("Outcomes by condition", plots.stress_envelope, stress.limits, policy)
     return limits.note, curves, table(limits.rows[0], limits.rows[1:]), margins
 
 
@@ -146,6 +152,7 @@ def _airframe(policy: Policy) -> tuple[Any, ...]:
     envelope, estimated, source = (values.pop(key) for key in ("envelope", "estimated", "source"))
     note = "Marked values were estimated, not measured." if estimated else "Nothing was estimated."
     folded = {"Envelope": envelope} if policy.profile == "flight" else {}
+    folded["Control law"] = to_document(policy.constants)
     if policy.training:
         folded["Search settings"] = to_document(policy.training.settings)
     return (

@@ -1,7 +1,7 @@
 """The figures of a training report."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import matplotlib
@@ -9,13 +9,14 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from uav_learning.learning.linearisation import FOLLOWED, Linear
+from uav_learning.analysis.linearisation import Linear
+from uav_learning.control.law import CONTROL_PERIOD_S, ControlLaw
+from uav_learning.flight.policy import Policy
 from uav_learning.learning.search import Generation
 from uav_learning.learning.stress import Limit, envelope_span
 from uav_learning.report.flights import Flight, Flights
 from uav_learning.report.stress_tables import scales
-from uav_learning.tasks.task import CONTROL_PERIOD_S, is_crash
-from uav_learning.vehicles.airframe import Airframe
+from uav_learning.tasks.task import is_crash
 
 BLUE, ORANGE, RED, GREEN = "#2166ac", "#e08214", "#c0392b", "#1e8449"
 INK, GREY, FAINT = "#1f2933", "#66727f", "#c5ced8"
@@ -83,7 +84,7 @@ def flight_paths(flights: Flights) -> Figure:
     """The median flight with its goal, over the worst and the others."""
     figure, (above, height, error) = panels(3, 3.9, width_ratios=(1.15, 1, 1), left=0.075)
 
-    def draw(flight: Flight, **line: Any) -> None:
+    for flight, line in _lines(flights):
         miss_m = flight.goal_m - flight.position_m
         error_m = abs(miss_m[2]) if flights.is_fixed_wing else np.linalg.norm(miss_m, axis=0)
         above.plot(*flight.position_m[:2], marker="o", markevery=[0], markersize=4, **line)
@@ -92,12 +93,6 @@ def flight_paths(flights: Flights) -> Figure:
         if is_crash(flight.ending):
             above.plot(*flight.position_m[:2, -1], "x", color=RED)
             height.plot(flight.time_s[-1], flight.position_m[2, -1], "x", color=RED)
-
-    for flight in flights.others:
-        draw(flight, color=FAINT, linewidth=0.9)
-    if worst := flights.worst:
-        draw(worst, color=ORANGE, linewidth=1.2, label=f"worst flight ({worst.ending.reason})")
-    draw(flights.median, color=BLUE, linewidth=2.0, label="median flight")
     _draw_goal(above, height, flights.median, flights.is_fixed_wing)
 
     above.set(title="From above, m", xlabel="east", ylabel="north")
@@ -107,6 +102,28 @@ def flight_paths(flights: Flights) -> Figure:
     error.set(title=f"{measure}, m", xlabel="time, s", ylim=(0, None))
     add_legend(figure, height)
     return figure
+
+
+def attitudes(flights: Flights) -> Figure:
+    figure, (heading, tilt) = panels(2, 2.9, wspace=0.14)
+    for flight, line in _lines(flights):
+        heading.plot(flight.time_s, flight.heading_error_deg, **line)
+        tilt.plot(flight.time_s, flight.tilt_deg, **line)
+    followed = "Course" if flights.is_fixed_wing else "Heading"
+    heading.set(title=f"{followed} error, degrees", xlabel="time, s")
+    tilt.set(title="Tilt, degrees", xlabel="time, s", ylim=(0, None))
+    add_legend(figure, tilt)
+    return figure
+
+
+def _lines(flights: Flights) -> Iterator[tuple[Flight, dict[str, Any]]]:
+    """Each flight with its style, the most important last."""
+    for flight in flights.others:
+        yield flight, {"color": FAINT, "linewidth": 0.9}
+    if worst := flights.worst:
+        label = f"worst flight ({worst.ending.reason})"
+        yield worst, {"color": ORANGE, "linewidth": 1.2, "label": label}
+    yield flights.median, {"color": BLUE, "linewidth": 2.0, "label": "median flight"}
 
 
 def _draw_goal(above: Any, height: Any, flight: Flight, is_fixed_wing: bool) -> None:
@@ -119,14 +136,14 @@ def _draw_goal(above: Any, height: Any, flight: Flight, is_fixed_wing: bool) -> 
         above.plot(*places_m, "+", color=INK, markersize=10)
 
 
-def step_responses(loops: Mapping[str, Linear], vehicle: str) -> Figure:
-    figure, row = panels(3, 2.8, wspace=0.18)
+def step_responses(loops: Mapping[str, Linear], law: ControlLaw) -> Figure:
+    (figure, row), vehicle = panels(3, 2.8, wspace=0.18), law.airframe.kind
     for (name, linear), color in zip(loops.items(), (BLUE, ORANGE), strict=False):
         responses = linear.step_response(STEP_DURATION_S[vehicle])
         time_s = np.arange(len(responses)) * CONTROL_PERIOD_S
         for axes, response in zip(row, responses.T, strict=True):
             axes.plot(time_s, response, color=color, label=name)
-    for axes, followed in zip(row, FOLLOWED[vehicle], strict=True):
+    for axes, followed in zip(row, law.followed_names, strict=True):
         axes.axhline(1.0, color=INK, linewidth=0.9, linestyle=(0, (4, 3)))
         axes.set(title=followed.capitalize(), xlabel="time, s")
         axes.set(xlim=(0, STEP_DURATION_S[vehicle]), ylim=(-0.2, 2.0), yticks=(0, 0.5, 1, 1.5, 2))
@@ -134,8 +151,8 @@ def step_responses(loops: Mapping[str, Linear], vehicle: str) -> Figure:
     return figure
 
 
-def stress_envelope(limits: Mapping[str, Limit], airframe: Airframe) -> Figure:
-    shown = scales(airframe)
+def stress_envelope(limits: Mapping[str, Limit], policy: Policy) -> Figure:
+    shown = scales(policy.airframe)
     figure, row = panels(len(shown), 2.7, wspace=0.1)
     for axes, (condition, scale) in zip(row, shown.items(), strict=True):
         trials = [
@@ -144,7 +161,7 @@ def stress_envelope(limits: Mapping[str, Limit], airframe: Airframe) -> Figure:
         levels, succeed, crash = np.array(
             sorted((t.level * scale.factor, t.success_rate, t.crash_rate) for t in trials)
         ).T
-        span = np.array(envelope_span(airframe.envelope, condition)) * scale.factor
+        span = np.array(envelope_span(policy.envelope, condition)) * scale.factor
         axes.axvspan(*span, color=BLUE, alpha=0.12, linewidth=0, label="envelope")
         axes.plot(levels, 100 * succeed, ".-", color=GREEN, markersize=4, label="succeed, %")
         axes.plot(levels, 100 * crash, ".-", color=RED, markersize=4, label="crash, %")

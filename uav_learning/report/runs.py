@@ -12,6 +12,7 @@ from uav_learning.files.schema import Seed, checked
 from uav_learning.files.text import check_writable
 from uav_learning.learning.search import Generation
 from uav_learning.learning.training import TrainingResult, train
+from uav_learning.report import verdict_text
 from uav_learning.settings import Settings, load_settings
 from uav_learning.tasks.catalogue import TASKS, TaskSource, find_task
 from uav_learning.vehicles.airframe import Airframe, load_airframe
@@ -28,12 +29,7 @@ class Run:
 
     @property
     def verdict(self) -> str:
-        if self.job.profile == "ideal":
-            return "For simulation only: the bridge flies policies of the flight profile."
-        shortfalls = self.result.held_out.shortfalls()
-        if not shortfalls:
-            return "Passed."
-        return f"DID NOT PASS: {'; '.join(shortfalls)}. docs/training.md says what to try."
+        return "\n  ".join(verdict_text.lines(self.result.policy))
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -54,11 +50,18 @@ class Job:
         result = train(
             self.source, self.airframe, self.profile, self.seed, self.settings, on_generation
         )
-        result.policy.save(self.out, self.overwrite)
+        job = self._beside() if result.interrupted and self.out.exists() else self
+        result.policy.save(job.out, job.overwrite)
         from uav_learning.report.page import write_report  # slow to load, so after the save
 
-        write_report(result, self.report, self.overwrite)
-        return Run(self, result)
+        write_report(result, job.report, job.overwrite)
+        return Run(job, result)
+
+    def _beside(self) -> "Job":
+        """The job with files of its own: a search that was cut short replaces no policy."""
+        names = (f"{self.out.stem}.interrupted-{n}{self.out.suffix}" for n in itertools.count(1))
+        jobs = (dataclasses.replace(self, out=self.out.with_name(name)) for name in names)
+        return next(job for job in jobs if not (job.out.exists() or job.report.exists()))
 
 
 def plan_jobs(

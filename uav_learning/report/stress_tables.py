@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from uav_learning.learning.margins import Margins
-from uav_learning.learning.stress import EPISODES, FLYING_SUCCESS_RATE, Limit, Stability, Stress
+from uav_learning.analysis.margins import Margins, Stability
+from uav_learning.learning.stress import EPISODES, FLYING_SUCCESS_RATE, Limit, Stress
 from uav_learning.vehicles.airframe import Airframe
 
 NO_LIMIT = "-"
@@ -82,13 +82,14 @@ def _margin_table(name: str, loop: Stability, airframe: Airframe) -> Table:
         note = f"No margins: unstable. A disturbance doubles every {loop.doubling_time_s:.3g} s."
         return Table(title, note, [])
     rows = [(command, *_margin_cells(margins)) for command, margins in loop.margins.items()]
-    headings = ("command", "gain down", "gain up", "phase", "crossover", "extra delay")
+    headings = ("command", "stability", "gain down", "gain up", "phase", "crossover", "extra delay")
     return Table(title, "", [headings, *rows])
 
 
 def _margin_cells(margins: Margins) -> list[str]:
     delay_ms = None if margins.delay_s is None else 1000.0 * margins.delay_s
     cells = (
+        (margins.stability, "{:.2f}"),
         (margins.gain_down_db, "{:+.1f} dB"),
         (margins.gain_up_db, "{:+.1f} dB"),
         (margins.phase_deg, "{:.0f}°"),

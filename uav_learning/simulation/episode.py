@@ -1,24 +1,15 @@
 """One episode of a task, a step at a time."""
 
+import dataclasses
 from typing import Any, NamedTuple
 
-from uav_learning.maths import Draws, clip, where
-from uav_learning.simulation.plants import FlightPlant, IdealPlant
-from uav_learning.tasks.task import (
-    CONTROL_PERIOD_S,
-    Action,
-    Ending,
-    Goal,
-    Memory,
-    Moment,
-    Task,
-    entries,
-    is_finish,
-)
+from uav_learning.control.law import CONTROL_PERIOD_S, NO_ACTION, Action, Decide, Goal, Step
+from uav_learning.maths import Draws, where
+from uav_learning.simulation.plants import PLANTS
+from uav_learning.tasks import motion
+from uav_learning.tasks.task import Ending, Moment, Task, is_finish
 from uav_learning.vehicles.envelope import Envelope
 from uav_learning.vehicles.rigid_body import State
-
-NO_ACTION: Action = (0.0, 0.0, 0.0, 0.0)
 
 
 class Snapshot(NamedTuple):
@@ -26,7 +17,7 @@ class Snapshot(NamedTuple):
 
     plant: Any
     plan: Any
-    memory: Memory
+    memory: Any  # the law's, from before the present measurement
     action: Action = NO_ACTION
     steps: float = 0.0
     stalled_s: float = 0.0
@@ -40,61 +31,69 @@ class Outcome(NamedTuple):
 
 
 class Episode:
-    """A task joined to the plant of its profile. It holds no state of its own."""
+    """A task, its control law and the plant of its profile. It holds no state of its own."""
 
     def __init__(self, task: Task, envelope: Envelope | None = None) -> None:
         self.task = task
-        self.plant: Any = (
-            FlightPlant(task.airframe, envelope=envelope)
-            if task.profile == "flight"
-            else IdealPlant(task.airframe)
-        )
+        # While an episode is traced, this `observe` is the one that follows every `if`.
+        self.law = dataclasses.replace(task.law, observe=task.observe)
+        self.plant = PLANTS[task.profile](task.airframe, envelope=envelope or task.envelope)
+        self._missing_motion = task.missing_motion
 
     def start(self, rng: Draws) -> Snapshot:
         body, plan = self.task.start(rng)
         plant = self.plant.start(body, rng)
-        return Snapshot(plant, plan, Memory(plant.measured.velocity_mps))
+        return Snapshot(plant, plan, self.law.first_memory(plant.measured))
+
+    def goal(self, plan: Any, state: State, time_s: float) -> Goal:
+        return motion.completed(
+            lambda at_s: self.task.goal(plan, state, at_s), time_s, self._missing_motion
+        )
 
     def view(self, now: Snapshot) -> tuple[State, Goal]:
         """What a controller is given: the measured state, and the goal."""
         measured = now.plant.measured
-        return measured, self.task.goal(now.plan, measured, now.steps * CONTROL_PERIOD_S)
+        return measured, self.goal(now.plan, measured, now.steps * CONTROL_PERIOD_S)
+
+    def control(self, now: Snapshot, decide: Decide) -> Step:
+        dt_s = where(now.steps > 0.0, CONTROL_PERIOD_S, 0.0)
+        return self.law.step(now.memory, *self.view(now), dt_s, decide)
 
     def observe(self, now: Snapshot) -> tuple[float, ...]:
-        return tuple(entries(self.task.sense(*self.view(now), now.memory)).values())
+        return self.control(now, lambda _: NO_ACTION).observation
 
-    def expert(self, now: Snapshot) -> Action:
-        return self.task.expert(*self.view(now), now.memory)
+    def step(self, now: Snapshot, decide: Decide, rng: Draws) -> tuple[Snapshot, Moment]:
+        control = self.control(now, decide)
+        plant = self.plant.follow(now.plant, control.setpoint, rng)
+        return self.advanced(now._replace(memory=control.memory), plant, control.action)
 
-    def step(self, now: Snapshot, action: Action, rng: Draws) -> tuple[Snapshot, Outcome]:
-        task = self.task
-        action = tuple(clip(value, -1.0, 1.0) for value in action)
-        after, outcome = self.judge(
-            now, self.plant.step(now.plant, task.wrench(action), rng), action
-        )
-        if task.profile == "flight":
-            memory = task.remember(now.memory, *self.view(after), CONTROL_PERIOD_S)
-            after = after._replace(memory=memory)
-        return after, outcome
-
-    def judge(self, before: Snapshot, plant: Any, action: Action) -> tuple[Snapshot, Outcome]:
-        """Score the control period that took the vehicle from `before` to `plant`."""
-        task, state, steps = self.task, plant.judged, before.steps + 1.0
+    def advanced(self, before: Snapshot, plant: Any, action: Action) -> tuple[Snapshot, Moment]:
+        """The episode after the control period that took the vehicle from `before` to `plant`."""
+        state, steps = plant.judged, before.steps + 1.0
         time_s = steps * CONTROL_PERIOD_S
-        is_stalled = task.airframe.is_stalled(state, plant.conditions)
+        is_stalled = self.task.airframe.is_stalled(state, plant.conditions)
         stalled_s = where(is_stalled, before.stalled_s + CONTROL_PERIOD_S, 0.0)
-        goal = task.goal(before.plan, state, time_s)
+        goal = self.goal(before.plan, state, time_s)
         moment = Moment(state, goal, before.plan, action, before.action, time_s, stalled_s)
-        moment = moment._replace(plan=task.progress(moment))
+        plan = self.task.progress(moment)
+        after = Snapshot(plant, plan, before.memory, action, steps, stalled_s)
+        return after, moment._replace(plan=plan)
 
+    def reward_terms(self, moment: Moment) -> dict[str, float]:
+        task = self.task
+        return (
+            task.reward_terms(moment) if task.has_reward_terms else {"reward": task.reward(moment)}
+        )
+
+    def judge(self, after: Snapshot, moment: Moment) -> Outcome:
+        task = self.task
         ending = task.ending(moment)
         finished = is_finish(ending)
-        timed_out = (ending == Ending.FLYING) & (steps >= task.steps)
+        timed_out = (ending == Ending.FLYING) & (after.steps >= task.steps)
         outcome = Outcome(
             task.reward(moment) + where(finished, task.finishing_reward(moment), 0.0),
             where(timed_out, Ending.TIME_LIMIT, ending),
             finished | (timed_out & task.succeeded(moment)),
-            task.error_m(moment),
+            self.law.error_m(moment.state, moment.goal),
         )
-        outcome = where(state.is_finite(), outcome, Outcome(ending=Ending.DIVERGED))
-        return Snapshot(plant, moment.plan, before.memory, action, steps, stalled_s), outcome
+        return where(moment.state.is_finite(), outcome, Outcome(ending=Ending.DIVERGED))

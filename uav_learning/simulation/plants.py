@@ -1,12 +1,12 @@
-"""Everything between the policy's wrench and the next measurement, for each profile."""
+"""Everything between the law's setpoint and the next measurement, for each profile."""
 
 import math
 from typing import Any, NamedTuple
 
 from uav_learning.autopilots.rate_loop import RATE_LOOP_PERIOD_S, LoopState, RateSetpoint
-from uav_learning.flight.conversion import to_rate_setpoint
+from uav_learning.control.law import CONTROL_PERIOD_S
+from uav_learning.control.laws import usual_law
 from uav_learning.maths import ZERO, Draws, Vec3, clip, where
-from uav_learning.tasks.task import CONTROL_PERIOD_S
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope, wander
 from uav_learning.vehicles.fixed_wing import FixedWing
@@ -43,21 +43,21 @@ class IdealState(NamedTuple):
 class IdealPlant:
     """The wrench goes straight to the actuators, and the state is known exactly."""
 
-    def __init__(self, airframe: Airframe, period_s: float = CONTROL_PERIOD_S) -> None:
+    def __init__(
+        self,
+        airframe: Airframe,
+        period_s: float = CONTROL_PERIOD_S,
+        envelope: Envelope | None = None,
+    ) -> None:
         self.airframe = airframe
         self.period_s = period_s
 
-    def start(self, body: State, rng: Draws) -> IdealState:
+    def start(self, body: State, rng: Draws, conditions: Conditions | None = None) -> IdealState:
         return IdealState(body, self.airframe.equilibrium_actuators())
 
-    def step(self, state: IdealState, wrench: Wrench, rng: Draws) -> IdealState:
-        return self.follow(state, self.translate(state, wrench), rng)
-
-    def translate(self, state: IdealState, wrench: Wrench) -> Any:
-        return self.airframe.actuator_targets(wrench)
-
-    def follow(self, state: IdealState, targets: Any, rng: Draws) -> IdealState:
+    def follow(self, state: IdealState, wrench: Wrench, rng: Draws) -> IdealState:
         body, actuators = state
+        targets: Any = self.airframe.actuator_targets(wrench)
         for dt_s in _substeps(self.period_s, PHYSICS_PERIOD_S):
             body, actuators = self.airframe.advance(body, actuators, targets, NOMINAL, dt_s)
         return IdealState(body, actuators)
@@ -119,7 +119,7 @@ class FlightState(NamedTuple):
 
 
 class FlightPlant:
-    """Conversion to rates, delay, the autopilot's rate loop, the motors, and a noisy estimate."""
+    """Delay, the autopilot's rate loop, the motors, and a noisy estimate."""
 
     def __init__(
         self,
@@ -139,9 +139,9 @@ class FlightPlant:
             conditions = envelope.draw(rng, self._is_fixed_wing)
         if self._is_fixed_wing:  # it starts trimmed to the air, not to the ground
             body = body._replace(velocity_mps=body.velocity_mps + conditions.wind_mps)
-        drifts = self._drift(Drifts(), NEVER_S, rng)
+        drifts = self._drift(Drifts(), conditions, NEVER_S, rng)
         body = body._replace(position_m=body.position_m - drifts.gps_position_m)
-        idle = to_rate_setpoint(frame, Wrench(frame.trim_thrust_n, ZERO), body)
+        idle = usual_law(frame).setpoint(Wrench(frame.trim_thrust_n, ZERO), body)
         slots = math.floor((envelope.delay_s.high + envelope.delay_jitter_s) / self.period_s)
         link = Link(idle, (Message(idle, NEVER_S),) * slots)
         fix = Fix(*self._sample(body, drifts, self._fix_noise(rng)), age_s=0.0)
@@ -156,12 +156,6 @@ class FlightPlant:
             self._estimate(body, fix, conditions, rng),
         )
 
-    def step(self, state: FlightState, wrench: Wrench, rng: Draws) -> FlightState:
-        return self.follow(state, self.translate(state, wrench), rng)
-
-    def translate(self, state: FlightState, wrench: Wrench) -> RateSetpoint:
-        return to_rate_setpoint(self.airframe, wrench, state.measured)
-
     def follow(self, state: FlightState, setpoint: RateSetpoint, rng: Draws) -> FlightState:
         """Send one setpoint, and fly for one period."""
         body, actuators, conditions, drifts, link, loop, fix, _ = state
@@ -169,7 +163,7 @@ class FlightPlant:
         delay_s = conditions.delay_s + rng.within(envelope.delay_jitter_s)
         is_lost = rng.chance(envelope.lost_messages)
         link = link.sending(Message(setpoint, where(is_lost, NEVER_S, delay_s)))
-        drifts = self._drift(drifts, self.period_s, rng)
+        drifts = self._drift(drifts, conditions, self.period_s, rng)
         gusty = conditions._replace(wind_mps=conditions.wind_mps + drifts.gust_mps)
         noise = self._fix_noise(rng)
 
@@ -188,16 +182,19 @@ class FlightPlant:
         link = link.after(self.period_s)
         return FlightState(body, actuators, conditions, drifts, link, loop, fix, measured)
 
-    def _drift(self, drifts: Drifts, dt_s: float, rng: Draws) -> Drifts:
+    def _drift(self, drifts: Drifts, conditions: Conditions, dt_s: float, rng: Draws) -> Drifts:
+        def wandered(value: Vec3, sigma: float, time_s: float) -> Vec3:
+            return wander(value, sigma * conditions.wander_scale, time_s, dt_s, rng)
+
         envelope = self.envelope
-        gust_mps = wander(drifts.gust_mps, envelope.gust_mps, envelope.gust_time_s, dt_s, rng)
+        gust_mps = wandered(drifts.gust_mps, envelope.gust_mps, envelope.gust_time_s)
         if not self.airframe.gps:
             return Drifts(gust_mps)
         position_m, velocity_mps = envelope.gps_position_wander_m, envelope.gps_velocity_wander_mps
         return Drifts(
             gust_mps,
-            wander(drifts.gps_position_m, position_m, GPS_POSITION_TIME_S, dt_s, rng),
-            wander(drifts.gps_velocity_mps, velocity_mps, GPS_VELOCITY_TIME_S, dt_s, rng),
+            wandered(drifts.gps_position_m, position_m, GPS_POSITION_TIME_S),
+            wandered(drifts.gps_velocity_mps, velocity_mps, GPS_VELOCITY_TIME_S),
         )
 
     def _fix_noise(self, rng: Draws) -> tuple[Vec3, Vec3]:
@@ -222,3 +219,6 @@ class FlightPlant:
             body.rates_radps + rng.normal3(envelope.rate_noise_radps),
             body.airspeed_mps + airspeed_noise_mps,
         )
+
+
+PLANTS: dict[str, Any] = {"ideal": IdealPlant, "flight": FlightPlant}

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
-from uav_learning.flight.commands import Command, Course, Route, Trajectory, hold
+from uav_learning.control.commands import Command, Course, Route, Trajectory
+from uav_learning.control.law import CONTROL_PERIOD_S, NO_ACTION, Goal
 from uav_learning.maths import ZERO, Draws, Quaternion
-from uav_learning.simulation.episode import NO_ACTION, Episode, Snapshot
-from uav_learning.simulation.plants import FlightPlant, IdealPlant
+from uav_learning.simulation.episode import Episode, Snapshot
+from uav_learning.simulation.plants import PLANTS
 from uav_learning.tasks import fw_waypoint
 from uav_learning.tasks.catalogue import blaming_user_code
-from uav_learning.tasks.fixed_wing import FixedWingTask
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Ending, Goal, Memory, Task
+from uav_learning.tasks.task import Ending, Task
 from uav_learning.vehicles.envelope import Conditions, Envelope
 from uav_learning.vehicles.rigid_body import State, Wrench
 
@@ -22,13 +22,19 @@ MISSION_SAMPLE_S = 0.1
 
 
 @dataclasses.dataclass(frozen=True)
-class Verdict:
+class MissionResult:
     """How the task's own mission went, by the rules that training uses."""
 
-    termination_reason: str
+    termination_reason: str  # an ending, or `handed_back`
     succeeded: bool
     seconds: float
     error_m: float  # RMS over the second half
+
+    def __str__(self) -> str:
+        return (
+            f"{'succeeded' if self.succeeded else 'FAILED'}: {self.termination_reason} at "
+            f"{self.seconds:.1f} s, {self.error_m:.3f} m RMS error in the second half"
+        )
 
 
 class Simulator:
@@ -51,17 +57,14 @@ class Simulator:
         self.engaged = True
         self._rng = Draws.seeded(seed)
         body, self._plan = task.start(self._rng)
-        self._plant: Any
-        if task.profile == "flight":
-            self._plant = FlightPlant(task.airframe, period_s, envelope)
-            self._state = self._plant.start(body, self._rng, conditions)
-        else:
-            self._plant = IdealPlant(task.airframe, period_s)
-            self._state = self._plant.start(body, self._rng)
+        self._plant = PLANTS[task.profile](task.airframe, period_s, envelope or task.envelope)
+        self._state = self._plant.start(body, self._rng, conditions)
+        # The expert reads no observation, so it cannot be upset by a task's own.
+        self.law = dataclasses.replace(task.law, observe=None)
         self._referee = Episode(task)
         self.begin_mission()
-        self._holding, self._memory = hold(task, self.measured), Memory(ZERO)
-        self._demand = self._plant.translate(self._state, task.wrench(NO_ACTION))
+        self._hold_here()
+        self.command(self.law.wrench(NO_ACTION))
 
     @property
     def measured(self) -> State:
@@ -78,23 +81,24 @@ class Simulator:
     def set_engaged(self, engaged: bool) -> None:
         if engaged != self.engaged:
             self.engaged = engaged
-            self._holding, self._memory = hold(self.task, self.measured), Memory(ZERO)
+            self._hold_here()
+        if not engaged:
+            self.abandon_mission()
 
     def command(self, wrench: Wrench) -> None:
         """The vehicle follows this until the next one, if engaged."""
         if self.engaged:
-            self._demand = self._plant.translate(self._state, wrench)
+            self._setpoint = self.law.setpoint(wrench, self.measured)
 
     def follow(self, setpoint: RateSetpoint) -> None:
         """As `command`, for the `flight` profile's rate loop."""
-        self._demand = setpoint
+        self._setpoint = setpoint
 
-    def expert_wrench(self, goal: Goal) -> Wrench:
+    def expert_setpoint(self, goal: Goal) -> Any:
         """Call it once a step, as it keeps an error integral."""
-        task, state = self.task, self.measured
-        self._memory = task.remember(self._memory, state, goal, self.period_s)
-        action = np.clip(task.expert(state, goal, self._memory), -1.0, 1.0)
-        return task.wrench(tuple(action.tolist()))
+        step = self.law.step(self._memory, self.measured, goal, self.period_s, self.task.expert)
+        self._memory: Any = step.memory
+        return step.setpoint
 
     def place(self, body: State) -> None:
         """Start a `flight` profile's vehicle again from here."""
@@ -107,17 +111,22 @@ class Simulator:
     def begin_mission(self) -> None:
         """Start the mission's clock, and its judging, from now."""
         self._mission_began_s = self.time_s
-        self.verdict: Verdict | None = None
+        self.result: MissionResult | None = None
         self._errors_m: list[float] = []
-        self._judged = Snapshot(self._state, self._plan, Memory(ZERO))
+        self._judged = Snapshot(self._state, self._plan, None)
+
+    def abandon_mission(self) -> None:
+        """Whatever the vehicle does from now on is not the policy's doing."""
+        if not self.result:
+            self._conclude("handed_back", succeeded=False)
 
     def step(self) -> None:
         if not self.engaged:
-            self._demand = self._plant.translate(self._state, self._holding_wrench())
-        self._state = self._plant.follow(self._state, self._demand, self._rng)
+            self._setpoint = self._holding_setpoint()
+        self._state = self._plant.follow(self._state, self._setpoint, self._rng)
         self.time_s += self.period_s
         while (
-            not self.verdict and self._judged.steps + 1 <= self._mission_s / CONTROL_PERIOD_S + 1e-6
+            not self.result and self._judged.steps + 1 <= self._mission_s / CONTROL_PERIOD_S + 1e-6
         ):
             self._judge()
         body = self._state.body
@@ -130,10 +139,10 @@ class Simulator:
     def mission(self) -> Command:
         """The episode's present goal as a command; for a moving goal, all the rest of its way."""
         task, plan, state = self.task, self._judged.plan, self.measured
-        if isinstance(plan, fw_waypoint.Route):
+        if isinstance(plan, fw_waypoint.Legs):
             return Route(plan.ahead_m)
-        now = task.goal(plan, state, self._mission_s)
-        if isinstance(task, FixedWingTask):
+        now = self._referee.goal(plan, state, self._mission_s)
+        if task.vehicle == "fixed_wing":
             return Course(now.heading_rad, now.airspeed_mps, now.position_m.z)
         if not any(now.velocity_mps):
             return Route((now.position_m,), (now.heading_rad,))
@@ -147,21 +156,27 @@ class Simulator:
     def _mission_s(self) -> float:
         return self.time_s - self._mission_began_s
 
-    def _holding_wrench(self) -> Wrench:
-        if self.verdict and self.verdict.termination_reason in ("landed", "ground_contact"):
-            return Wrench(0.0, ZERO)
-        return self.expert_wrench(self._holding(self.measured, 0.0))
+    def _hold_here(self) -> None:
+        self._held = self.law.holding(self.measured)
+        self._memory = self.law.first_memory(self.measured)
+
+    def _holding_setpoint(self) -> Any:
+        if self.result and self.result.termination_reason in ("landed", "ground_contact"):
+            return self.law.setpoint(Wrench(0.0, ZERO), self.measured)
+        return self.expert_setpoint(self._held)
 
     def _judge(self) -> None:
         with blaming_user_code(type(self.task)):
-            self._judged, outcome = self._referee.judge(self._judged, self._state, NO_ACTION)
+            self._judged, moment = self._referee.advanced(self._judged, self._state, NO_ACTION)
+            outcome = self._referee.judge(self._judged, moment)
         self._errors_m.append(outcome.error_m)
-        if outcome.ending == Ending.FLYING:
-            return
-        late_m = self._errors_m[len(self._errors_m) // 2 :]
-        rms_m = math.hypot(*late_m) / math.sqrt(len(late_m))
-        self.verdict = Verdict(
-            outcome.ending.reason, bool(outcome.succeeded), self._mission_s, rms_m
-        )
+        if outcome.ending != Ending.FLYING:
+            is_near = outcome.error_m <= self.law.near_m
+            self._conclude(outcome.ending.reason, bool(outcome.succeeded and is_near))
         if outcome.ending in (Ending.LANDED, Ending.GROUND_CONTACT):
             self.set_engaged(False)
+
+    def _conclude(self, reason: str, succeeded: bool) -> None:
+        late_m = self._errors_m[len(self._errors_m) // 2 :] or [0.0]
+        rms_m = math.hypot(*late_m) / math.sqrt(len(late_m))
+        self.result = MissionResult(reason, succeeded, self._mission_s, rms_m)

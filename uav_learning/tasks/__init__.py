@@ -1,8 +1,10 @@
-"""One file a task: start, observation, reward, ending and expert."""
+"""One file a task: its start, goal, reward and ending."""
 
+from uav_learning.control.law import Action, Goal
+from uav_learning.control.observation import Observation
 from uav_learning.tasks.fixed_wing import FixedWingTask
 from uav_learning.tasks.multirotor import MultirotorTask
-from uav_learning.tasks.task import Action, Ending, Goal, Moment, Observation, Task
+from uav_learning.tasks.task import Ending, Moment, Task
 from uav_learning.vehicles.rigid_body import State
 
 __all__ = [

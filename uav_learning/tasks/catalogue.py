@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 from pathlib import Path
 
+from uav_learning.control.law import ControlLaw, Profile
 from uav_learning.errors import InputError, concerning, unknown
 from uav_learning.files.schema import checked
 from uav_learning.files.text import PathLike
@@ -13,7 +14,7 @@ from uav_learning.tasks.fw_waypoint import FixedWingWaypoint
 from uav_learning.tasks.hover import Hover
 from uav_learning.tasks.landing import Landing
 from uav_learning.tasks.loading import load_module
-from uav_learning.tasks.task import Profile, Task
+from uav_learning.tasks.task import Demands, Task
 from uav_learning.tasks.trajectory import Trajectory
 from uav_learning.tasks.user_code import blaming_user_code as blaming_user_code
 from uav_learning.tasks.user_code import file_of
@@ -46,7 +47,9 @@ class TaskSource:
         airframe: Airframe | PathLike | None = None,
         profile: str = "ideal",
         practice: bool = False,
+        stored: tuple[ControlLaw, Demands] | None = None,
     ) -> Task:
+        """`stored` is a policy's law and demands, in place of those for a new one."""
         if inspect.isabstract(self.kind):
             missing = ", ".join(sorted(self.kind.__abstractmethods__))
             raise InputError(f"task {self.name}: needs the method {missing}")
@@ -58,6 +61,8 @@ class TaskSource:
         profile_name = checked("profile", Profile, profile)
         with blaming_user_code(self.kind):
             task = self.kind(frame, profile_name, practice)
+            if stored:
+                task.law, task.demands = task.adapted(stored[0]), stored[1]
             if not self.is_built_in:
                 with concerning(f"task {self.name}"):
                     check_contract(task)

@@ -4,13 +4,14 @@ import math
 import numbers
 from typing import Any
 
+from uav_learning.control.law import Goal
 from uav_learning.errors import InputError
 from uav_learning.maths import ZERO, Draws
 from uav_learning.maths.scalars import Traced
 from uav_learning.tasks.fingerprint import expression_hash
-from uav_learning.tasks.hooks import hook_arguments
+from uav_learning.tasks.hooks import JUDGING_HOOKS, hook_arguments
 from uav_learning.tasks.purity import watched
-from uav_learning.tasks.task import Ending, Goal, Task
+from uav_learning.tasks.task import Ending, Task
 from uav_learning.tasks.user_code import blaming, place_of
 from uav_learning.tracing.branches import trace_call
 from uav_learning.tracing.replay import Replayed
@@ -40,12 +41,18 @@ def check_contract(task: Task) -> None:
     expect("start", _is_like(plan, plan), "a plan made of tuples and numbers")
     if type(task).goal is Task.goal:
         expect("start", _is_like(plan, Goal(ZERO)), "a Goal of Vec3s as its plan, or define goal")
-    for name, arguments in hook_arguments(state, Goal(ZERO), plan).items():
-        _check_purity(task, name, *arguments)
+
+    def adopt(name: str) -> None:
+        _check_purity(task, name, *hook_arguments(state, Goal(ZERO), plan)[name])
         setattr(task, name, Replayed(getattr(task, name), Ending if name == "ending" else None))
 
+    adopt("goal")
     goal = task.goal(plan, state, 0.0)
     expect("goal", _is_like(goal, Goal(ZERO)), "a Goal of Vec3s")
+    law = task.law  # chosen before the other hooks are recorded, as they read it
+    for name in ("observe", *JUDGING_HOOKS):
+        adopt(name)
+    task.law = task.adapted(law)
     if task.vehicle == "fixed_wing" and goal.airspeed_mps <= 0.0:
         raise InputError("a fixed wing's Goal needs airspeed_mps")
 

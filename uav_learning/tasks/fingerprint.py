@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from uav_learning.control.law import Goal
 from uav_learning.maths import ZERO, Draws
 from uav_learning.tasks.hooks import hook_arguments
-from uav_learning.tasks.task import Goal, Task
+from uav_learning.tasks.task import Task
 from uav_learning.tasks.user_code import blaming_user_code
 from uav_learning.tracing.branches import trace_call
 from uav_learning.tracing.program import program_of

@@ -3,9 +3,11 @@
 import math
 from typing import NamedTuple
 
+from uav_learning.control.fixed_wing import errors
+from uav_learning.control.law import CONTROL_PERIOD_S, Goal
 from uav_learning.maths import UP, ZERO, Draws, Vec3, where
-from uav_learning.tasks.fixed_wing import FixedWingTask, errors, is_settled
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Goal, Moment
+from uav_learning.tasks.fixed_wing import FixedWingTask, is_settled
+from uav_learning.tasks.task import Moment
 from uav_learning.vehicles.rigid_body import State
 
 JUDGED_S = 5.0

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Goal, Moment
+from uav_learning.control.law import CONTROL_PERIOD_S, Goal
+from uav_learning.tasks.task import Moment
 from uav_learning.vehicles.rigid_body import State
 
 JUDGING_HOOKS = ("progress", "reward", "ending", "succeeded", "finishing_reward")

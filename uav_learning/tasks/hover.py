@@ -2,9 +2,10 @@
 
 import math
 
+from uav_learning.control.law import Goal
+from uav_learning.control.multirotor import CENTRE_M
 from uav_learning.maths import Draws, clip
-from uav_learning.tasks.multirotor import CENTRE_M, MultirotorTask
-from uav_learning.tasks.task import Goal
+from uav_learning.tasks.multirotor import MultirotorTask
 from uav_learning.vehicles.rigid_body import State
 
 SPREAD_M = 1.2

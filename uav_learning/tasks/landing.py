@@ -1,8 +1,10 @@
 """Touch down softly on a pad."""
 
+from uav_learning.control.law import Action, Goal, Percept
+from uav_learning.control.observation import OFFSET, Tie
 from uav_learning.maths import UP, Draws, Vec3, minimum, where
 from uav_learning.tasks.multirotor import MultirotorTask
-from uav_learning.tasks.task import OFFSET, Action, Ending, Goal, Memory, Moment, Tie
+from uav_learning.tasks.task import Ending, Moment
 from uav_learning.vehicles.rigid_body import State
 
 PAD_RADIUS_M = 0.6
@@ -15,6 +17,7 @@ SOFTNESS_REWARD = 100.0
 class Landing(MultirotorTask):
     reward_scale_m = 5.0
     reach_m = 6.5
+    landing_gate_m = GATE_HEIGHT_M
 
     def start(self, rng: Draws) -> tuple[State, Goal]:
         position_m = Vec3(rng.within(2.0), rng.within(2.0), rng.uniform(3.0, 6.0))
@@ -27,13 +30,13 @@ class Landing(MultirotorTask):
         ending = super().ending(moment)
         return Ending.LANDED if ending == Ending.GROUND_CONTACT and is_good else ending
 
-    def expert(self, state: State, goal: Goal, memory: Memory) -> Action:
+    def expert(self, percept: Percept) -> Action:
         """Aim only a little below the vehicle, and less as the ground nears."""
+        state, goal = percept.measured, percept.goal
         height_m = state.position_m.z - goal.position_m.z
         aim_m = state.position_m.z - minimum(height_m, 0.1 + 0.3 * abs(height_m))
-        return super().expert(
-            state, goal._replace(position_m=goal.position_m._replace(z=aim_m)), memory
-        )
+        lowered = goal._replace(position_m=goal.position_m._replace(z=aim_m))
+        return super().expert(percept._replace(goal=lowered))
 
     def finishing_reward(self, moment: Moment) -> float:
         softness = 1.0 - moment.speed_mps / SOFT_MPS

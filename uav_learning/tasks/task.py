@@ -3,22 +3,26 @@
 import abc
 import dataclasses
 import enum
-from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
-from uav_learning.maths import ZERO, Draws, Vec3
+from uav_learning.control.law import (
+    CONTROL_PERIOD_S,
+    Action,
+    ControlLaw,
+    Goal,
+    Percept,
+    Profile,
+)
+from uav_learning.control.laws import usual_law
+from uav_learning.control.observation import Observation, Tie
+from uav_learning.files.schema import Between, Fraction
+from uav_learning.maths import Draws, Quaternion, Vec3, maximum
 from uav_learning.vehicles.airframe import Airframe
-from uav_learning.vehicles.rigid_body import State, Wrench
+from uav_learning.vehicles.envelope import Envelope
+from uav_learning.vehicles.rigid_body import State
 
-Profile = Literal["flight", "ideal"]
-Action = tuple[float, ...]  # four numbers between -1 and 1
-Observation = dict[str, float | Vec3]
-# One number of the search, as the gains that it moves: {(action, observation entry): weight}.
-Tie = Mapping[tuple[str, str], float]
-
-CONTROL_PERIOD_S = 0.02
-OFFSET = "offset"  # stands for the action's constant term in a `Tie`
+Law = TypeVar("Law", bound=ControlLaw)
 
 
 class Ending(enum.IntEnum):
@@ -44,28 +48,6 @@ def is_crash(ending: Any) -> Any:
 
 def is_finish(ending: Any) -> Any:
     return (ending == Ending.LANDED) | (ending == Ending.GOAL_REACHED)
-
-
-class Goal(NamedTuple):
-    """Where the vehicle should be now, in the world frame.
-
-    A fixed wing follows only the height, the heading as its course, and the airspeed.
-    """
-
-    position_m: Vec3
-    heading_rad: float = 0.0
-    velocity_mps: Vec3 = ZERO
-    acceleration_mps2: Vec3 = ZERO
-    jerk_mps3: Vec3 = ZERO
-    airspeed_mps: float = 0.0
-
-
-class Memory(NamedTuple):
-    """What a controller of the `flight` profile carries from one step to the next."""
-
-    velocity_mps: Vec3  # as last measured
-    integral: Vec3 = ZERO
-    push_mps2: Vec3 = ZERO  # multirotors only
 
 
 class Moment(NamedTuple):
@@ -99,20 +81,15 @@ class Moment(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
-class ActionScaling:
-    """Thrust is `equilibrium_thrust_n * (1 + thrust_range * action)`; torques are proportional."""
+class Demands:
+    """How much of a task is asked of one vehicle. All of it, unless the vehicle cannot."""
 
-    equilibrium_thrust_n: float
-    thrust_range: float
-    full_torque_nm: Vec3
-
-    def wrench(self, thrust: float, torque: Vec3) -> Wrench:
-        thrust_n = self.equilibrium_thrust_n * (1.0 + self.thrust_range * thrust)
-        return Wrench(thrust_n, torque.times(self.full_torque_nm))
+    wind_share: Fraction = 1.0  # of the envelope's wind and gusts
+    pace: Annotated[float, Between(0.01, 1.0)] = 1.0  # of the `trajectory` task's curve
 
 
 class Task(abc.ABC):
-    """Pure functions of one vehicle. The engine compiles them; the flight code calls them.
+    """A scenario for one vehicle: its start, goal, reward and ending, as pure functions.
 
     An episode's *plan* is whatever `start` returns beside the state: any tuple of numbers.
     It holds what was drawn and what must be remembered. The simplest plan is a `Goal`.
@@ -120,7 +97,6 @@ class Task(abc.ABC):
 
     vehicle: ClassVar[str]
     default_airframe: ClassVar[str]
-    action_names: ClassVar[tuple[str, ...]]
     duration_s: float
     best_step_reward = 1.0
 
@@ -137,17 +113,21 @@ class Task(abc.ABC):
     def goal(self, plan: Any, state: State, time_s: float) -> Goal:
         return plan
 
-    @abc.abstractmethod
     def observe(self, state: State, goal: Goal) -> Observation:
         """What the policy sees, by name. Give vectors in the body frame."""
+        return self.law.usual_observation(state, goal)
 
     def progress(self, moment: Moment) -> Any:
         """The plan after a step."""
         return moment.plan
 
     @abc.abstractmethod
+    def reward_terms(self, moment: Moment) -> dict[str, float]:
+        """The parts of a step's reward, by the names that the report shows."""
+
     def reward(self, moment: Moment) -> float:
         """Between zero and `best_step_reward`, so that crashing early never pays."""
+        return maximum(sum(self.reward_terms(moment).values()), 0.0)
 
     @abc.abstractmethod
     def ending(self, moment: Moment) -> Ending:
@@ -157,67 +137,80 @@ class Task(abc.ABC):
         """Paid for `landed` or `goal_reached`: more than lingering could have earned."""
         return (self.duration_s - moment.time_s) * (self.best_step_reward / CONTROL_PERIOD_S)
 
+    @abc.abstractmethod
     def succeeded(self, moment: Moment) -> bool:
         """Whether reaching the time limit like this is a success. Finishing always is."""
-        return False
 
     @abc.abstractmethod
-    def error_m(self, moment: Moment) -> float:
-        """The distance from the goal that evaluations report."""
+    def expert(self, percept: Percept) -> Action:
+        """A hand-written controller."""
 
-    @abc.abstractmethod
-    def expert(self, state: State, goal: Goal, memory: Memory) -> Action:
-        """A hand-written controller, to compare with and to diagnose by."""
-
-    @abc.abstractmethod
-    def sense(self, state: State, goal: Goal, memory: Memory) -> Observation:
-        """The whole observation: `observe`, and what the profile adds."""
-
-    @abc.abstractmethod
-    def remember(self, memory: Memory, state: State, goal: Goal, dt_s: float) -> Memory:
-        """The memory after a new measurement. It is bounded, whatever is measured."""
-
-    @property
-    @abc.abstractmethod
-    def scaling(self) -> ActionScaling: ...
-
-    @abc.abstractmethod
-    def wrench(self, action: Action) -> Wrench: ...
-
-    @abc.abstractmethod
-    def equilibrium(self) -> tuple[State, Goal]:
-        """A state on its goal, which a zero action holds."""
-
-    @abc.abstractmethod
     def ties(self, entry: str, is_vector: bool) -> list[Tie]:
         """The gains worth searching on one name in the observation. The rest stay zero."""
+        declared = self.law.entries.get(self._usual_names.get(entry, entry))
+        if declared is None or declared.leader not in (None, *self._usual_names.values()):
+            declared = self.law.guess_entry(entry, is_vector)
+        return declared.ties(entry)
+
+    @cached_property
+    def law(self) -> ControlLaw:
+        """The law for a new policy. A stored policy puts its own here, as it does `demands`."""
+        return self.adapted(usual_law(self.airframe, self.profile))
+
+    @cached_property
+    def demands(self) -> Demands:
+        return Demands()
+
+    def adapted(self, law: Law, **constants: Any) -> Law:
+        """The law with this task's observation, and with some constants changed."""
+        changed = dataclasses.replace(law.constants, **constants)
+        return dataclasses.replace(law, constants=changed, observe=self.observe)
+
+    @property
+    def has_reward_terms(self) -> bool:
+        """Whether the reward is still the sum of its terms."""
+        return type(self).reward is Task.reward
+
+    @property
+    def envelope(self) -> Envelope:
+        return self.airframe.envelope.with_wind(self.demands.wind_share)
+
+    @property
+    def missing_motion(self) -> tuple[str, ...]:
+        """The derivatives that the policy is shown, and that `goal` leaves out."""
+        return ()
 
     @property
     def steps(self) -> int:
         return round(self.duration_s / CONTROL_PERIOD_S)
 
-    @cached_property
-    def resting_observation(self) -> Observation:
-        state, goal = self.equilibrium()
-        return self.sense(state, goal, Memory(state.velocity_mps))
-
-    @cached_property
+    @property
     def observation_names(self) -> tuple[str, ...]:
-        return tuple(entries(self.resting_observation))
+        return self.law.observation_names
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return self.law.action_names
+
+    @cached_property
+    def _usual_names(self) -> dict[str, str]:
+        """The usual name of each entry. One that was renamed is known by its value."""
+        state, goal = off_equilibrium(self.law)
+        usual = {value: name for name, value in self.law.usual_observation(state, goal).items()}
+        return {name: usual.get(value, name) for name, value in self.observe(state, goal).items()}
 
 
-def entries(observation: Observation) -> dict[str, float]:
-    """The observation as single numbers, in the order that the policy takes them."""
-    flat: dict[str, float] = {}
-    for name, value in observation.items():
-        if isinstance(value, Vec3):
-            flat.update(zip((f"{name}_x", f"{name}_y", f"{name}_z"), value, strict=True))
-        else:
-            flat[name] = value
-    return flat
-
-
-def attitude_and_rates(state: State) -> Observation:
-    """The body-to-world rotation matrix by rows, then the body rates."""
-    east, north, up = state.attitude.rows()
-    return {"east": east, "north": north, "up": up, "rates_radps": state.rates_radps}
+def off_equilibrium(law: ControlLaw) -> tuple[State, Goal]:
+    """A state and a goal at which no two of the usual entries are equal."""
+    state, goal = law.equilibrium()
+    nudged = State(
+        state.position_m + Vec3(0.11, 0.13, 0.17),
+        state.velocity_mps + Vec3(0.19, 0.23, 0.29),
+        state.attitude @ Quaternion.from_euler(0.031, 0.037, 0.041),
+        Vec3(0.043, 0.047, 0.053),
+        state.airspeed_mps * 1.01,
+    )
+    motion = Vec3(0.59, 0.61, 0.67)
+    return nudged, goal._replace(
+        velocity_mps=motion, acceleration_mps2=motion * 2.0, jerk_mps3=motion * 3.0
+    )

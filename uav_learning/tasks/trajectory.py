@@ -1,12 +1,17 @@
 """Track a moving reference."""
 
+import dataclasses
 import math
+from functools import cached_property
 from typing import NamedTuple
 
-from uav_learning.maths import UP, Draws, Vec3, cos, gaussian, maximum, sin, where
-from uav_learning.tasks.multirotor import CENTRE_M, MultirotorTask
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Goal, Moment, Observation, Tie
-from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
+from uav_learning.control.law import CONTROL_PERIOD_S, Goal
+from uav_learning.control.multirotor import CENTRE_M
+from uav_learning.maths import Draws, Vec3, cos, gaussian, sin, where
+from uav_learning.tasks import capability
+from uav_learning.tasks.multirotor import MultirotorTask
+from uav_learning.tasks.task import Demands, Moment
+from uav_learning.vehicles.rigid_body import State
 
 AMPLITUDES_M = Vec3(2.5, 2.5, 0.8)
 FREQUENCIES_HZ = Vec3(0.15, 0.30, 0.20)
@@ -39,6 +44,7 @@ class Lissajous(NamedTuple):
 class Trajectory(MultirotorTask):
     leash_m = 1.0
     reach_m = 2.0
+    shows_goal_motion = True
 
     def start(self, rng: Draws) -> tuple[State, Lissajous]:
         curve = Lissajous(AMPLITUDES_M, FREQUENCIES_HZ, Vec3(rng.angle(), rng.angle(), rng.angle()))
@@ -49,6 +55,7 @@ class Trajectory(MultirotorTask):
                 frequencies_hz=Vec3(*(rng.uniform(0.05, 0.3) for _ in range(3))),
             )
             curve = where(rng.chance(0.25), other, curve)
+        curve = curve._replace(frequencies_hz=curve.frequencies_hz * self.demands.pace)
         goal = curve.at(0.0)
         state, heading_rad = self.upset(rng, self.scatter(rng, goal.position_m, SPREAD_M))
         state = state._replace(velocity_mps=state.velocity_mps + goal.velocity_mps)
@@ -56,15 +63,6 @@ class Trajectory(MultirotorTask):
 
     def goal(self, plan: Lissajous, state: State, time_s: float) -> Goal:
         return plan.at(time_s)
-
-    def observe(self, state: State, goal: Goal) -> Observation:
-        thrust_mps2 = (goal.acceleration_mps2 + UP * GRAVITY_MPS2).norm()
-        return super().observe(state, goal) | {
-            "goal_velocity_mps": state.attitude.to_body(goal.velocity_mps),
-            "goal_acceleration_mps2": state.attitude.to_body(goal.acceleration_mps2),
-            # Jerk over thrust: how fast the thrust's direction swings, which rates must match.
-            "goal_swing_radps": state.attitude.to_body(goal.jerk_mps3) / maximum(thrust_mps2, 3.0),
-        }
 
     def progress(self, moment: Moment) -> Lissajous:
         plan: Lissajous = moment.plan
@@ -79,26 +77,11 @@ class Trajectory(MultirotorTask):
         plan: Lissajous = moment.plan
         return plan.late_squared_error_m2s < TRACKED_M**2 * self.duration_s / 2
 
-    def ties(self, entry: str, is_vector: bool) -> list[Tie]:
-        """Feedback acts on departures from the reference, whose own gains only correct that."""
-        ties = super().ties(entry, is_vector)
-        if entry.startswith("goal_"):
-            size = 0.2 if entry == "goal_swing_radps" else 0.03
-            return [{gain: size * weight for gain, weight in tie.items()} for tie in ties]
-        return [{**tie, **_feed_forward(tie)} for tie in ties]
-
-
-def _feed_forward(tie: Tie) -> Tie:
-    """The gains on the reference that make a feedback term vanish when tracking is perfect."""
-    added = {}
-    for (action, entry), weight in tie.items():
-        name, _, axis = entry.rpartition("_")
-        if name == "velocity_mps":
-            added[action, f"goal_velocity_mps_{axis}"] = -weight
-        elif name == "up":  # thrust points along gravity plus the acceleration
-            added[action, f"goal_acceleration_mps2_{axis}"] = weight / GRAVITY_MPS2
-        elif entry == "rates_radps_x":
-            added[action, "goal_swing_radps_y"] = weight
-        elif entry == "rates_radps_y":
-            added[action, "goal_swing_radps_x"] = -weight
-    return added
+    @cached_property
+    def demands(self) -> Demands:
+        demands = super().demands
+        if self.profile == "ideal":
+            return demands
+        envelope = self.airframe.envelope.with_wind(demands.wind_share)
+        pace = capability.pace(self.airframe, envelope, AMPLITUDES_M, FREQUENCIES_HZ)
+        return dataclasses.replace(demands, pace=pace)

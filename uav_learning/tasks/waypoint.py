@@ -3,9 +3,10 @@
 import math
 from typing import NamedTuple
 
+from uav_learning.control.law import CONTROL_PERIOD_S, Goal
 from uav_learning.maths import Draws, Vec3, where
 from uav_learning.tasks.multirotor import ON_GOAL_M, MultirotorTask
-from uav_learning.tasks.task import CONTROL_PERIOD_S, Ending, Goal, Moment
+from uav_learning.tasks.task import Ending, Moment
 from uav_learning.vehicles.rigid_body import State
 
 STOPPED_MPS = 0.3

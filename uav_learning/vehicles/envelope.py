@@ -40,6 +40,7 @@ class Conditions(NamedTuple):
     control_scale: Vec3 = Vec3(1.0, 1.0, 1.0)
     torque_bias: Vec3 = ZERO  # as a share of each axis's authority
     wind_mps: Vec3 = ZERO
+    wander_scale: float = 1.0  # of the gusts, and of a satellite estimate's drift
     delay_s: float = 0.0
     position_period_s: float = 0.0
     tilt_bias_rad: Vec3 = ZERO
@@ -95,6 +96,12 @@ class Envelope:
         """Every error of the estimate, scaled."""
         names = [name for name in vars(self) if "_noise_" in name or "_wander_" in name]
         return dataclasses.replace(self, **{name: getattr(self, name) * scale for name in names})
+
+    def with_wind(self, share: float) -> "Envelope":
+        """The wind and its gusts, scaled."""
+        return dataclasses.replace(
+            self, wind_mps=self.wind_mps * share, gust_mps=self.gust_mps * share
+        )
 
     def draw(self, rng: Draws, fixed_wing: bool) -> Conditions:
         def horizontal(length: float) -> Vec3:

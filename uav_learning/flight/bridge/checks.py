@@ -4,8 +4,8 @@ import dataclasses
 import math
 from collections.abc import Iterator
 
-from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, Telemetry
-from uav_learning.flight.limits import Limits
+from uav_learning.control.limits import Limits
+from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, Hover, Telemetry
 from uav_learning.flight.policy import Policy
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.fixed_wing import FixedWing
@@ -24,11 +24,8 @@ FLIGHT_LATENCY_SHARE = 2.0
 
 def policy_problems(policy: Policy, vehicle: Airframe, allow_unflown: bool) -> Iterator[str]:
     trained = policy.airframe
-    if policy.profile != "flight":
-        yield f"the policy is for the {policy.profile} profile: train with --profile flight"
-    elif not policy.passed:
-        reasons = policy.held_out.shortfalls() if policy.held_out else ["it was never tested"]
-        yield f"the policy did not pass, as {' and '.join(reasons)}: train it again"
+    if reasons := policy.reasons:
+        yield f"the policy has not passed, as {'; and '.join(reasons)}"
     notes = {"name": "", "source": "", "estimated": ()}
     if dataclasses.replace(vehicle, **notes) != dataclasses.replace(trained, **notes):  # type: ignore[arg-type]
         yield (
@@ -124,4 +121,17 @@ def hover_problems(ratio: float | None) -> Iterator[str]:
         yield (
             f"hovering takes {ratio:.2f} times the thrust that the airframe file predicts: "
             "correct its mass_kg or hover_throttle, and train again"
+        )
+
+
+def reduced_wind_mps(policy: Policy) -> float:
+    """The wind that the policy passed for, if that is less than its airframe's envelope has."""
+    return policy.envelope.wind_mps if policy.demands.wind_share < 1.0 else math.inf
+
+
+def wind_problems(hover: Hover, now_s: float, passed_mps: float) -> Iterator[str]:
+    if passed_mps < math.inf and (wind_mps := hover.wind_mps(now_s)) > passed_mps:
+        yield (
+            f"the hover shows {wind_mps:.1f} m/s of wind, and the policy passed for "
+            f"{passed_mps:.1f}: wait for calmer air"
         )

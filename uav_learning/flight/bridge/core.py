@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from uav_learning.autopilots.checks import parameter_problems
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.autopilots.rules import MAX_SETPOINT_TIMEOUT_S, Parameters
+from uav_learning.control.limits import Limits
 from uav_learning.flight.bridge import checks
 from uav_learning.flight.bridge.hand_back import HandBack
 from uav_learning.flight.bridge.mavros import (
@@ -18,11 +19,7 @@ from uav_learning.flight.bridge.mavros import (
     Setpoint,
 )
 from uav_learning.flight.bridge.requests import Requests
-from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, HoverThrust, Telemetry
-from uav_learning.flight.bridge.velocity import VelocityTrim
-from uav_learning.flight.controller import digest
-from uav_learning.flight.conversion import to_rate_setpoint
-from uav_learning.flight.limits import Limits
+from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, Hover, Telemetry
 from uav_learning.flight.policy import Policy
 from uav_learning.flight.supervisor import Supervisor
 from uav_learning.maths import Quaternion
@@ -80,11 +77,11 @@ class Bridge:
         self.thrust_ratio = 1.0
         self._options, self._mavros, self._journal = options, mavros, journal
         self._requests = Requests(mavros, frame)
-        self._hover = HoverThrust(frame) if isinstance(frame, Multirotor) else None
-        self._velocity = VelocityTrim() if self._hover and frame.gps else None
+        self._hover = Hover(frame) if isinstance(frame, Multirotor) else None
+        self._law, self._wind_mps = policy.law, checks.reduced_wind_mps(policy)
         self._fixed = list(checks.policy_problems(policy, options.vehicle, options.allow_unflown))
         self._misconfigured = parameter_problems(frame, {})
-        self._digest = self._running_digest = digest(policy)
+        self._digest = self._running_digest = policy.digest
         self._hand_back = HandBack(-math.inf, self.dialect, is_landing=False)
         self._must_level = False
         self._hold: PositionSetpoint | None = None
@@ -111,6 +108,7 @@ class Bridge:
             found.append(fault)
         if self._hover:
             found += checks.hover_problems(self._hover.ratio(now_s))
+            found += checks.wind_problems(self._hover, now_s, self._wind_mps)
         if self.phase is Phase.HANDING_BACK or now_s < self._quiet_until_s:
             found.append(f"control was just handed back: wait {QUIET_S:g} s")
         return found
@@ -200,16 +198,16 @@ class Bridge:
             heard.attitude.add(now_s)
         if heard.heartbeat.is_armed:
             self._journal.sample(now_s, **state._asdict())
-        return self._velocity.trimmed(now_s, state) if self._velocity else state
+        return state
 
     def on_wrench(self, now_s: float, stamp_s: float, wrench: Wrench) -> None:
         self._supervise(now_s)
-        supervisor, state = self.supervisor, self.supervisor.state
+        supervisor = self.supervisor
         vetted = supervisor.vet(now_s, stamp_s, wrench)
-        if vetted is None or state is None:
+        if vetted is None:
             return
         trimmed = vetted._replace(thrust_n=vetted.thrust_n * self.thrust_ratio)
-        setpoint = to_rate_setpoint(self.airframe, trimmed, state)
+        setpoint = self._law.setpoint(trimmed, supervisor.state_at(stamp_s))
         if self.is_engaged and supervisor.is_fit_to_send(stamp_s):
             self._send(now_s, setpoint)
         self.heard.policy_latency_s.add(now_s, now_s - stamp_s)

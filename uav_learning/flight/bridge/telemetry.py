@@ -6,7 +6,7 @@ from collections import deque
 
 from uav_learning.autopilots.rules import Parameters
 from uav_learning.flight.bridge.mavros import Heartbeat
-from uav_learning.maths import UP
+from uav_learning.maths import UP, ZERO
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
 
@@ -48,32 +48,48 @@ class Recent:
         return statistics.median(self._values) if self._values else 0.0
 
 
-class HoverThrust:
-    """What the airframe file must be asked for to hold the vehicle up, over its weight.
-
-    It comes from the autopilot's own recent commands, less what went into leaning and climbing.
-    """
+class Hover:
+    """What the last seconds under the autopilot's own control tell of the thrust and the wind."""
 
     def __init__(self, frame: Multirotor) -> None:
         self._frame = frame
-        self._samples: deque[tuple[float, float, float]] = deque(maxlen=1000)
+        self._samples: deque[tuple[float, float, State]] = deque(maxlen=1000)
 
     def add(self, now_s: float, throttle: float, state: State) -> None:
         frame = self._frame
         thrust_n = frame.max_thrust_n * frame.thrust_share(throttle * frame.angle_boost(state))
         lift = thrust_n * state.attitude.to_body(UP).z / frame.weight_n
-        self._samples.append((now_s, lift, state.velocity_mps.z))
+        self._samples.append((now_s, lift, state))
 
     def ratio(self, now_s: float) -> float | None:
+        """What the airframe file must be asked for to hold the vehicle up, over its weight."""
+        if not (span_s := self._span_s(now_s)):
+            return None
+        climbs_mps = [state.velocity_mps.z for _, _, state in self._samples]
+        spent_mps2 = (climbs_mps[-1] - climbs_mps[0]) / span_s
+        spent_mps2 += self._frame.vertical_drag_per_s * statistics.fmean(climbs_mps)
+        lift = statistics.fmean(lift for _, lift, _ in self._samples)
+        return lift / max(1.0 + spent_mps2 / GRAVITY_MPS2, 0.1)
+
+    def wind_mps(self, now_s: float) -> float:
+        """The wind whose drag would explain the lean. Zero while there is too little to tell."""
+        frame, span_s = self._frame, self._span_s(now_s)
+        if not (span_s and frame.drag_per_s):
+            return 0.0
+        states = [state for _, _, state in self._samples]
+        axis = sum((state.attitude.to_world(UP) for state in states), ZERO)
+        lean_mps2 = axis * (GRAVITY_MPS2 / max(axis.z, 0.1))
+        drag_mps2 = (states[-1].velocity_mps - states[0].velocity_mps) / span_s - lean_mps2
+        velocity_mps = sum((state.velocity_mps for state in states), ZERO) / len(states)
+        return (velocity_mps + drag_mps2 / frame.drag_per_s).horizontal().norm()
+
+    def _span_s(self, now_s: float) -> float:
+        """The time that the recent samples cover, or zero if that is too short."""
         samples = self._samples
         while samples and samples[0][0] < now_s - HOVER_WINDOW_S:
             samples.popleft()
-        if not samples or (span_s := samples[-1][0] - samples[0][0]) < HOVER_WINDOW_S / 2:
-            return None
-        _, lifts, climbs_mps = zip(*samples, strict=True)
-        spent_mps2 = (climbs_mps[-1] - climbs_mps[0]) / span_s
-        spent_mps2 += self._frame.vertical_drag_per_s * statistics.fmean(climbs_mps)
-        return statistics.fmean(lifts) / max(1.0 + spent_mps2 / GRAVITY_MPS2, 0.1)
+        span_s = samples[-1][0] - samples[0][0] if samples else 0.0
+        return span_s if span_s >= HOVER_WINDOW_S / 2 else 0.0
 
 
 class Telemetry:

@@ -1,8 +1,12 @@
-format_version: 1
+format_version: 2
 task: fw-cruise
 task_sha256: null
 profile: flight
-passed: true
+passed: false
+verdict: null
+demands:
+  wind_share: 1.0
+  pace: 1.0
 held_out:
   episodes: 10000
   mean_return: 3437.5144735595704
@@ -15,6 +19,8 @@ held_out:
     p95: 4.9693673610687235
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
+  hand_backs: {}
+  p99: null
 training:
   release: 0.1.0
   seed: 0
@@ -140,6 +146,12 @@ airframe:
     surfaces_rad: [0.0059222384, -0.1239180151, -0.000944125]
     throttle: 0.7735075462
 control_period_s: 0.02
+law:
+  error_leash: [12.0, 6.0, 0.6]
+  integrated_error: [1.5, 1.0, 0.05]
+  integral_limit: [15.0, 10.0, 0.5]
+  airspeed_shares: [0.9, 1.2]
+  max_rates_radps: [2.0, 1.5, 1.0]
 action_scaling:
   equilibrium_thrust_n: 29.22271330015933
   thrust_range: 1.0

@@ -1,20 +1,35 @@
-format_version: 1
+format_version: 2
 task: fw-waypoint
 task_sha256: null
 profile: flight
 passed: true
+verdict:
+  reasons: []
+  stability_margins:
+    nominal: 0.5679589086760248
+    slowest: 0.5064223859769541
+  expert_success_rate: null
+  seal: d087bf0c7fc38590309a154dddc08a589b40014f8364c708cab0b9920915b482
+demands:
+  wind_share: 1.0
+  pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 4546.679927539062
-  mean_length: 3029.9724
+  mean_return: 4546.679951464844
+  mean_length: 3029.9722
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 1.9646739959716797
-    p95: 3.3623181581497192
+    median: 1.9646744132041931
+    p95: 3.362318682670593
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
+  hand_backs: {}
+  p99:
+    final_m: 1.9164352416992188
+    peak_m: 1.9164352416992188
+    heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
@@ -140,6 +155,12 @@ airframe:
     surfaces_rad: [0.0059222384, -0.1239180151, -0.000944125]
     throttle: 0.7735075462
 control_period_s: 0.02
+law:
+  error_leash: [12.0, 6.0, 0.6]
+  integrated_error: [1.5, 1.0, 0.05]
+  integral_limit: [15.0, 10.0, 0.5]
+  airspeed_shares: [0.9, 1.2]
+  max_rates_radps: [2.0, 1.5, 1.0]
 action_scaling:
   equilibrium_thrust_n: 29.22271330015933
   thrust_range: 1.0

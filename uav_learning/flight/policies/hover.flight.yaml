@@ -1,20 +1,35 @@
-format_version: 1
+format_version: 2
 task: hover
 task_sha256: null
 profile: flight
 passed: true
+verdict:
+  reasons: []
+  stability_margins:
+    nominal: 0.3836700164811157
+    slowest: 0.3466218985658073
+  expert_success_rate: null
+  seal: 6632758c52ea43271a116a97aeb3709dc4b430141f33920b8f61e43415292016
+demands:
+  wind_share: 1.0
+  pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 650.2177268676758
+  mean_return: 650.217725567627
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.016084487549960613
-    p95: 0.024495164398103952
+    median: 0.016084483824670315
+    p95: 0.024495154432952405
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
+  hand_backs: {}
+  p99:
+    final_m: 0.03627444803714752
+    peak_m: 0.05090293660759926
+    heading_deg: 0.552937924861908
 training:
   release: 0.1.0
   seed: 0
@@ -107,6 +122,24 @@ airframe:
     gps_velocity_wander_mps: 0.06
   estimated: [rate_gains]
 control_period_s: 0.02
+law:
+  leash_m: 1.4999999999999998
+  reach_m: 4.0
+  heading_leash_rad: 0.6
+  shows_goal_motion: false
+  landing_gate_m: 0.0
+  integrated_error_m: 0.4
+  integral_limit_ms: 2.0
+  closing_mps: 0.2
+  push_time_s: 0.15
+  push_limit_mps2: 10.0
+  velocity_trim_time_s: 0.0
+  velocity_trim_limit_mps: 1.0
+  min_thrust_share: 0.4
+  tilt_limit_rad: 1.0471975511965976
+  tilt_approach_per_s: 6.0
+  tilt_damping: 1.0
+  max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2

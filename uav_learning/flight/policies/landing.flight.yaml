@@ -1,20 +1,35 @@
-format_version: 1
+format_version: 2
 task: landing
 task_sha256: null
 profile: flight
 passed: true
+verdict:
+  reasons: []
+  stability_margins:
+    nominal: 0.4656611971330121
+    slowest: 0.21191676921390432
+  expert_success_rate: null
+  seal: 4d6d7ab99fa95b6dc1f8faf8dfd52f4f6ecee174d0cbe1a25c02b986b9deaeb5
+demands:
+  wind_share: 1.0
+  pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 680.8611585998535
+  mean_return: 680.8611587585449
   mean_length: 184.7204
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.6701626777648926
+    median: 0.6701626479625702
     p95: 1.287446254491806
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
+  hand_backs: {}
+  p99:
+    final_m: 0.14586861431598663
+    peak_m: 0.14586861431598663
+    heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
@@ -107,6 +122,24 @@ airframe:
     gps_velocity_wander_mps: 0.06
   estimated: [rate_gains]
 control_period_s: 0.02
+law:
+  leash_m: 1.4999999999999998
+  reach_m: 6.5
+  heading_leash_rad: 0.6
+  shows_goal_motion: false
+  landing_gate_m: 2.5
+  integrated_error_m: 0.4
+  integral_limit_ms: 2.0
+  closing_mps: 0.2
+  push_time_s: 0.15
+  push_limit_mps2: 10.0
+  velocity_trim_time_s: 0.0
+  velocity_trim_limit_mps: 1.0
+  min_thrust_share: 0.4
+  tilt_limit_rad: 1.0471975511965976
+  tilt_approach_per_s: 6.0
+  tilt_damping: 1.0
+  max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2

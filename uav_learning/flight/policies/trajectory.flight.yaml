@@ -1,8 +1,12 @@
-format_version: 1
+format_version: 2
 task: trajectory
 task_sha256: null
 profile: flight
-passed: true
+passed: false
+verdict: null
+demands:
+  wind_share: 1.0
+  pace: 1.0
 held_out:
   episodes: 10000
   mean_return: 590.0197354248047
@@ -15,6 +19,8 @@ held_out:
     p95: 0.09567642398178577
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
+  hand_backs: {}
+  p99: null
 training:
   release: 0.1.0
   seed: 0
@@ -107,6 +113,24 @@ airframe:
     gps_velocity_wander_mps: 0.06
   estimated: [rate_gains]
 control_period_s: 0.02
+law:
+  leash_m: 1.0
+  reach_m: 2.0
+  heading_leash_rad: 0.6
+  shows_goal_motion: true
+  landing_gate_m: 0.0
+  integrated_error_m: 0.4
+  integral_limit_ms: 2.0
+  closing_mps: 0.2
+  push_time_s: 0.15
+  push_limit_mps2: 10.0
+  velocity_trim_time_s: 0.0
+  velocity_trim_limit_mps: 1.0
+  min_thrust_share: 0.4
+  tilt_limit_rad: 1.0471975511965976
+  tilt_approach_per_s: 6.0
+  tilt_damping: 1.0
+  max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2

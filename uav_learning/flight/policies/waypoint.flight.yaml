@@ -1,20 +1,36 @@
-format_version: 1
+format_version: 2
 task: waypoint
 task_sha256: null
 profile: flight
 passed: true
+verdict:
+  reasons: []
+  stability_margins:
+    nominal: 0.36434340183376146
+    slowest: 0.32652054787082074
+  expert_success_rate: null
+  seal: 2ef1d8997b254d689426542c5cb553267ba98f59b7150ea39adbd572862bfb53
+demands:
+  wind_share: 1.0
+  pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 651.6197364562988
+  mean_return: 651.6197346679687
   mean_length: 155.2817
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.12691540271043777
-    p95: 0.3935102313756942
+    median: 0.12691538035869598
+    p95: 0.39351033568382254
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
+  hand_backs:
+    pitch_oscillation: 1
+  p99:
+    final_m: 0.09996099025011063
+    peak_m: 0.09996099025011063
+    heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
@@ -107,6 +123,24 @@ airframe:
     gps_velocity_wander_mps: 0.06
   estimated: [rate_gains]
 control_period_s: 0.02
+law:
+  leash_m: 2.0
+  reach_m: 7.0
+  heading_leash_rad: 0.6
+  shows_goal_motion: false
+  landing_gate_m: 0.0
+  integrated_error_m: 0.4
+  integral_limit_ms: 2.0
+  closing_mps: 0.2
+  push_time_s: 0.15
+  push_limit_mps2: 10.0
+  velocity_trim_time_s: 0.0
+  velocity_trim_limit_mps: 1.0
+  min_thrust_share: 0.4
+  tilt_limit_rad: 1.0471975511965976
+  tilt_approach_per_s: 6.0
+  tilt_damping: 1.0
+  max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2

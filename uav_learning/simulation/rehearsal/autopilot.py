@@ -4,16 +4,15 @@ import math
 
 from uav_learning.autopilots.checks import suggested_parameters
 from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control.law import Goal
 from uav_learning.flight.bridge.mavros import (
     AttitudeSetpoint,
     Heartbeat,
     PositionSetpoint,
     Setpoint,
 )
-from uav_learning.flight.conversion import MAX_RATES_RADPS, to_rate_setpoint
 from uav_learning.maths import UP, ZERO, Quaternion, Vec3
 from uav_learning.simulation.simulator import Simulator
-from uav_learning.tasks.task import Goal
 from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.rigid_body import State
 
@@ -126,7 +125,7 @@ class StandInAutopilot:
         if isinstance(setpoint, AttitudeSetpoint):
             error = self.estimate.attitude.inverse() @ setpoint.attitude
             rates_radps = Vec3(*error[1:]) * math.copysign(2.0 * ATTITUDE_GAIN_PER_S, error.w)
-            limits_radps = MAX_RATES_RADPS[self.airframe.kind]
+            limits_radps = self.simulator.law.constants.max_rates_radps
             self.target = RateSetpoint(rates_radps.clipped(limits_radps), setpoint.throttle)
             return self.target
         if isinstance(self.airframe, FixedWing):
@@ -150,6 +149,5 @@ class StandInAutopilot:
         return Goal(centre_m, math.atan2(north_m, east_m) - aside_rad, airspeed_mps=speed_mps)
 
     def _fly_to(self, goal: Goal) -> RateSetpoint:
-        wrench = self.simulator.expert_wrench(goal)
-        self.target = to_rate_setpoint(self.airframe, wrench, self.simulator.measured)
+        self.target = self.simulator.expert_setpoint(goal)
         return self.target

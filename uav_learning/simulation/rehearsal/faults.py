@@ -5,13 +5,13 @@ import itertools
 import math
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control.commands import Route
 from uav_learning.flight.bridge.core import Phase
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Stream
-from uav_learning.flight.commands import Route
 from uav_learning.flight.controller import Controller
 from uav_learning.maths import UP, ZERO, Quaternion, Vec3
 from uav_learning.simulation.rehearsal.rig import Rig, expect
-from uav_learning.tasks.landing import PAD_RADIUS_M, SOFT_MPS, Landing
+from uav_learning.tasks.landing import PAD_RADIUS_M, SOFT_MPS
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 REACTION_S = 0.15
@@ -128,7 +128,7 @@ def _land(rig: Rig, ground_m: float) -> str:
     autopilot, pad_m = rig.autopilot, Vec3(1.0, -1.0, 0.0)
     autopilot.estimate_offset_m = UP * ground_m
     rig.engage()
-    if isinstance(rig.task, Landing):
+    if rig.law.landing_gate_m:
         rig.controllers[0].command(Route((pad_m,)))
     else:  # only a landing policy has a gate, so this one is told that it is there
         pad_m = rig.state.position_m
@@ -228,7 +228,7 @@ def battery_is_low(rig: Rig) -> str:
 def oscillation_grows(rig: Rig) -> str:
     def shaken(stamp_s: float, wrench: Wrench) -> list[tuple[float, Wrench]]:
         share = 0.3 * (stamp_s - began_s) * math.sin(math.tau * 2.0 * stamp_s)
-        shake_nm = ZERO._replace(x=share * rig.task.scaling.full_torque_nm.x)
+        shake_nm = ZERO._replace(x=share * rig.law.scaling.full_torque_nm.x)
         return [(stamp_s, wrench._replace(torque_nm=wrench.torque_nm + shake_nm))]
 
     rig.engage()

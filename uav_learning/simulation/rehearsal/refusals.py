@@ -3,9 +3,9 @@
 import dataclasses
 import math
 
+from uav_learning.control.commands import Route
 from uav_learning.errors import InputError
 from uav_learning.flight.bridge.core import ENGAGE_TIMEOUT_S, Phase
-from uav_learning.flight.commands import Route
 from uav_learning.maths import ZERO, Vec3
 from uav_learning.simulation.rehearsal.rig import Rig, UnsafeError, expect
 from uav_learning.vehicles.airframe import load_airframe

@@ -6,19 +6,18 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control.commands import Course, Route
+from uav_learning.control.fixed_wing import course_rad
+from uav_learning.control.law import ControlLaw
+from uav_learning.control.limits import load_limits
 from uav_learning.flight.bridge.core import Bridge, Options, Phase
 from uav_learning.flight.bridge.mavros import Setpoint
-from uav_learning.flight.commands import Course, Route
 from uav_learning.flight.controller import Controller
-from uav_learning.flight.conversion import MAX_RATES_RADPS
-from uav_learning.flight.limits import load_limits
 from uav_learning.flight.policy import Policy
 from uav_learning.maths import Vec3
 from uav_learning.simulation.rehearsal.autopilot import StandInAutopilot
 from uav_learning.simulation.rehearsal.mavros import StandInMavros
 from uav_learning.simulation.simulator import Simulator
-from uav_learning.tasks.fixed_wing import course_rad
-from uav_learning.tasks.landing import Landing
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import Conditions, Range
 from uav_learning.vehicles.fixed_wing import FixedWing
@@ -39,11 +38,11 @@ def expect(condition: object, otherwise: str) -> None:
         raise UnsafeError(otherwise)
 
 
-def is_within_limits(setpoint: Setpoint, vehicle: str) -> bool:
+def is_within_limits(setpoint: Setpoint, law: ControlLaw) -> bool:
     if isinstance(setpoint, RateSetpoint):
         rates_radps = setpoint.rates_radps
-        is_gentle = all(map(lambda a, b: abs(a) <= b, rates_radps, MAX_RATES_RADPS[vehicle]))
-        least = 0.01 if vehicle == "multirotor" else 0.0
+        is_gentle = all(map(lambda a, b: abs(a) <= b, rates_radps, law.constants.max_rates_radps))
+        least = 0.01 if law.airframe.kind == "multirotor" else 0.0
         return is_gentle and least <= setpoint.throttle <= 1.0
     return math.isfinite(sum(setpoint[0]) + setpoint[1])
 
@@ -70,7 +69,7 @@ class _Link(StandInMavros):
         self._rig = rig
 
     def send(self, setpoint: Setpoint) -> None:
-        expect(is_within_limits(setpoint, self._rig.airframe.kind), f"it sent {setpoint}")
+        expect(is_within_limits(setpoint, self._rig.law), f"it sent {setpoint}")
         self._rig.sent.append((self._now_s, setpoint))
         super().send(setpoint)
 
@@ -111,19 +110,24 @@ class Rig:
     def __init__(self, policy: Policy, airframe: Airframe | None = None, seed: int = 0) -> None:
         self.airframe = frame = airframe or policy.airframe
         self.policy = dataclasses.replace(policy, airframe=frame)
-        self.task = self.policy.make_task()
+        if policy.passed and policy.verdict:  # it is the bridge that is on trial here
+            self.policy = self.policy.with_verdict(policy.verdict)
+        task = self.policy.make_task()
+        self.law = task.law
+        # Whatever wind the policy passed for, it is light for this vehicle.
+        share = policy.demands.wind_share
         envelope = dataclasses.replace(
-            frame.envelope, delay_s=Range(DELAY_S, DELAY_S), gust_mps=GUST_MPS
+            frame.envelope, delay_s=Range(DELAY_S, DELAY_S), gust_mps=GUST_MPS * share
         )
-        conditions = Conditions(wind_mps=Vec3(WIND_MPS, 0.0, 0.0), delay_s=DELAY_S)
-        self.simulator = Simulator(self.task, seed, envelope=envelope, conditions=conditions)
+        conditions = Conditions(wind_mps=Vec3(WIND_MPS * share, 0.0, 0.0), delay_s=DELAY_S)
+        self.simulator = Simulator(task, seed, envelope=envelope, conditions=conditions)
         self.is_wing = isinstance(frame, FixedWing)
-        start = self.task.equilibrium()[0]
+        start = self.law.equilibrium()[0]
         self.simulator.place(start if self.is_wing else State(Vec3(0.0, 0.0, START_HEIGHT_M)))
         self.autopilot = StandInAutopilot(self.simulator)
         self.dialect = self.autopilot.dialect
         self.mavros = _Link(self)
-        self.controllers = [Controller(policy)]
+        self.controllers = [Controller(self.policy)]
         self.sent: list[tuple[float, Setpoint]] = []
         # Each turns one message into those that arrive instead.
         self.spoil_odometry: Callable[..., list[tuple[State, float, float]]] = lambda *m: [m]
@@ -190,7 +194,7 @@ class Rig:
             turn = Course(course_rad(state) + 1.0, self.airframe.cruise_airspeed_mps)
             self.controllers[0].command(turn)
         else:
-            gate_m = 2.5 if isinstance(self.task, Landing) else 0.0
+            gate_m = self.law.landing_gate_m
             self.controllers[0].command(Route((state.position_m + Vec3(0.0, 4.0, -gate_m),)))
         self.stay_engaged(0.14)
 

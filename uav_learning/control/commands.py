@@ -7,21 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from uav_learning.control.law import ControlLaw, Goal
+from uav_learning.control.limits import Limits
+from uav_learning.control.network import Array
+from uav_learning.control.references import Curve, Reference
 from uav_learning.errors import InputError
-from uav_learning.flight.limits import Limits
-from uav_learning.flight.network import Array
-from uav_learning.flight.references import Curve, Reference
 from uav_learning.maths import UP, ZERO, Vec3
-from uav_learning.tasks.fixed_wing import FixedWingTask, course_rad
-from uav_learning.tasks.fw_waypoint import PASSED_M, towards
-from uav_learning.tasks.landing import GATE_HEIGHT_M, Landing
-from uav_learning.tasks.task import Goal, Task
 from uav_learning.vehicles.rigid_body import State
 
 MAX_POINTS = 20_000
 MAX_COORDINATE = 1e6
 MAX_TRAJECTORY_S = 3600.0
-CORNER_M = 0.3
 GATE_RADIUS_M = 0.3
 GATE_SPEED_MPS = 0.6
 
@@ -42,22 +38,25 @@ class Route:
     def __post_init__(self) -> None:
         _check_numbers("route", self.points_m, self.headings_rad)
 
-    def guidance(self, task: Task, start: State) -> Guidance:
+    def corners_m(self, law: ControlLaw) -> list[Any]:
+        """The ends of the straight lines that it should keep near."""
+        *before_m, last_m = self.points_m
+        return [*before_m, last_m + UP * law.landing_gate_m, last_m]
+
+    def guidance(self, law: ControlLaw, start: State) -> Guidance:
         headings_rad = self.headings_rad or (start.attitude.heading_rad(),) * len(self.points_m)
-        passed_m = PASSED_M if isinstance(task, FixedWingTask) else CORNER_M
         index, last, is_centred = 0, len(self.points_m) - 1, False
 
         def goal(state: State, time_s: float) -> Goal:
             nonlocal index, is_centred
-            if index < last and (self.points_m[index] - state.position_m).norm() < passed_m:
+            if index < last and (self.points_m[index] - state.position_m).norm() < law.passed_m:
                 index += 1
             point_m = self.points_m[index]
-            if isinstance(task, FixedWingTask):
-                return towards(point_m, state, task.airframe.cruise_airspeed_mps)
-            if isinstance(task, Landing) and index == last:
-                is_centred |= _is_at_gate(point_m, state)
-                point_m = point_m if is_centred else point_m + UP * GATE_HEIGHT_M
-            return Goal(point_m, headings_rad[index])
+            if law.landing_gate_m and index == last:
+                gate_m = point_m + UP * law.landing_gate_m
+                is_centred |= _is_at(gate_m, state)
+                point_m = point_m if is_centred else gate_m
+            return law.towards(point_m, headings_rad[index], state)
 
         return goal
 
@@ -81,6 +80,11 @@ class Trajectory:
         if self.times_s[0] < 0.0 or self.times_s[-1] > MAX_TRAJECTORY_S:
             raise InputError(f"a trajectory's times must be between 0 and {MAX_TRAJECTORY_S:g} s")
 
+    def corners_m(self, law: ControlLaw) -> list[Any]:
+        """Its points, and then where it stops if it is still moving at the last."""
+        reference = self.reference(State(Vec3(*self.positions_m[0].tolist())))
+        return [self.positions_m, reference.goal(reference.duration_s, 0.0).position_m]
+
     def reference(self, start: State) -> Reference:
         parts: list[Any] = [self.times_s, self.positions_m]
         parts += [self.velocities_mps, self.accelerations_mps2]
@@ -92,7 +96,7 @@ class Trajectory:
             ]
         return Reference(Curve(parts[0] - parts[0][0], *parts[1:]), start)
 
-    def guidance(self, task: Task, start: State) -> Guidance:
+    def guidance(self, law: ControlLaw, start: State) -> Guidance:
         reference = self.reference(start)
         held_rad = np.full(len(self.times_s), start.attitude.heading_rad())
         headings_rad = held_rad if self.headings_rad is None else np.unwrap(self.headings_rad)
@@ -112,7 +116,7 @@ class Course:
     def __post_init__(self) -> None:
         _check_numbers("course", [self.course_rad, self.airspeed_mps, self.height_m or 0.0])
 
-    def guidance(self, task: Task, start: State) -> Guidance:
+    def guidance(self, law: ControlLaw, start: State) -> Guidance:
         height_m = start.position_m.z if self.height_m is None else self.height_m
         return lambda state, _: Goal(
             state.position_m._replace(z=height_m), self.course_rad, airspeed_mps=self.airspeed_mps
@@ -122,24 +126,21 @@ class Course:
 Command = Route | Trajectory | Course
 
 
-def hold(task: Task, state: State) -> Guidance:
-    """Stay at this point; or for a fixed wing, at this height and on this course."""
-    if isinstance(task, FixedWingTask):
-        return Course(course_rad(state), task.airframe.cruise_airspeed_mps).guidance(task, state)
-    goal = Goal(state.position_m, state.attitude.heading_rad())
+def hold(law: ControlLaw, state: State) -> Guidance:
+    goal = law.holding(state)
     return lambda *_: goal
 
 
-def check_suits(command: Command, task: Task) -> None:
+def check_suits(command: Command, law: ControlLaw) -> None:
     """Refuse a command that this kind of vehicle cannot follow."""
-    if not isinstance(task, FixedWingTask):
+    if law.airframe.kind != "fixed_wing":
         if isinstance(command, Course):
             raise InputError("a course is for a fixed wing; send a pose, a path or a trajectory")
     elif isinstance(command, Trajectory):
         raise InputError("a fixed wing cannot keep to a timed trajectory; send a path")
     elif isinstance(command, Course):
         low_mps, high_mps = (
-            share * task.airframe.cruise_airspeed_mps for share in task.airspeed_shares
+            share * law.airframe.cruise_airspeed_mps for share in law.constants.airspeed_shares
         )
         if not low_mps - 1e-3 <= command.airspeed_mps <= high_mps + 1e-3:
             raise InputError(
@@ -148,12 +149,11 @@ def check_suits(command: Command, task: Task) -> None:
             )
 
 
-def check_within(command: Command, task: Task, limits: Limits, start: State | None) -> None:
+def check_within(command: Command, law: ControlLaw, limits: Limits, start: State | None) -> None:
     """Refuse a command that would break a limit. With no `start`, it is flown from rest."""
     if isinstance(command, Route):
         points_m = list(command.points_m)
-        if isinstance(task, Landing):  # the autopilot flies the part under the gate
-            points_m[-1] += UP * GATE_HEIGHT_M
+        points_m[-1] += UP * law.landing_gate_m  # the autopilot flies the part under the gate
         for point_m in points_m:
             limits.check_goal(point_m)
     elif isinstance(command, Course):
@@ -161,14 +161,14 @@ def check_within(command: Command, task: Task, limits: Limits, start: State | No
             limits.check_goal(UP * command.height_m)
     else:
         start = start or State(Vec3(*command.positions_m[0].tolist()))
-        limits.check_reference(task.airframe, command.reference(start))
+        limits.check_reference(law.airframe, command.reference(start))
 
 
-def _is_at_gate(pad_m: Vec3, state: State) -> bool:
-    offset_m = state.position_m - pad_m
+def _is_at(gate_m: Vec3, state: State) -> bool:
+    offset_m = state.position_m - gate_m
     return (
         offset_m.horizontal().norm() < GATE_RADIUS_M
-        and offset_m.z < GATE_HEIGHT_M + GATE_RADIUS_M
+        and offset_m.z < GATE_RADIUS_M
         and state.velocity_mps.horizontal().norm() < GATE_SPEED_MPS
     )
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from scipy.special import betaincinv
 
+from uav_learning.control.limits import Breach
 from uav_learning.engine.blocks import Floats
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import network_pilot
@@ -13,9 +14,9 @@ from uav_learning.engine.rollouts import Results, Rollouts
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Seed, checked
 from uav_learning.flight.policy import Policy
-from uav_learning.flight.summary import Spread, Summary
+from uav_learning.flight.summary import Spread, Summary, Tails
 from uav_learning.settings import MAX_EPISODES
-from uav_learning.tasks.task import Ending, is_crash
+from uav_learning.tasks.task import Ending, is_crash, is_finish
 
 BATCH_EPISODES = 32_768
 
@@ -60,8 +61,8 @@ def summarise(results: Results) -> Summary:
     episodes, crashes = results.ending.size, int(is_crash(results.ending).sum())
     counts = np.bincount(results.ending.ravel().astype(np.int8))
     median_m, p95_m = np.percentile(np.nan_to_num(results.error_m), [50, 95]).tolist()
-    # Clopper and Pearson's exact bound.
-    bound = 1.0 if crashes == episodes else betaincinv(crashes + 1, episodes - crashes, 0.95)
+    breaches = results.breach[~is_crash(results.ending)].astype(np.int8)
+    headings_deg = np.degrees(results.heading_error_rad)
     return Summary(
         episodes=episodes,
         mean_return=float(np.nan_to_num(results.total_reward).mean(dtype=float)),
@@ -74,5 +75,26 @@ def summarise(results: Results) -> Summary:
         },
         error_m=Spread(median_m, p95_m),
         crashes=crashes,
-        crash_rate_bound=float(bound),
+        crash_rate_bound=rate_bound(crashes, episodes),
+        hand_backs={
+            Breach(code).name.lower(): count
+            for code, count in enumerate(np.bincount(breaches).tolist())
+            if code and count
+        },
+        p99=Tails(*map(_p99, (results.final_error_m, peak_errors_m(results), headings_deg))),
     )
+
+
+def peak_errors_m(results: Results) -> Floats:
+    """A flight that finishes is still on its way until then, so only its end counts."""
+    peaks_m = np.maximum(results.peak_error_m, results.final_error_m)
+    return np.where(is_finish(results.ending), results.final_error_m, peaks_m)
+
+
+def rate_bound(count: int, episodes: int) -> float:
+    """The highest rate that could give this count, by Clopper and Pearson's 95% bound."""
+    return 1.0 if count == episodes else float(betaincinv(count + 1, episodes - count, 0.95))
+
+
+def _p99(values: Floats) -> float:
+    return float(np.percentile(np.nan_to_num(values, nan=1e9, posinf=1e9), 99, method="higher"))

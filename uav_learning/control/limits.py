@@ -1,16 +1,17 @@
 """Where and how hard a policy may fly. The supervisor enforces it, and goals keep inside it."""
 
 import dataclasses
+import enum
 import math
 from typing import Annotated
 
 import numpy as np
 
+from uav_learning.control.references import Reference
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import Between, Fraction, convert, read_document, to_document
 from uav_learning.files.text import PathLike
-from uav_learning.flight.references import Reference
-from uav_learning.maths import UP, Vec3
+from uav_learning.maths import UP, Vec3, where
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
@@ -20,6 +21,27 @@ GOAL_MARGIN_M = 0.5
 STALL_SHARE = 0.7  # of cruise speed
 REFERENCE_SHARE = 0.9  # of each limit; the rest is for wind and for correcting errors
 REFERENCE_SAMPLE_S = 0.1
+
+
+class Breach(enum.IntEnum):
+    """Something that the vehicle does, for which the supervisor hands back."""
+
+    NONE = 0
+    FLOOR = 1
+    CEILING = 2
+    WALL = 3
+    TILT = 4
+    LOW_AIRSPEED = 5
+    SPEED = 6
+    ROLL_OSCILLATION = 7
+    PITCH_OSCILLATION = 8
+
+    @staticmethod
+    def first(*breaches: "Breach") -> "Breach":
+        found = breaches[-1]
+        for breach in reversed(breaches[:-1]):
+            found = where(breach != Breach.NONE, breach, found)
+        return found
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,31 +63,58 @@ class Limits:
         if self.ceiling_m - self.floor_m <= 2 * GOAL_MARGIN_M:
             raise InputError(f"ceiling_m: must be over {2 * GOAL_MARGIN_M:g} m above floor_m")
 
+    def tightened(self, share: float) -> "Limits":
+        """With a share of the tilt and the speed."""
+        tilt_deg, speed_mps = self.max_tilt_deg * share, self.max_speed_mps * share
+        return dataclasses.replace(self, max_tilt_deg=tilt_deg, max_speed_mps=speed_mps)
+
     def outside(self, position_m: Vec3, margin_m: float = 0.0) -> str | None:
         """Which side of the fence a point is beyond, or within `margin_m` of."""
-        if position_m.z < self.floor_m + margin_m:
-            return f"the fence's floor (floor_m is {self.floor_m:g})"
-        if position_m.z > self.ceiling_m - margin_m:
-            return f"the fence's ceiling (ceiling_m is {self.ceiling_m:g})"
-        if math.hypot(position_m.x, position_m.y) > self.fence_radius_m - margin_m:
-            return f"the fence's wall (fence_radius_m is {self.fence_radius_m:g})"
-        return None
+        return self._sides().get(self._side(position_m, margin_m, Breach.NONE))
 
-    def breach(self, airframe: Airframe, state: State) -> str | None:
-        """The limit that the vehicle has broken, or is about to."""
-        ahead_m = state.position_m + state.velocity_mps * LOOK_AHEAD_S
-        if side := self.outside(state.position_m) or self.outside(ahead_m):
+    def breach(self, airframe: Airframe, state: State) -> Breach:
+        """The limit that the vehicle has broken, or is about to. Episodes compile this."""
+        speed_mps, least_mps = _speeds_mps(airframe, state)
+        breach = where(speed_mps > self.max_speed_mps, Breach.SPEED, Breach.NONE)
+        if least_mps:
+            breach = where(speed_mps < least_mps, Breach.LOW_AIRSPEED, breach)
+        is_steep = state.attitude.to_body(UP).z < math.cos(math.radians(self.max_tilt_deg))
+        breach = where(is_steep, Breach.TILT, breach)
+        breach = self._side(state.position_m + state.velocity_mps * LOOK_AHEAD_S, 0.0, breach)
+        return self._side(state.position_m, 0.0, breach)
+
+    def describe(self, breach: Breach, airframe: Airframe, state: State) -> str:
+        if side := self._sides().get(breach):
             return f"the vehicle is crossing {side}"
-        if (tilt_deg := math.degrees(state.attitude.tilt_rad())) > self.max_tilt_deg:
-            return f"the tilt is {tilt_deg:.0f}° (max_tilt_deg is {self.max_tilt_deg:g})"
-        speed_mps = state.velocity_mps.norm()
-        if isinstance(airframe, FixedWing):
-            speed_mps = state.airspeed_mps
-            if speed_mps < STALL_SHARE * airframe.cruise_airspeed_mps:
-                return f"the airspeed is {speed_mps:.1f} m/s, under {STALL_SHARE:.0%} of cruise"
-        if speed_mps > self.max_speed_mps:
-            return f"the speed is {speed_mps:.1f} m/s (max_speed_mps is {self.max_speed_mps:g})"
-        return None
+        tilt_deg, speed_mps = (
+            math.degrees(state.attitude.tilt_rad()),
+            _speeds_mps(airframe, state)[0],
+        )
+        return {
+            Breach.TILT: f"the tilt is {tilt_deg:.0f}° (max_tilt_deg is {self.max_tilt_deg:g})",
+            Breach.LOW_AIRSPEED: (
+                f"the airspeed is {speed_mps:.1f} m/s, under {STALL_SHARE:.0%} of cruise"
+            ),
+            Breach.SPEED: (
+                f"the speed is {speed_mps:.1f} m/s (max_speed_mps is {self.max_speed_mps:g})"
+            ),
+            Breach.ROLL_OSCILLATION: "the vehicle is oscillating in roll",
+            Breach.PITCH_OSCILLATION: "the vehicle is oscillating in pitch",
+        }[breach]
+
+    def _side(self, position_m: Vec3, margin_m: float, otherwise: Breach) -> Breach:
+        east_m, north_m, up_m = position_m
+        is_far = east_m * east_m + north_m * north_m > (self.fence_radius_m - margin_m) ** 2
+        side = where(is_far, Breach.WALL, otherwise)
+        side = where(up_m > self.ceiling_m - margin_m, Breach.CEILING, side)
+        return where(up_m < self.floor_m + margin_m, Breach.FLOOR, side)
+
+    def _sides(self) -> dict[Breach, str]:
+        return {
+            Breach.FLOOR: f"the fence's floor (floor_m is {self.floor_m:g})",
+            Breach.CEILING: f"the fence's ceiling (ceiling_m is {self.ceiling_m:g})",
+            Breach.WALL: f"the fence's wall (fence_radius_m is {self.fence_radius_m:g})",
+        }
 
     def check_goal(self, point_m: Vec3) -> None:
         if side := self.outside(point_m, GOAL_MARGIN_M):
@@ -95,6 +144,13 @@ class Limits:
                     f"at {times_s[needed.argmax()]:.1f} s it needs {needed.max():.1f} {unit}, "
                     f"over {REFERENCE_SHARE:.0%} of the limit of {limit:.3g}; slow it down"
                 )
+
+
+def _speeds_mps(airframe: Airframe, state: State) -> tuple[float, float]:
+    """The speed that the limits apply to, and the least that it may be."""
+    if isinstance(airframe, FixedWing):
+        return state.airspeed_mps, STALL_SHARE * airframe.cruise_airspeed_mps
+    return state.velocity_mps.norm(), 0.0
 
 
 def load_limits(airframe: Airframe, path: PathLike | None = None) -> Limits:

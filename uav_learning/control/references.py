@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from uav_learning.flight.network import Array
+from uav_learning.control.law import Goal
+from uav_learning.control.network import Array
 from uav_learning.maths import Vec3
-from uav_learning.tasks.task import Goal
 from uav_learning.vehicles.rigid_body import State
 
 BRAKING_MPS2 = 4.0

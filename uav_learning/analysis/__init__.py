@@ -1,0 +1,1 @@
+"""Scoring a policy, its linearised loop, and the verdict on it."""

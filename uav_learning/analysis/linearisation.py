@@ -1,0 +1,256 @@
+"""The loop that a policy closes, as matrices, by differencing the functions that fly it."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.linalg import lstsq
+
+from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control.law import CONTROL_PERIOD_S, Step
+from uav_learning.control.network import Array, Layer, forward
+from uav_learning.engine.program import number_rows
+from uav_learning.maths import ZERO, Draws, Vec3
+from uav_learning.simulation.plants import PLANTS
+from uav_learning.tasks.catalogue import blaming_user_code
+from uav_learning.tasks.task import Task
+from uav_learning.tracing.trees import leaves, map_leaves
+from uav_learning.vehicles.envelope import NOMINAL, Conditions, Range
+from uav_learning.vehicles.rigid_body import Wrench
+
+COMMANDS = ("thrust", "roll", "pitch", "yaw")
+NUDGE = 1e-5
+NEWTON_STEPS = 6
+FAR = 100.0  # no state, in its own unit, settles this far from equilibrium
+STEADY = 1e-3  # the most that any state may change in a period, in its own unit
+SETTLED = 1e-6  # near enough to stop looking
+
+
+class Linear(NamedTuple):
+    """Small departures from steady flight, over one control period.
+
+    command = control @ state + feed_forward @ goal
+    next state = dynamics @ state + actuation @ command + integration @ goal
+    followed = output @ state
+    """
+
+    control: Array
+    feed_forward: Array
+    dynamics: Array
+    actuation: Array
+    integration: Array
+    output: Array
+
+    @property
+    def closed(self) -> Array:
+        return self.dynamics + self.actuation @ self.control
+
+    def step_response(self, duration_s: float) -> Array:
+        """A column for each followed quantity, after a unit step in its own goal."""
+        closed, push = self.closed, self.actuation @ self.feed_forward + self.integration
+        states = [np.zeros_like(push)]
+        while len(states) * CONTROL_PERIOD_S <= duration_s and np.abs(states[-1]).max() < 1e6:
+            states.append(closed @ states[-1] + push)
+        return np.einsum("ij,tji->ti", self.output, states)
+
+
+class Opened(NamedTuple):
+    """The same without its policy, so that any number of policies can be tried on it.
+
+    observation = resting + sensing @ state + goal_sensing @ goal
+    command = gearing @ action + bypass @ state
+    """
+
+    resting: Array
+    sensing: Array
+    goal_sensing: Array
+    gearing: Array
+    bypass: Array
+    dynamics: Array
+    actuation: Array
+    integration: Array
+    output: Array
+
+    def gains(self, layers: Sequence[Layer]) -> Array:
+        """How a policy moves each command for each observed number."""
+        nudges = NUDGE * np.eye(len(self.resting))
+        above, below = (forward(layers, self.resting + each) for each in (nudges, -nudges))
+        return self.gearing @ (above - below).T / (2 * NUDGE)
+
+    def under(self, layers: Sequence[Layer]) -> Linear:
+        gains = self.gains(layers)
+        return Linear(self.bypass + gains @ self.sensing, gains @ self.goal_sensing, *self[-4:])
+
+
+def corners(task: Task) -> dict[str, Conditions]:
+    """Where the loop is linearised."""
+    if task.profile == "ideal":
+        return {"nominal": NOMINAL}
+    delay_s, lag_scale = task.envelope.delay_s, task.envelope.motor_lag_scale
+    return {
+        "nominal": Conditions(delay_s=round(sum(delay_s) / 2, 6)),
+        "slowest": Conditions(delay_s=delay_s.high, motor_lag_scale=lag_scale.high),
+    }
+
+
+class _Calm(Draws):
+    """No noise, no gust and no lost message."""
+
+    def uniform(self, low: float, high: float) -> float:
+        return (low + high) / 2
+
+    def chance(self, probability: float) -> bool:
+        return False
+
+    def normal(self, sigma: float, cut: float = math.inf) -> float:
+        return 0.0
+
+
+CALM = _Calm(0, 0, 0, 0)
+
+
+class Loop:
+    """A policy holding its task's equilibrium, cut open where its commands leave for the vehicle.
+
+    In `flight` the commands are throttle and body rates; in `ideal`, the wrench. The state is a
+    flat array, and the goal is an offset in each of the law's `followed_names`.
+    """
+
+    def __init__(
+        self, task: Task, layers: Sequence[Layer], conditions: Conditions = NOMINAL
+    ) -> None:
+        self._task, self._law, self._layers = task, task.law, layers
+        self._is_flight = task.profile == "flight"
+        body, self._goal = self._law.equilibrium()
+        delay_s = Range(conditions.delay_s, conditions.delay_s)
+        envelope = dataclasses.replace(task.envelope, delay_s=delay_s)
+        self._plant = PLANTS[task.profile](task.airframe, envelope=envelope)
+        plant = self._plant.start(body, CALM, conditions)
+        if self._is_flight:
+            for _ in plant.link.in_transit:  # fills the link, after which its timing repeats
+                plant = self._plant.follow(plant, plant.link.held, CALM)
+        memory = self._law.first_memory(plant.measured)
+        self._layout = number_rows((plant, memory))
+        self._values = np.array(leaves((plant, memory)))
+        self._free = np.setdiff1d(leaves(self._layout), self._frozen_rows())
+        self.start: Array = self._values[self._free]
+
+    def command(self, state: Array, goal: Any = ZERO) -> Array:
+        return _command(self._control(self._unpack(state), goal))
+
+    def advance(self, state: Array, command: Array, goal: Any = ZERO) -> Array:
+        now = self._unpack(state)
+        return self._follow(now, self._control(now, goal), command)
+
+    def followed(self, state: Array) -> Array:
+        return -np.array(self._law.errors(self._unpack(state)[0].body, self._goal))
+
+    def linearise(self) -> Linear | None:
+        """The matrices about steady flight; None if the policy has none near its goal."""
+        with blaming_user_code(type(self._task)):
+            steady = self.steady_state()
+        return None if steady is None else self.opened(steady).under(self._layers)
+
+    def opened(self, state: Array) -> Opened:
+        """The slopes at a state. `start` is nearly steady, and takes no finding."""
+
+        def respond(state: Array, goal: Any = ZERO, command: Any = None) -> Array:
+            now = self._unpack(state)
+            step = self._control(now, goal, resting.action)
+            after = self._follow(now, step, sent if command is None else command)
+            return np.concatenate([step.observation, _command(step), after])
+
+        def gear(action: Array) -> Array:
+            return _command(self._control(self._unpack(state), ZERO, tuple(action.tolist())))
+
+        with blaming_user_code(type(self._task)):
+            resting = self._control(self._unpack(state), ZERO)
+            sent, size = _command(resting), len(resting.observation)
+            by_state, by_goal, by_command = (
+                np.split(_slopes(function, point), [size, size + len(COMMANDS)])
+                for function, point in (
+                    (respond, state),
+                    (lambda goal: respond(state, goal), np.zeros(3)),
+                    (lambda command: respond(state, ZERO, command), sent),
+                )
+            )
+            return Opened(
+                resting=np.array(resting.observation),
+                sensing=by_state[0],
+                goal_sensing=by_goal[0],
+                gearing=_slopes(gear, np.array(resting.action)),
+                bypass=by_state[1],
+                dynamics=by_state[2],
+                actuation=by_command[2],
+                integration=by_goal[2],
+                output=_slopes(self.followed, state),
+            )
+
+    def steady_state(self) -> Array | None:
+        """Newton's method. The slopes change on the way, if an integral reaches its limit."""
+
+        def change(state: Array) -> Array:
+            now = self._unpack(state)
+            step = self._control(now, ZERO)
+            return self._follow(now, step, _command(step)) - state
+
+        state = self.start
+        for _ in range(NEWTON_STEPS):
+            drift = change(state)
+            if np.abs(drift).max() < SETTLED:
+                return state
+            slopes = _slopes(change, state)
+            # Least squares leaves alone what nothing pulls on, such as a heading that is not held.
+            state = state - lstsq(slopes, drift, cond=1e-8, lapack_driver="gelsy")[0]
+            if not np.abs(state - self.start).max() < FAR:
+                return None
+        return state if np.abs(change(state)).max() < STEADY else None
+
+    def _control(self, now: Any, offsets: Any, action: Any = None) -> Step:
+        """One step of the law, with the policy's action unless one is given."""
+        plant, memory = now
+        return self._law.step(
+            memory,
+            plant.measured,
+            self._law.moved(self._goal, Vec3(*map(float, offsets))),
+            CONTROL_PERIOD_S,
+            lambda seen: action or forward(self._layers, np.array(seen.observation)).tolist(),
+        )
+
+    def _follow(self, now: Any, step: Step, command: Array) -> Array:
+        thrust, *turn = command.tolist()
+        sent = RateSetpoint(Vec3(*turn), thrust) if self._is_flight else Wrench(thrust, Vec3(*turn))
+        return np.array(leaves((self._plant.follow(now[0], sent, CALM), step.memory)))[self._free]
+
+    def _frozen_rows(self) -> list[int]:
+        """What is not a state of the loop: settings, clocks, and the ground that a wing covers."""
+        plant, memory = self._layout
+        places, frozen = [plant.body], [memory]
+        if self._is_flight:
+            clocks = plant.fix.age_s, [message.due_s for message in plant.link.in_transit]
+            places, frozen = [plant.body, plant.measured], [plant.conditions, plant.drifts, clocks]
+            frozen += [plant.fix.position_m, plant.fix.velocity_mps]  # resampled every substep
+        if self._task.vehicle == "fixed_wing":
+            frozen += [place.position_m[:2] for place in places]
+        return leaves(frozen)
+
+    def _unpack(self, state: Array) -> Any:
+        values = self._values.copy()
+        values[self._free] = state
+        return map_leaves(values.tolist().__getitem__, self._layout)
+
+
+def _command(step: Step) -> Array:
+    if isinstance(sent := step.setpoint, Wrench):
+        return np.array([sent.thrust_n, *sent.torque_nm])
+    return np.array([sent.throttle, *sent.rates_radps])
+
+
+def _slopes(function: Callable[[Array], Array], point: Array) -> Array:
+    """The Jacobian, by central differences."""
+    nudges = NUDGE * np.eye(len(point))
+    return np.column_stack([function(point + n) - function(point - n) for n in nudges]) / (
+        2 * NUDGE
+    )

@@ -1,0 +1,108 @@
+"""A failed test in words: which test, on which axis, and what to do."""
+
+from collections import Counter
+
+from uav_learning.flight.summary import Summary
+from uav_learning.tasks.task import Ending, is_crash
+
+CHECK_THRUST = "check mass_kg and hover_throttle; the vehicle may have too little spare thrust"
+CHECK_TASK = "keep the task's starts and goals inside the supervisor's default limits"
+TRY_AGAIN = "train again with more generations, or run `uav-learning diagnose`"
+
+
+def _check_loop(command: str) -> str:
+    keys = "motor_lag_s" if command == "thrust" else f"the {command} rate_gains, motor_lag_s"
+    return f"check {keys} and the envelope's delay_s in the airframe file, and train again"
+
+
+ADVICE = {
+    "floor": f"{CHECK_THRUST}. Also {CHECK_TASK}",
+    "ground_contact": CHECK_THRUST,
+    "ceiling": CHECK_TASK,
+    "wall": CHECK_TASK,
+    "speed": CHECK_TASK,
+    "tilt": _check_loop("roll and pitch"),
+    "tumbled": _check_loop("roll and pitch"),
+    "roll_oscillation": _check_loop("roll"),
+    "pitch_oscillation": _check_loop("pitch"),
+    "low_airspeed": "raise cruise_airspeed_mps, or ask for gentler climbs",
+    "stalled": "raise cruise_airspeed_mps, or ask for gentler climbs",
+}
+
+
+def too_few(episodes: int, needed: int) -> str:
+    return f"it was tested on {episodes:,} flights, not {needed:,}: run `uav-learning certify`"
+
+
+def unsteady(corner: str) -> str:
+    return f"its {corner} loop has no steady flight near the goal: {TRY_AGAIN}"
+
+
+def unstable(corner: str, command: str, doubling_time_s: float) -> str:
+    return (
+        f"its {corner} loop is unstable in {command}, where a disturbance doubles every "
+        f"{doubling_time_s:.2g} s: {_check_loop(command)}"
+    )
+
+
+def thin_margin(corner: str, command: str, margin: float, needed: float) -> str:
+    return (
+        f"its {corner} loop has a stability margin of {margin:.2f} in {command}, under "
+        f"{needed:g}: {_check_loop(command)}"
+    )
+
+
+def unheld(followed: str) -> str:
+    return f"its {followed} is not held: have the task observe and reward it, and train again"
+
+
+def loses_heading(followed: str, error_deg: float, allowed_deg: float) -> str:
+    return (
+        f"its {followed} is not held: 1% of flights end {error_deg:.0f}° or more off in yaw, over "
+        f"{allowed_deg:g}°: {_check_loop('yaw')}"
+    )
+
+
+def unsafe(flown: Summary, allowed: int) -> str:
+    causes = Counter(flown.hand_backs)
+    for reason, percent in flown.terminations.items():
+        if is_crash(Ending[reason.upper()]):
+            causes[reason] = round(percent / 100 * flown.episodes)
+    cause = causes.most_common(1)[0][0]
+    return (
+        f"of {flown.episodes:,} flights, {flown.crashes:,} crashed and "
+        f"{flown.unsafe - flown.crashes:,} would be handed back, where {allowed} may; the "
+        f"commonest cause is {cause.replace('_', ' ')}: {ADVICE.get(cause, TRY_AGAIN)}"
+    )
+
+
+def ends_far(error_m: float, allowed_m: float) -> str:
+    return (
+        f"1% of flights end {error_m:.3g} m or more from the goal, over {allowed_m:g} m: check "
+        f"that the task rewards nearness, and {TRY_AGAIN}"
+    )
+
+
+def seldom_succeeds(flown: Summary, needed: float) -> str:
+    return f"it succeeded in {flown.success_rate:.2%}, under {100 * needed:.4g}%"
+
+
+def strays(flown: Summary, needed: float, allowed_m: float) -> str:
+    return (
+        f"{seldom_succeeds(flown, needed)}, and over 1% of flights stray more than "
+        f"{allowed_m:g} m: {TRY_AGAIN}"
+    )
+
+
+def fails_in_calm(flown: Summary, needed: float, calm_rate: float) -> str:
+    return (
+        f"{seldom_succeeds(flown, needed)}, and in {calm_rate:.2%} with no wind or wander to "
+        f"blame: {TRY_AGAIN}"
+    )
+
+
+def behind_expert(flown: Summary, needed: float, expert_rate: float) -> str:
+    return (
+        f"{seldom_succeeds(flown, needed)} and under the hand-written expert's {expert_rate:.2%}: "
+        f"{TRY_AGAIN}"
+    )

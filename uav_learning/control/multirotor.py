@@ -1,0 +1,236 @@
+"""A multirotor's control law."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple
+
+from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control import multirotor_entries
+from uav_learning.control.law import Action, ActionScaling, ControlLaw, Goal, Profile
+from uav_learning.control.observation import Entry, Observation, attitude_and_rates
+from uav_learning.files.schema import Between, Fraction
+from uav_learning.maths import UP, ZERO, Vec3, clip, maximum, wrap_angle
+from uav_learning.vehicles.multirotor import Multirotor
+from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State, Wrench
+
+CENTRE_M = Vec3(0.0, 0.0, 3.0)
+Positive = Annotated[float, Between(1e-3, 1000.0)]
+Optional = Annotated[float, Between(0.0, 1000.0)]  # zero turns it off
+
+
+@dataclasses.dataclass(frozen=True)
+class Constants:
+    """The keys under `law` in a policy file; docs/architecture.md explains them."""
+
+    leash_m: Positive
+    reach_m: Positive
+    heading_leash_rad: Positive
+    shows_goal_motion: bool
+    landing_gate_m: Optional
+    integrated_error_m: Positive
+    integral_limit_ms: Positive
+    closing_mps: Positive
+    push_time_s: Positive
+    push_limit_mps2: Positive
+    velocity_trim_time_s: Optional
+    velocity_trim_limit_mps: Positive
+    min_thrust_share: Fraction
+    tilt_limit_rad: Annotated[float, Between(0.1, 1.6, "angles are in radians")]
+    tilt_approach_per_s: Positive
+    tilt_damping: Optional
+    max_rates_radps: Annotated[Vec3, Between(0.1, 35.0)]
+
+
+class Memory(NamedTuple):
+    position_m: Vec3  # as last measured, like the next
+    velocity_mps: Vec3
+    integral: Vec3 = ZERO
+    push_mps2: Vec3 = ZERO
+    velocity_trim_mps: Vec3 = ZERO
+
+
+class MultirotorLaw(ControlLaw):
+    airframe: Multirotor
+    constants: Constants
+
+    constants_kind = Constants
+    action_names = ("thrust", "roll", "pitch", "yaw")
+    followed_names = ("position", "height", "heading")
+    passed_m = 0.3
+    near_m = 1.0
+
+    @classmethod
+    def usual(cls, airframe: Multirotor, profile: Profile) -> "MultirotorLaw":
+        constants = Constants(
+            leash_m=1.5,
+            reach_m=4.0,
+            heading_leash_rad=0.6,
+            shows_goal_motion=False,
+            landing_gate_m=0.0,
+            integrated_error_m=0.4,
+            integral_limit_ms=2.0,
+            closing_mps=0.2,
+            push_time_s=0.15,
+            push_limit_mps2=10.0,
+            velocity_trim_time_s=0.5 if airframe.gps else 0.0,
+            velocity_trim_limit_mps=1.0,
+            min_thrust_share=0.4,
+            tilt_limit_rad=math.radians(60.0),
+            tilt_approach_per_s=6.0,
+            tilt_damping=1.0,
+            max_rates_radps=Vec3(3.8, 3.8, 2.0),
+        )
+        return cls(airframe, profile, _scaling(airframe, profile), constants)
+
+    def first_memory(self, measured: State) -> Memory:
+        return Memory(measured.position_m, measured.velocity_mps)
+
+    def remember(self, memory: Memory, measured: State, goal: Goal, dt_s: float) -> Memory:
+        if self.constants.velocity_trim_time_s:
+            trim_mps = self._velocity_trim_mps(memory, measured, dt_s)
+            memory = memory._replace(position_m=measured.position_m, velocity_trim_mps=trim_mps)
+        return memory._replace(
+            velocity_mps=measured.velocity_mps,
+            integral=self._integral_ms(memory, measured, goal, dt_s),
+            push_mps2=self._push_mps2(memory, measured, dt_s),
+        )
+
+    def _integral_ms(self, memory: Memory, measured: State, goal: Goal, dt_s: float) -> Vec3:
+        """It pauses while the error is closing, as integrating then would only overshoot."""
+        constants = self.constants
+        error_m = (goal.position_m - measured.position_m).shortened(constants.integrated_error_m)
+        slip_mps = measured.velocity_mps - goal.velocity_mps
+        closing_mps = maximum(error_m.dot(slip_mps) / (error_m.norm() + 1e-3), 0.0)
+        error_m = error_m / (1.0 + (closing_mps / constants.closing_mps) ** 2)
+        return (memory.integral + error_m * dt_s).shortened(constants.integral_limit_ms)
+
+    def _push_mps2(self, memory: Memory, measured: State, dt_s: float) -> Vec3:
+        """What an accelerometer would feel, less what it feels in hover.
+
+        Rotors cannot push sideways, so that part is wind, known before it has moved the vehicle.
+        """
+        time_s, gravity_mps = self.constants.push_time_s, UP * (GRAVITY_MPS2 * dt_s)
+        change_mps = measured.velocity_mps - memory.velocity_mps + gravity_mps
+        felt_mps = measured.attitude.to_body(change_mps) - gravity_mps
+        push_mps2 = (memory.push_mps2 * time_s + felt_mps) / (time_s + dt_s)
+        return push_mps2.shortened(self.constants.push_limit_mps2)
+
+    def _velocity_trim_mps(self, memory: Memory, measured: State, dt_s: float) -> Vec3:
+        """What to add to a satellite estimate's velocity, for it to agree with its own position.
+
+        On PX4 the two have disagreed by 0.6 m/s for many seconds. A policy would damp that
+        motion, which is not there, by leaving its goal.
+        """
+        mean_mps = (measured.velocity_mps + memory.velocity_mps) * 0.5 + memory.velocity_trim_mps
+        unexplained_m = measured.position_m - memory.position_m - mean_mps * dt_s
+        trim_mps = memory.velocity_trim_mps + unexplained_m / self.constants.velocity_trim_time_s
+        return trim_mps.shortened(self.constants.velocity_trim_limit_mps)
+
+    def shown(self, memory: Memory, measured: State, goal: Goal) -> tuple[State, Goal]:
+        if self.constants.velocity_trim_time_s:
+            velocity_mps = measured.velocity_mps + memory.velocity_trim_mps
+            measured = measured._replace(velocity_mps=velocity_mps)
+        return measured, _leashed(goal, measured, self.constants.leash_m)
+
+    def within_reach(self, goal: Goal, measured: State) -> Goal:
+        is_leashed = self.profile == "flight"
+        return goal if is_leashed else _leashed(goal, measured, self.constants.reach_m)
+
+    def usual_observation(self, state: State, goal: Goal) -> Observation:
+        to_body = state.attitude.to_body
+        observation = {
+            "position_error_m": to_body(goal.position_m - state.position_m),
+            "velocity_mps": to_body(state.velocity_mps),
+            **attitude_and_rates(state),
+        }
+        if not self.constants.shows_goal_motion:
+            return observation
+        thrust_mps2 = (goal.acceleration_mps2 + UP * GRAVITY_MPS2).norm()
+        return observation | {
+            "goal_velocity_mps": to_body(goal.velocity_mps),
+            "goal_acceleration_mps2": to_body(goal.acceleration_mps2),
+            # Jerk over thrust: how fast the thrust's direction swings, which rates must match.
+            "goal_swing_radps": to_body(goal.jerk_mps3) / maximum(thrust_mps2, 3.0),
+        }
+
+    def recalled(self, memory: Memory, measured: State, goal: Goal) -> Observation:
+        leash_rad = self.constants.heading_leash_rad
+        return {
+            "error_integral_ms": measured.attitude.to_body(memory.integral),
+            "heading_error_rad": clip(heading_error_rad(measured, goal), -leash_rad, leash_rad),
+            "push_mps2": memory.push_mps2,
+        }
+
+    def wrench(self, action: Action) -> Wrench:
+        return self.scaling.wrench(action[0], Vec3(*action[1:]))
+
+    def rate_setpoint(self, wrench: Wrench, measured: State) -> RateSetpoint:
+        frame, constants = self.airframe, self.constants
+        acceleration_radps2 = wrench.torque_nm.over(frame.inertia_kgm2)
+        rates_radps = measured.rates_radps + acceleration_radps2.over(frame.rate_bandwidth_per_s)
+        rates_radps = self._within_tilt(rates_radps.clipped(constants.max_rates_radps), measured)
+        # Rotors that have stopped cannot steer.
+        thrust_n = maximum(wrench.thrust_n, constants.min_thrust_share * frame.weight_n)
+        return RateSetpoint(rates_radps, frame.throttle(thrust_n) / frame.angle_boost(measured))
+
+    def _within_tilt(self, rates_radps: Vec3, state: State) -> Vec3:
+        """Slow any tilting as the limit nears. A linear policy knows no such limit."""
+        constants, up = self.constants, state.attitude.to_body(UP)
+        tilting = up.cross(UP) / maximum(up.horizontal().norm(), 0.1)
+        room_rad = constants.tilt_limit_rad - state.attitude.tilt_rad()
+        allowed_radps = constants.tilt_approach_per_s * room_rad
+        allowed_radps -= constants.tilt_damping * maximum(state.rates_radps.dot(tilting), 0.0)
+        return rates_radps - tilting * maximum(rates_radps.dot(tilting) - allowed_radps, 0.0)
+
+    @property
+    def landing_gate_m(self) -> float:
+        return self.constants.landing_gate_m
+
+    @property
+    def entries(self) -> Mapping[str, Entry]:
+        return multirotor_entries.ENTRIES
+
+    def guess_entry(self, name: str, is_vector: bool) -> Entry:
+        return multirotor_entries.guess(name, is_vector, self.action_names)
+
+    def equilibrium(self) -> tuple[State, Goal]:
+        return State(CENTRE_M), Goal(CENTRE_M)
+
+    def holding(self, state: State) -> Goal:
+        return Goal(state.position_m, state.attitude.heading_rad())
+
+    def towards(self, point_m: Vec3, heading_rad: float, state: State) -> Goal:
+        return Goal(point_m, heading_rad)
+
+    def errors(self, state: State, goal: Goal) -> Vec3:
+        east_m, _, up_m = goal.position_m - state.position_m
+        return Vec3(east_m, up_m, heading_error_rad(state, goal))
+
+    def moved(self, goal: Goal, offsets: Vec3) -> Goal:
+        position_m = goal.position_m + Vec3(offsets.x, 0.0, offsets.y)
+        return goal._replace(position_m=position_m, heading_rad=goal.heading_rad + offsets.z)
+
+    def error_m(self, state: State, goal: Goal) -> float:
+        return (goal.position_m - state.position_m).norm()
+
+
+def heading_error_rad(state: State, goal: Goal) -> float:
+    return wrap_angle(goal.heading_rad - state.attitude.heading_rad())
+
+
+def _leashed(goal: Goal, state: State, length_m: float) -> Goal:
+    """The goal, pulled in to within `length_m` of the vehicle."""
+    error_m = (goal.position_m - state.position_m).shortened(length_m)
+    return goal._replace(position_m=state.position_m + error_m)
+
+
+def _scaling(frame: Multirotor, profile: Profile) -> ActionScaling:
+    if profile == "ideal":
+        return ActionScaling(frame.weight_n, 0.6, frame.inertia_kgm2 * 12.0)
+    # What the rotors allow about hover, and no more than a 3.5 rad/s rate error would ask.
+    spare_n = min(frame.weight_n, frame.max_thrust_n - frame.weight_n) / len(frame.rotors)
+    allowed_nm = (spare_n / max(abs(turn[i]) for _, turn in frame.allocation) for i in range(3))
+    asked_nm = frame.rate_gains.p.times(frame.authority_nm) * 3.5
+    thrust_range = min(frame.thrust_to_weight - 1.0, 1.2)
+    return ActionScaling(frame.weight_n, thrust_range, Vec3(*map(min, allowed_nm, asked_nm)))

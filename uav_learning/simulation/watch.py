@@ -1,0 +1,57 @@
+"""What the verdict needs to know of a flight. None of it goes through a task's own code."""
+
+import dataclasses
+import math
+from typing import NamedTuple
+
+from uav_learning.control.law import ControlLaw
+from uav_learning.control.limits import Breach, Limits, load_limits
+from uav_learning.flight.oscillation import SWING_RADPS, Oscillation
+from uav_learning.maths import maximum, where
+from uav_learning.tasks.task import Moment, Task
+from uav_learning.vehicles.rigid_body import State
+
+SETTLED_SHARE, TURNED_SHARE = 0.5, 0.8  # of the time limit
+UNDER_THE_PAD_M = -1.0
+PRACTICE_SHARE = 0.9  # of each limit, so that the search learns from near misses
+
+
+class Notes(NamedTuple):
+    breach: Breach = Breach.NONE  # the first for which the supervisor would hand back
+    peak_error_m: float = 0.0  # once there has been time to settle
+    heading_error_rad: float = 0.0  # the greatest, once there has been time to turn
+
+
+class Watch:
+    """Applies the supervisor's default limits. It ends no episode, so returns do not change."""
+
+    def __init__(self, task: Task) -> None:
+        self._law, self._duration_s = task.law, task.duration_s
+        self._limits, self._swing_radps = _limits(task.law), SWING_RADPS
+        if task.practice:
+            self._limits = self._limits.tightened(PRACTICE_SHARE)
+            self._swing_radps *= PRACTICE_SHARE
+
+    def after(
+        self, notes: Notes, oscillation: Oscillation, measured: State, moment: Moment
+    ) -> tuple[Notes, Oscillation]:
+        def greatest(old: float, new: float, from_share: float) -> float:
+            return where(time_s > from_share * self._duration_s, maximum(new, old), old)
+
+        law, truth, goal, time_s = self._law, moment.state, moment.goal, moment.time_s
+        oscillation, swinging = oscillation.after(time_s, measured.rates_radps, self._swing_radps)
+        breach = Breach.first(notes.breach, self._limits.breach(law.airframe, measured), swinging)
+        return Notes(
+            breach,
+            greatest(notes.peak_error_m, law.error_m(truth, goal), SETTLED_SHARE),
+            greatest(notes.heading_error_rad, abs(law.errors(truth, goal).z), TURNED_SHARE),
+        ), oscillation
+
+
+def _limits(law: ControlLaw) -> Limits:
+    limits = load_limits(law.airframe)
+    if law.landing_gate_m:
+        return dataclasses.replace(limits, floor_m=UNDER_THE_PAD_M)
+    if law.airframe.kind == "fixed_wing":  # it holds a course, so its route decides where it goes
+        return dataclasses.replace(limits, fence_radius_m=math.inf)
+    return limits

@@ -67,7 +67,9 @@ def random_airframe(seed):
     p = bandwidth_per_s.times(frame.inertia_kgm2).over(frame.authority_nm)
     yaw_i = 0.1 if frame.autopilot == "ardupilot" else 0.5  # as in each one's defaults
     gains = RateGains(p, p.times(Vec3(1.3, 1.3, yaw_i)), p.horizontal() * 0.025)
-    return dataclasses.replace(frame, rate_gains=gains)
+    # This stands in for the filter that ArduCopter's own modes put after their throttle.
+    filters = {"PILOT_THR_FILT": 2.0} if frame.autopilot == "ardupilot" else {}
+    return dataclasses.replace(frame, rate_gains=gains, parameters=frame.parameters | filters)
 
 
 def position_mode(frame, sticks):
@@ -194,17 +196,21 @@ def parameters(frame):
     if frame.autopilot == "ardupilot":
         prefixes = ("ATC_RAT_RLL", "ATC_RAT_PIT", "ATC_RAT_YAW")
     expo = "MOT_THST_EXPO" if frame.autopilot == "ardupilot" else "THR_MDL_FAC"
-    return {expo: frame.thrust_expo} | {
-        f"{prefix}_{term.upper()}": getattr(frame.rate_gains, term)[axis]
-        for axis, prefix in enumerate(prefixes)
-        for term in "pid"
-    }
+    return (
+        frame.parameters
+        | {expo: frame.thrust_expo}
+        | {
+            f"{prefix}_{term.upper()}": getattr(frame.rate_gains, term)[axis]
+            for axis, prefix in enumerate(prefixes)
+            for term in "pid"
+        }
+    )
 
 
 def write_log(path, frame, rows, shadow=False):
     """In a shadow flight the commands are not what flies, and only the autopilot's target is."""
     log = LogWriter(path)
-    log.parameters(parameters(frame))
+    log.parameters(parameters(frame) | ({"PILOT_THR_FILT": 0.0} if shadow else {}))
     for time_s, flight, sent, followed in rows:
         state = flight.measured
         log.sample(

@@ -39,6 +39,7 @@ def record_of(frame, rows):
         flying=Series(times_s, np.ones((len(rows), 1))),
         origin="sent",
         tuning=tuning(flights.parameters(frame)),
+        throttle_cutoff_hz=frame.parameters.get("PILOT_THR_FILT", 0.0),
     )
 
 

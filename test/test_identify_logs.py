@@ -54,6 +54,14 @@ def test_writes_an_airframe_and_a_plot_that_do_not_hold_the_location(cli, ulog, 
     assert not any(place in written for place in ("47.3", "8.54", "488.2", "1234", "5678"))
 
 
+def test_fits_the_bridges_calibration_flight(ulog):
+    frame = flight()[0]
+    rows = flights.fly(frame, 0, flights.calibrating(frame))
+    found = identify(read_record(ulog(ulogs.topics_of(frame, rows))))
+    flights.assert_close(found.values, flights.truth(frame, rows))
+    assert not found.advice
+
+
 def test_takes_only_the_tuning_from_the_parameters(ulog):
     plain = read_record(ulog(topics())).tuning
     assert read_record(ulog(topics(), SIH_MASS=9.0, SIH_KDV=3.0, MPC_THR_HOVER=0.9)).tuning == plain

@@ -11,7 +11,7 @@ from uav_learning.identification.drag import LEAST_DRAG_EXPLAINED, checked_drag
 from uav_learning.identification.grid import STEP_S, on_grid
 from uav_learning.identification.hover import hover_span
 from uav_learning.identification.noise import fit_noise
-from uav_learning.identification.priors import DRAG, THRUST
+from uav_learning.identification.priors import DRAG, MOTOR_LAG_S, THRUST
 from uav_learning.identification.record import AXES, Record
 from uav_learning.identification.response import (
     Response,
@@ -29,7 +29,6 @@ REPORTED_ERROR = 0.08  # a report of the autopilot's target does not say just wh
 MOST_CLIPPED = 0.5
 LAG_ERROR_S = 0.002
 DELAY_ERROR_S = 0.002
-SHORTEST_LAG_S = 0.002  # that an airframe file takes
 # An interval this narrow is telling, however small the value in it.
 SMALL_LAG_S, SMALL_DRAG_PER_S = 0.012, 0.15
 SHORT_PIECE_S = 8.0
@@ -126,7 +125,7 @@ def _motor_lag_s(response: Response) -> Estimate | None:
     if not (lag_s := response.motor_lag_s):
         return None
     lag_s = lag_s.widened(_timing_error(response.vehicle.record), LAG_ERROR_S)
-    return _if_telling(lag_s.at_least(SHORTEST_LAG_S), SMALL_LAG_S)
+    return _if_telling(lag_s.at_least(MOTOR_LAG_S.least), SMALL_LAG_S)
 
 
 def _vertical_drag_per_s(response: Response) -> Estimate | None:

@@ -15,6 +15,9 @@ from uav_learning.identification.record import (
     tuning,
 )
 
+# ArduCopter reports its throttle before the filter that its height controller puts after it.
+REPORTED_THROTTLE_CUTOFF_HZ = {"ardupilot": 2.0}
+
 
 def from_flight_log(log: FlightLog) -> Record:
     parameters = numbers_among(log.parameters.items())
@@ -47,6 +50,10 @@ def from_flight_log(log: FlightLog) -> Record:
         raise InputError("has no autopilot_target in flight, and no command while engaged")
     times_s = channels["rates_radps"].times_s
     notes = [f"Damaged lines were left out: {log.damaged_lines:,}."] if log.damaged_lines else []
+    tuned = tuning(parameters)
+    cutoff_hz = tuned.parameters.get("PILOT_THR_FILT", 0.0)
+    if origin == "reported":
+        cutoff_hz = REPORTED_THROTTLE_CUTOFF_HZ.get(tuned.autopilot, 0.0)
     return Record(
         setpoint=setpoints[origin],
         rates_radps=channels["rates_radps"],
@@ -54,7 +61,8 @@ def from_flight_log(log: FlightLog) -> Record:
         velocity_mps=channels["velocity_mps"],
         flying=Series(times_s, is_flown(origin, times_s)[:, None]),
         origin=origin,
-        tuning=tuning(parameters),
+        tuning=tuned,
+        throttle_cutoff_hz=cutoff_hz,
         position_m=channels.get("position_m"),
         notes=tuple(notes),
     )

@@ -5,7 +5,7 @@ from uav_learning.identification.record import AXES, Record
 from uav_learning.identification.solver import Prior
 
 DRAG, THRUST = "drag", "thrust"
-MOTOR_LAG_S = Prior(0.04, 0.8, is_ratio=True)
+MOTOR_LAG_S = Prior(0.04, 0.8, is_ratio=True, least=0.002)  # the least that a file takes
 USUAL_GAINS_PER_S = (25.0, 25.0, 5.0)
 # The dead time between a recorded setpoint and the measured answer.
 DELAYS_S = {

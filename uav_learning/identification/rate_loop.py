@@ -1,6 +1,7 @@
 """What the autopilot asked of its motors, worked out where the log does not say."""
 
 import itertools
+import math
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from uav_learning.identification.record import Record
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.rotors import allocation, x_frame
 
-# The real integrator is not seen, so the one here forgets, and small errors do not pile up.
+# The real integrator is not seen, so the one here ignores what is slower than this, and small
+# errors do not pile up. It looks both ways in time, which leaves the phase as it is.
 LEAK_PER_S = 0.15
 
 
@@ -26,10 +28,11 @@ class RateLoop:
         self._shares = self._firmware.mix(allocation(levers_m))
         self.mix = np.array(self._shares)
         self.throttle = np.clip(grid.setpoint[:, 3:], 0.0, 1.0)
-        self._boost = None
-        if (
-            record.tuning.autopilot == "ardupilot" and record.origin != "onboard"
-        ):  # it raises the throttle when tilted
+        self._throttle_lag_s = record.throttle_cutoff_hz and 1.0 / (
+            math.tau * record.throttle_cutoff_hz
+        )
+        self._boost = None  # its own log has the throttle that it has already raised for the tilt
+        if record.tuning.autopilot == "ardupilot" and record.origin != "onboard":
             self._boost = 1.0 / grid.attitude.as_matrix()[:, 2, 2:]
         self._fixed = np.zeros_like(grid.rates_radps) if grid.torque is None else grid.torque
         self._feedback = None
@@ -53,9 +56,12 @@ class RateLoop:
         return changes
 
     def _collective(self, delays_s: Array) -> Array:
-        if self._boost is None:
-            return self.throttle
-        return self.throttle * filtered(self._boost, lambda s: np.exp(s * delays_s[:2].mean()))
+        throttle = self.throttle
+        if self._boost is not None:
+            throttle = throttle * filtered(self._boost, lambda s: np.exp(s * delays_s[:2].mean()))
+        if self._throttle_lag_s:
+            throttle = filtered(throttle, lambda s: 1.0 / (1.0 + s * self._throttle_lag_s))
+        return throttle
 
     def _torque(self, delays_s: Array) -> Array:
         if self._feedback is None:
@@ -69,12 +75,13 @@ def _both_paths(record: Record, gains: RateGains, grid: Grid) -> tuple[Array, Ar
     loop = MULTIROTOR_FIRMWARES[record.tuning.autopilot].loop(gains, record.tuning.parameters)
 
     def paths(s: Array) -> Paths:
-        return loop.paths(s, integral=s / (s + LEAK_PER_S) ** 2)
+        return loop.paths(s, integral=s / (s**2 - LEAK_PER_S**2))
 
-    setpoints = (Vec3(*row) for row in grid.setpoint[:, :3].tolist())
-    targets = itertools.accumulate(setpoints, lambda last, sent: loop.ramped(last, sent, STEP_S))
+    targets = [Vec3(*row) for row in grid.setpoint[:, :3].tolist()]
+    if record.origin == "sent":  # the autopilot logs and reports them already ramped
+        targets = [*itertools.accumulate(targets, lambda last, new: loop.ramped(last, new, STEP_S))]
     return (
-        filtered(np.array(list(targets)), lambda s: paths(s).setpoint),
+        filtered(np.array(targets), lambda s: paths(s).setpoint),
         filtered(grid.rates_radps, lambda s: paths(s).rates)
         + filtered(derivative(grid.rates_radps), lambda s: paths(s).acceleration),
     )

@@ -38,6 +38,9 @@ class Record:
     flying: Series  # 1 while off the ground; each value holds until the next
     origin: Origin = "onboard"
     tuning: Tuning = UNKNOWN_TUNING
+    throttle_cutoff_hz: float = (
+        0.0  # of a filter between the throttle here and the mixer; 0 for none
+    )
     gps: bool = True
     navigating: Series | None = None  # 1 while horizontal velocity is valid; by default, always
     torque: Series | None = None  # the rate loop's output; worked out from the gains if absent

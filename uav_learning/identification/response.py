@@ -123,7 +123,12 @@ def _fit(vehicle: Vehicle, name: str, priors: dict[str, Prior]) -> Channel | Non
         return None
     highest_hz = _highest_hz(vehicle.record)
     criterion = InBand(windows, (LOW_HZ, highest_hz), instrument)
-    solution = solve(lambda values: equation(vehicle.assumed | values), priors, criterion)
+    # Seen only from setpoint to rates, slow motors in a weak loop look like quick ones in a
+    # strong loop that hears its setpoint later.
+    rival = None
+    if name in AXES[:2] and vehicle.grid.torque is None:
+        rival = {LAG: -2.5, f"{name}_authority_radps2": 0.7, f"{name}_delay_s": 0.5}
+    solution = solve(lambda values: equation(vehicle.assumed | values), priors, criterion, rival)
     low_hz, high_hz = CHECK_BAND_HZ
     return Channel(solution, solution.check(InBand(windows, (low_hz, min(high_hz, highest_hz)))))
 
@@ -138,11 +143,12 @@ def is_too_slow(record: Record) -> bool:
 
 def _consensus(estimates: list[Estimate]) -> Prior:
     """Their weighted mean, less certain if they disagree by more than their intervals allow."""
-    values, _, highs = np.log(estimates).T
-    weights = (NORMAL_QUANTILE / (highs - values)) ** 2
+    values, lows, highs = np.transpose(estimates)
+    # Not of their logarithms: of quick motors, a flight shows only that the lag is near zero.
+    weights = (NORMAL_QUANTILE / (values * np.log(highs / lows) / 2)) ** 2
     mean = np.average(values, weights=weights)
     disagreement = weights @ (values - mean) ** 2 / max(len(values) - 1, 1)
-    return Prior(np.exp(mean), np.sqrt(max(disagreement, 1.0) / weights.sum()), is_ratio=True)
+    return Prior(mean, np.sqrt(max(disagreement, 1.0) / weights.sum()), least=MOTOR_LAG_S.least)
 
 
 def _highest_hz(record: Record) -> float:

@@ -4,7 +4,7 @@ Intervals and the check both come from leaving out each tenth of the flight in t
 """
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -17,6 +17,7 @@ CONFIDENCE = 0.95
 NORMAL_QUANTILE = 1.96
 SURPRISE = 4.0  # a value this many deviations from its prior means that the model is wrong
 REWEIGHINGS = 3
+RIVAL_COST = 2.0  # a second fit that is not this many times worse cannot be ruled out
 
 Values = dict[str, float]
 Model = Callable[[Values], tuple[Array, Array]]  # to the measured and predicted signals, as columns
@@ -39,7 +40,8 @@ class Estimate(NamedTuple):
         return Estimate(self.value, self.value - below, self.value + above)
 
     def at_least(self, least: float) -> "Estimate":
-        return Estimate(*(max(number, least) for number in self))
+        """A fit stops a hair short of its bound, which is rounded away too."""
+        return Estimate(*(max(round(number, 6), least) for number in self))
 
     def is_within(self, share: float, amount: float = 0.0) -> bool:
         return self.high - self.low <= 2 * max(share * self.value, amount)
@@ -51,11 +53,17 @@ class Prior(NamedTuple):
     centre: float
     spread: float
     is_ratio: bool = False
-    least: float = -np.inf  # for one that is not a ratio
+    least: float = -np.inf
 
     @staticmethod
     def of(estimate: Estimate) -> "Prior":
         return Prior(estimate.value, (estimate.high - estimate.low) / 2 / NORMAL_QUANTILE)
+
+    @property
+    def least_deviations(self) -> float:
+        if self.is_ratio and self.least > 0.0:
+            return float(np.log(self.least / self.centre) / self.spread)
+        return -np.inf if self.is_ratio else (self.least - self.centre) / self.spread
 
     def at(self, deviations: float) -> float:
         step = self.spread * deviations
@@ -105,7 +113,11 @@ def interval_of_mean(samples: Array) -> Estimate:
     return Estimate(mean, mean - reach, mean + reach)
 
 
-def solve(model: Model, priors: Mapping[str, Prior], criterion: Criterion) -> Solution:
+def solve(
+    model: Model, priors: Mapping[str, Prior], criterion: Criterion, rival: Values | None = None
+) -> Solution:
+    """`rival` is a second place to start from, in deviations, for a model with two good fits."""
+
     def values(point: Array) -> Values:
         return {name: prior.at(x) for (name, prior), x in zip(priors.items(), point, strict=True)}
 
@@ -117,13 +129,22 @@ def solve(model: Model, priors: Mapping[str, Prior], criterion: Criterion) -> So
 
     # A point holds each value's distance from its prior's centre, in standard deviations.
     point, unit = np.zeros(len(priors)), np.eye(len(priors))
-    lowest = [max((p.least - p.centre) / p.spread, -2 * SURPRISE) for p in priors.values()]
+    lowest = [max(prior.least_deviations, -2 * SURPRISE) for prior in priors.values()]
     bounds = lowest, 2 * SURPRISE
+
+    def descend(start: Array) -> Any:
+        return least_squares(
+            cost, start, bounds=bounds, args=(trust, weights), ftol=1e-3, max_nfev=12
+        )
+
     for _ in range(REWEIGHINGS):
         trust, weights = criterion.weights(criterion.pieces(errors(point)))
-        point = least_squares(
-            cost, point, bounds=bounds, args=(trust, weights), ftol=1e-3, max_nfev=12
-        ).x
+        best = descend(point)
+        point = other = best.x
+    if rival:
+        start = np.maximum([rival.get(name, 0.0) for name in priors], lowest)
+        best, second = sorted([best, descend(start)], key=lambda each: each.cost)
+        point, other = best.x, (second if second.cost < RIVAL_COST * best.cost else best).x
 
     # Near the solution the model is as good as linear, which makes each refit one step.
     left = errors(point)
@@ -141,7 +162,8 @@ def solve(model: Model, priors: Mapping[str, Prior], criterion: Criterion) -> So
     from_priors = (refit(trust)[1][:, -len(priors) :] ** 2).sum(axis=1)
     scatter = (count - 1) * steps.var(axis=0)
     reach = np.sqrt(_quantile(count) ** 2 * scatter + NORMAL_QUANTILE**2 * from_priors)
-    value, low, high = (values(np.clip(point + side * reach, -50, 50)) for side in (0, -1, 1))
+    ends = np.minimum(point, other) - reach, np.maximum(point, other) + reach
+    value, low, high = (values(np.clip(each, -50, 50)) for each in (point, *ends))
 
     block_of_row = np.interp(np.arange(len(left)), windows.rows.mean(axis=1), blocks).round()
     held_out = left + np.einsum("rp,prc->rc", steps[block_of_row.astype(int)], slopes)

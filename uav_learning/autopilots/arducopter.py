@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
+from uav_learning.autopilots.arducopter_build import build
 from uav_learning.autopilots.arducopter_loop import ArduCopterLoop, desaturate
-from uav_learning.autopilots.firmware import Autopilot, MultirotorFirmware, Setting
+from uav_learning.autopilots.build import Build
+from uav_learning.autopilots.firmware import Autopilot, MultirotorFirmware, Setting, Tuning
 from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.autopilots.rules import (
     Parameters,
@@ -40,8 +42,10 @@ def _settings() -> dict[str, Setting]:
     for name, new_name, default in zip(
         _ACCELERATIONS, _ACCELERATIONS_FROM_4_7, (110_000.0, 110_000.0, 27_000.0), strict=True
     ):
-        limits = Between(0.0, 5e6, f"give centidegrees/s², or degrees/s² as {new_name}")
-        settings[name] = Setting(default, limits, new_name=new_name, new_unit=100.0)
+        limits = Between(default / 50, 5e6, f"give centidegrees/s², or degrees/s² as {new_name}")
+        settings[name] = Setting(
+            default, limits, zero_is_off=True, new_name=new_name, new_unit=100.0
+        )
     settings |= dict.fromkeys(_ATTITUDE_GAINS, Setting(4.5, Between(0.5, 100.0)))
     settings |= dict.fromkeys(_RATE_LIMITS, Setting(0.0, Between(0.0, 5000.0)))
     settings |= dict.fromkeys(_pid("FLTT") + _pid("FLTD"), Setting(20.0, _CUTOFF_HZ))
@@ -76,6 +80,8 @@ class ArduCopter(MultirotorFirmware):
     optional_names = _ACCELERATIONS_FROM_4_7
     expo_name = "MOT_THST_EXPO"
     default_expo = 0.65
+    hover_name = "MOT_THST_HOVER"
+    unmeasured_hovers = (0.35, 0.2)
     settings: ClassVar = _settings()
 
     def safety_rules(self, values: Parameters) -> Iterator[Rule]:
@@ -131,6 +137,9 @@ class ArduCopter(MultirotorFirmware):
 
     def mix_scale(self, shares: Sequence[Vec3]) -> Vec3:
         return Vec3(*(2.0 * max(map(abs, axis)) for axis in zip(*shares, strict=True)))
+
+    def build(self, values: Parameters, tuning: Tuning) -> Build:
+        return build(values, tuning.thrust_expo, tuning.parameters["ATC_RAT_YAW_FLTE"])
 
     def tuned_gains(self, authority_radps2: Vec3) -> RateGains:
         p = _TUNED_BANDWIDTH_PER_S.over(authority_radps2)

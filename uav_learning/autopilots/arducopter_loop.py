@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from uav_learning.autopilots.filters import Butterworth, butterworth_response, low_pass_response
 from uav_learning.autopilots.rate_loop import (
     RATE_LOOP_PERIOD_S,
     Paths,
@@ -15,7 +16,6 @@ from uav_learning.autopilots.rate_loop import (
     RateLoop,
     RateSetpoint,
     Spectrum,
-    low_pass_response,
 )
 from uav_learning.maths import ZERO, Vec3, clip, maximum, minimum, sqrt, where
 
@@ -29,9 +29,8 @@ LARGE_TILT_ERROR_RAD = math.radians(30.0)
 class ArduCopterState(NamedTuple):
     ramped_radps: Vec3
     target_radps: Vec3
-    gyro_level_radps: Vec3
+    gyro_filter: Butterworth
     throttle: float
-    gyro_slope_radps: Vec3 = ZERO
     attitude_error_rad: Vec3 = ZERO
     error_radps: Vec3 = ZERO
     derivative_radps2: Vec3 = ZERO
@@ -59,7 +58,9 @@ class ArduCopterLoop(RateLoop):
     throttle_cutoff_hz: float
 
     def start(self, held: RateSetpoint) -> ArduCopterState:
-        return ArduCopterState(held.rates_radps, held.rates_radps, held.rates_radps, held.throttle)
+        return ArduCopterState(
+            held.rates_radps, held.rates_radps, Butterworth(held.rates_radps), held.throttle
+        )
 
     def step(
         self, loop: ArduCopterState, setpoint: RateSetpoint, rates_radps: Vec3, dt_s: float
@@ -71,7 +72,7 @@ class ArduCopterLoop(RateLoop):
         ramped = self.ramped(loop.ramped_radps, setpoint.rates_radps, dt_s)
         wanted = self._wanted_radps(ramped + turned, attitude_error, rates_radps)
 
-        gyro, level, slope = self._gyro(loop, rates_radps, dt_s)
+        gyro_filter, gyro = loop.gyro_filter.step(rates_radps, self.gyro_cutoff_hz, dt_s)
         target_change = (wanted - loop.target_radps).times(_shares(self.target_cutoff_hz, dt_s))
         target = loop.target_radps + target_change
         error_change = (target - gyro - loop.error_radps).times(_shares(self.error_cutoff_hz, dt_s))
@@ -92,7 +93,7 @@ class ArduCopterLoop(RateLoop):
             self.throttle_cutoff_hz, dt_s
         )
         loop = ArduCopterState(
-            ramped, target, level, throttle, slope, attitude_error, error, derivative, integral
+            ramped, target, gyro_filter, throttle, attitude_error, error, derivative, integral
         )
         return loop, torque, throttle
 
@@ -118,8 +119,7 @@ class ArduCopterLoop(RateLoop):
                 self.derivative_cutoff_hz,
             )
         )
-        ratio = s / (math.tau * self.gyro_cutoff_hz) if self.gyro_cutoff_hz else 0.0
-        gyro = 1.0 / (1.0 + math.sqrt(2.0) * ratio + ratio**2)
+        gyro = butterworth_response(self.gyro_cutoff_hz, s)
         late = np.exp(
             -s * RATE_LOOP_PERIOD_S / 2
         )  # a difference is half a step older than a derivative
@@ -168,16 +168,6 @@ class ArduCopterLoop(RateLoop):
             rate_radps = clip(rate_radps, -most, most)
         limit = self.correction_limit_radps[axis]
         return clip(rate_radps, -limit, limit) if limit else rate_radps
-
-    def _gyro(self, loop: ArduCopterState, rates: Vec3, dt_s: float) -> tuple[Vec3, Vec3, Vec3]:
-        """A second-order Butterworth filter's output and states, by the trapezium rule."""
-        level, slope = loop.gyro_level_radps, loop.gyro_slope_radps
-        if not self.gyro_cutoff_hz:
-            return rates, rates, ZERO
-        turn = math.pi * self.gyro_cutoff_hz * dt_s
-        mean_slope = (slope + (rates - level) * turn) / (1.0 + turn * (turn + math.sqrt(2.0)))
-        gyro = level + mean_slope * turn
-        return gyro, gyro * 2.0 - level, mean_slope * 2.0 - slope
 
 
 def _share(cutoff_hz: float, dt_s: float) -> float:

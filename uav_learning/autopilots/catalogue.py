@@ -4,6 +4,7 @@ from uav_learning.autopilots.arducopter import ARDUCOPTER
 from uav_learning.autopilots.firmware import Autopilot, MultirotorFirmware
 from uav_learning.autopilots.px4 import PX4_FIXED_WING, PX4_MULTICOPTER, Px4FixedWing
 from uav_learning.autopilots.rules import Parameters
+from uav_learning.errors import InputError
 
 MULTIROTOR_FIRMWARES: dict[Autopilot, MultirotorFirmware] = {
     firmware.autopilot: firmware for firmware in (PX4_MULTICOPTER, ARDUCOPTER)
@@ -15,6 +16,13 @@ ARDUPLANE_REFUSAL = (
 )
 # A parameter that only this firmware has. PX4 tells its vehicles apart by MAV_TYPE.
 MARKS = {"RLL2SRV_TCONST": ARDUPLANE, "ATC_RAT_RLL_P": ARDUCOPTER.name}
+OTHER_TYPES: dict[float, str] = {
+    1: "a fixed wing",
+    3: "a helicopter",
+    4: "a helicopter",
+    10: "a rover",
+}
+OTHER_TYPES |= dict.fromkeys(range(19, 26), "a VTOL")  # by MAV_TYPE
 
 
 def firmware_name(values: Parameters) -> str | None:
@@ -24,4 +32,20 @@ def firmware_name(values: Parameters) -> str | None:
     if (kind := values.get("MAV_TYPE")) is None:
         return None
     known = (each.name for each in (PX4_MULTICOPTER, PX4_FIXED_WING) if kind in each.mav_types)
-    return next(known, f"a PX4 of MAV_TYPE {kind:g}")
+    return next(known, f"{OTHER_TYPES.get(kind, 'a vehicle')} of MAV_TYPE {kind:g}")
+
+
+def multirotor_firmware(values: Parameters) -> MultirotorFirmware:
+    """The one whose parameters these are. Any other vehicle is refused by name."""
+    found = firmware_name(values)
+    if found == ARDUCOPTER.name:
+        return ARDUCOPTER
+    is_generic = not values.get("MAV_TYPE") and "MC_ROLLRATE_P" in values
+    if found == PX4_MULTICOPTER.name or is_generic:
+        return PX4_MULTICOPTER
+    if found is None:
+        raise InputError(
+            "has neither ArduCopter's ATC_RAT_RLL_P nor PX4's MAV_TYPE; "
+            "save all of a multirotor's parameters"
+        )
+    raise InputError(f"holds the parameters of {found}; only a multirotor's can be read")

@@ -1,6 +1,5 @@
 """Holds an autopilot's parameters to an airframe's rules."""
 
-import math
 from collections.abc import Iterator
 from typing import Protocol
 
@@ -29,10 +28,7 @@ def parameter_names(airframe: Vehicle, known: Parameters) -> list[str]:
 
 def suggested_parameters(airframe: Vehicle) -> dict[str, float]:
     """The parameters of an autopilot that is set up for this airframe."""
-    values = {rule.name: float(rule.suggested) for rule in airframe.parameter_rules({})}
-    if kinds := airframe.firmware.mav_types:
-        values["MAV_TYPE"] = float(kinds[0])
-    return values
+    return {rule.name: float(rule.suggested) for rule in airframe.parameter_rules({})}
 
 
 def parameter_problems(airframe: Vehicle, values: Parameters) -> list[str]:
@@ -43,19 +39,5 @@ def parameter_problems(airframe: Vehicle, values: Parameters) -> list[str]:
         return [ARDUPLANE_REFUSAL]
     if found != wanted:
         return [f"the policy is for {wanted}, but this is {found}: train one for this vehicle"]
-    return [
-        _problem(rule, values)
-        for rule in airframe.parameter_rules(values)
-        if not rule.is_met(values)
-    ]
-
-
-def _problem(rule: Rule, values: Parameters) -> str:
-    if rule.name not in values and math.isfinite(rule.when_absent):
-        return (
-            f"{rule.name} is not in this release of the firmware: set it to "
-            f"{rule.when_absent:g} under parameters in the airframe file, and train again"
-        )
-    value = values.get(rule.name, math.nan)
-    shown = f"{value:.6g}" if math.isfinite(value) else "unreadable"
-    return f"{rule.name} is {shown}: set it to {rule.suggested:.6g} ({rule.reason})"
+    rules = airframe.parameter_rules(values)
+    return [rule.complaint(values) for rule in rules if not rule.is_met(values)]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 from typing import ClassVar, Literal, NamedTuple
 
+from uav_learning.autopilots.build import Build
 from uav_learning.autopilots.rate_loop import RateGains, RateLoop
 from uav_learning.autopilots.rules import Parameters, Rule, near
 from uav_learning.errors import InputError, concerning, unknown
@@ -22,6 +23,7 @@ class Setting(NamedTuple):
     default: float
     limits: Between
     when_absent: float = math.nan  # what releases that lack it act as
+    zero_is_off: bool = False  # and so allowed, though outside the limits
     new_name: str = ""  # in later releases, whose unit is `new_unit` of the old
     new_unit: float = 1.0
 
@@ -42,7 +44,6 @@ class Firmware(abc.ABC):
     fallback_mode: str  # for when hold is refused; a multirotor's is its land mode
     needs_setpoints_to_enter = True
     has_been_flown = False  # against the real firmware
-    mav_types: tuple[int, ...] = ()
     default_gains: RateGains
     gain_names: ClassVar[dict[str, tuple[str, ...]]]  # for roll, pitch and yaw
     optional_names: tuple[str, ...] = ()  # read by the rules, where the autopilot has them
@@ -66,6 +67,8 @@ class MultirotorFirmware(Firmware):
     autopilot: Autopilot
     expo_name: str
     default_expo: float
+    hover_name: str
+    unmeasured_hovers: tuple[float, ...]  # its default, then what set-up tools fill in
     settings: ClassVar[dict[str, Setting]]
 
     @abc.abstractmethod
@@ -91,6 +94,10 @@ class MultirotorFirmware(Firmware):
     def tuned_gains(self, authority_radps2: Vec3) -> RateGains:
         """Such as a pilot would reach, if a unit of torque gives this angular acceleration."""
 
+    @abc.abstractmethod
+    def build(self, values: Parameters, tuning: Tuning) -> Build:
+        """The vehicle that all its parameters describe. Refuses a frame that is not modelled."""
+
     def mix(self, allocation: Sequence[tuple[float, Vec3]]) -> list[Vec3]:
         """Each motor's command for a unit of normalised torque."""
         shares = [share for _, share in allocation]
@@ -112,8 +119,9 @@ class MultirotorFirmware(Firmware):
                 raise InputError(f"{setting.new_name}: replaces {name}; give only one of them")
             shown, unit = _named(name, setting, left)
             parameters[name] = left.pop(shown) * unit if shown in left else setting.default
-            with concerning(name):
-                setting.limits.check(parameters[name])
+            if parameters[name] or not setting.zero_is_off:
+                with concerning(name):
+                    setting.limits.check(parameters[name])
         if left:
             raise unknown("parameter", next(iter(left)), self.settings)
         return parameters

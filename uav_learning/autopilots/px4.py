@@ -4,8 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from uav_learning.autopilots.firmware import Autopilot, Firmware, MultirotorFirmware, Setting
-from uav_learning.autopilots.px4_loop import Px4Loop, desaturate
+from uav_learning.autopilots.build import Build
+from uav_learning.autopilots.firmware import (
+    Autopilot,
+    Firmware,
+    MultirotorFirmware,
+    Setting,
+    Tuning,
+)
+from uav_learning.autopilots.px4_build import ROTOR_COUNTS, build
+from uav_learning.autopilots.px4_loop import DEFAULT_GYRO_CUTOFF_HZ, Px4Loop, desaturate
 from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.autopilots.rules import Parameters, Rule, near, per_axis, switched_on, timeout
 from uav_learning.files.schema import Between
@@ -23,8 +31,11 @@ _STICKS = "so that moving the sticks takes control back"
 class _Px4(Firmware):
     offboard_mode = "OFFBOARD"
     hold_mode = "AUTO.LOITER"
+    mav_types: tuple[int, ...]
 
     def safety_rules(self, values: Parameters) -> Iterator[Rule]:
+        kinds = self.mav_types
+        yield Rule("MAV_TYPE", kinds[0], kinds.__contains__, "it tells the bridge what is flying")
         yield timeout("COM_OF_LOSS_T")
         yield Rule(
             "COM_OBL_RC_ACT",
@@ -40,7 +51,7 @@ class Px4Multicopter(_Px4, MultirotorFirmware):
     fallback_mode = "AUTO.LAND"
     has_been_flown = True
     autopilot: Autopilot = "px4"
-    mav_types = (2, 13, 14, 35, 29)  # 4, 6, 8, 10 and 12 rotors
+    mav_types = tuple(ROTOR_COUNTS)
     default_gains = RateGains(Vec3(0.15, 0.15, 0.2), Vec3(0.2, 0.2, 0.1), Vec3(0.003, 0.003, 0.0))
     gain_names: ClassVar = {
         gain: per_axis(f"MC_{{}}RATE_{suffix}", *_AXES) for gain, suffix in _GAIN_SUFFIXES.items()
@@ -48,8 +59,10 @@ class Px4Multicopter(_Px4, MultirotorFirmware):
     optional_names = (*_GAIN_FACTORS, "MAN_OVERRIDE_SPD")
     expo_name = "THR_MDL_FAC"
     default_expo = 0.0
+    hover_name = "MPC_THR_HOVER"
+    unmeasured_hovers = (0.5,)
     settings: ClassVar = {
-        "IMU_GYRO_CUTOFF": Setting(40.0, _CUTOFF_HZ),
+        "IMU_GYRO_CUTOFF": Setting(DEFAULT_GYRO_CUTOFF_HZ, _CUTOFF_HZ),
         "IMU_DGYRO_CUTOFF": Setting(30.0, _CUTOFF_HZ),
         "MC_YAW_TQ_CUTOFF": Setting(2.0, _CUTOFF_HZ, when_absent=0.0),  # new in 1.16
         "MC_AIRMODE": Setting(0.0, Between(0, 2)),
@@ -91,6 +104,9 @@ class Px4Multicopter(_Px4, MultirotorFirmware):
         tilt = max(math.hypot(*roll), math.hypot(*pitch)) * math.sqrt(2.0 / len(shares))
         return Vec3(tilt, tilt, max(map(abs, yaw)))
 
+    def build(self, values: Parameters, tuning: Tuning) -> Build:
+        return build(values)
+
     def tuned_gains(self, authority_radps2: Vec3) -> RateGains:
         p = _TUNED_BANDWIDTH_PER_S.over(authority_radps2)
         p = p._replace(z=min(p.z, 0.2))  # more would only saturate a frame with little authority
@@ -109,7 +125,9 @@ class Px4FixedWing(_Px4):
     )
 
     def loop(self, gains: RateGains) -> Px4Loop:
-        return Px4Loop(gains, Vec3(0.2, 0.4, 0.2), gyro_cutoff_hz=40.0, derivative_cutoff_hz=30.0)
+        return Px4Loop(
+            gains, Vec3(0.2, 0.4, 0.2), DEFAULT_GYRO_CUTOFF_HZ, derivative_cutoff_hz=30.0
+        )
 
     def safety_rules(self, values: Parameters) -> Iterator[Rule]:
         yield from super().safety_rules(values)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from uav_learning.autopilots.filters import Butterworth, butterworth_response, low_pass_response
 from uav_learning.autopilots.rate_loop import (
     RATE_LOOP_PERIOD_S,
     Paths,
@@ -15,11 +16,13 @@ from uav_learning.autopilots.rate_loop import (
     RateLoop,
     RateSetpoint,
     Spectrum,
-    low_pass_response,
 )
 from uav_learning.maths import ZERO, Vec3, clip, maximum, minimum
 
 YAW_HEADROOM = 0.15  # PX4 gives up this much throttle to keep some yaw control
+# At this cutoff a first-order filter stands in for the gyro's second-order one. It is cheaper,
+# within 10% of the firmware there, and what released policies were trained through.
+DEFAULT_GYRO_CUTOFF_HZ = 40.0
 
 
 class Px4State(NamedTuple):
@@ -27,6 +30,7 @@ class Px4State(NamedTuple):
     acceleration_radps2: Vec3 = ZERO
     integral: Vec3 = ZERO
     yaw_torque: float = 0.0
+    gyro_filter: Butterworth | tuple[()] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,7 +44,9 @@ class Px4Loop(RateLoop):
     yaw_torque_cutoff_hz: float = 0.0
 
     def start(self, held: RateSetpoint) -> Px4State:
-        return Px4State(held.rates_radps)
+        if self.gyro_cutoff_hz == DEFAULT_GYRO_CUTOFF_HZ:
+            return Px4State(held.rates_radps)
+        return Px4State(held.rates_radps, gyro_filter=Butterworth(held.rates_radps))
 
     def step(
         self,
@@ -50,8 +56,12 @@ class Px4Loop(RateLoop):
         dt_s: float,
         feed_forward_scale: float = 1.0,
     ) -> tuple[Px4State, Vec3, float]:
-        gains = self.gains
-        gyro_change = (rates_radps - loop.gyro_radps) * _share(self.gyro_cutoff_hz, dt_s)
+        gains, gyro_filter = self.gains, loop.gyro_filter
+        if gyro_filter:
+            gyro_filter, gyro = gyro_filter.step(rates_radps, self.gyro_cutoff_hz, dt_s)
+            gyro_change = gyro - loop.gyro_radps
+        else:
+            gyro_change = (rates_radps - loop.gyro_radps) * _share(self.gyro_cutoff_hz, dt_s)
         gyro = loop.gyro_radps + gyro_change
         acceleration = loop.acceleration_radps2 + (
             gyro_change / dt_s - loop.acceleration_radps2
@@ -68,14 +78,16 @@ class Px4Loop(RateLoop):
             self.yaw_torque_cutoff_hz, dt_s
         )
         return (
-            Px4State(gyro, acceleration, integral, yaw),
+            Px4State(gyro, acceleration, integral, yaw, gyro_filter),
             torque._replace(z=yaw),
             setpoint.throttle,
         )
 
     def paths(self, s: Spectrum, integral: Spectrum) -> Paths:
         p, i, d, feed_forward = map(np.array, vars(self.gains).values())
-        gyro = low_pass_response(_share(self.gyro_cutoff_hz), s)
+        gyro = butterworth_response(self.gyro_cutoff_hz, s)
+        if self.gyro_cutoff_hz == DEFAULT_GYRO_CUTOFF_HZ:
+            gyro = low_pass_response(_share(self.gyro_cutoff_hz), s)
         output = low_pass_response(Vec3(1.0, 1.0, _share(self.yaw_torque_cutoff_hz)), s)
         # A difference is half a step older than a derivative.
         change = low_pass_response(_share(self.derivative_cutoff_hz), s) * np.exp(

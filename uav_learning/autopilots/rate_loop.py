@@ -4,7 +4,6 @@ import abc
 import dataclasses
 from typing import Annotated, Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from uav_learning.files.schema import Between
@@ -59,9 +58,3 @@ class RateLoop(abc.ABC):
     def ramped(self, target_radps: Vec3, setpoint_radps: Vec3, dt_s: float) -> Vec3:
         """The rates that the loop aims at next. `paths` starts from these."""
         return setpoint_radps
-
-
-def low_pass_response(shares: Vec3 | float, s: Spectrum) -> Spectrum:
-    """Of a filter that moves by this share of the way to its input in each period."""
-    share = np.array(shares)
-    return share / (1.0 - (1.0 - share) * np.exp(-s * RATE_LOOP_PERIOD_S))

@@ -19,6 +19,16 @@ class Rule(NamedTuple):
         value = values.get(self.name, self.when_absent)
         return math.isfinite(value) and self.accepts(value)
 
+    def complaint(self, values: Parameters, absent: str = "unreadable") -> str:
+        if self.name not in values and math.isfinite(self.when_absent):
+            return (
+                f"{self.name} is not in this release of the firmware: set it to "
+                f"{self.when_absent:g} under parameters in the airframe file, and train again"
+            )
+        value = values.get(self.name, math.nan)
+        shown = f"{value:.6g}" if math.isfinite(value) else absent
+        return f"{self.name} is {shown}: set it to {self.suggested:.6g} ({self.reason})"
+
 
 def per_axis(pattern: str, *axes: str) -> tuple[str, ...]:
     return tuple(pattern.format(axis) for axis in axes)

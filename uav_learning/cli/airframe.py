@@ -1,16 +1,68 @@
 """`uav-learning airframe`."""
 
 import argparse
+from pathlib import Path
+from typing import Any
 
+from uav_learning.autopilots.dump import SUFFIXES, read_dump
 from uav_learning.cli.common import Answer
-from uav_learning.files.schema import to_document
+from uav_learning.errors import InputError, concerning
+from uav_learning.files.schema import FORMAT_VERSION, to_document
+from uav_learning.files.text import write_file
+from uav_learning.files.yaml_text import format_yaml
 from uav_learning.vehicles.airframe import format_airframe, load_airframe, shipped_airframes
+from uav_learning.vehicles.from_parameters import draft_airframe
+
+HEADINGS = {
+    "assumed": "Assumed",
+    "untouched": "These look like untouched defaults",
+    "must_change": "Change these on the autopilot before flight",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("airframe", help=f"a file, or one of {', '.join(shipped_airframes())}")
+    parser.add_argument(
+        "airframe",
+        help=f"an airframe file, a ground station's parameter file ({', '.join(SUFFIXES)}), "
+        f"or one of {', '.join(shipped_airframes())}",
+    )
+    dump = "with a parameter file:"
+    parser.add_argument("--mass", type=float, metavar="KG", help=f"{dump} the mass at take-off")
+    parser.add_argument("--arm-length", type=float, metavar="M", help=f"{dump} centre to motor")
+    parser.add_argument(
+        "--out", metavar="FILE", help="write the airframe file, and do not print it"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing file")
 
 
 def run(arguments: argparse.Namespace) -> Answer:
-    airframe = load_airframe(arguments.airframe)
-    return Answer(to_document(airframe), format_airframe(airframe).rstrip())
+    path, size = Path(arguments.airframe), (arguments.mass, arguments.arm_length)
+    if path.suffix.lower() not in SUFFIXES and size == (None, None):
+        airframe = load_airframe(arguments.airframe)
+        return Answer(to_document(airframe), _delivered(format_airframe(airframe), arguments))
+    if path.suffix.lower() in (".yaml", ".yml") or arguments.airframe in shipped_airframes():
+        raise InputError(
+            f"{path}: has its own size; --mass and --arm-length are for parameter files"
+        )
+    if None in size:
+        raise InputError(f"{path}: parameters do not give the size; add --mass KG --arm-length M")
+    with concerning(path):
+        draft = draft_airframe(read_dump(path), Path(arguments.out or path).stem, *size)
+    notes: dict[str, Any] = {key: getattr(draft, key) for key in HEADINGS}
+    position = "GPS" if draft.airframe.gps else "motion capture"
+    lines = [f"{draft.airframe.firmware.name}, {draft.layout}, with {position}."]
+    for key, heading in HEADINGS.items():
+        lines += [f"{heading}:", *(f"  - {note}" for note in notes[key])] if notes[key] else []
+    comments = "".join(f"# {line}\n" for line in lines)
+    text = comments + format_yaml({"format_version": FORMAT_VERSION} | draft.document)
+    shown = _delivered(text, arguments)
+    return Answer(
+        to_document(draft.airframe) | notes, "\n".join([*lines, shown]) if arguments.out else shown
+    )
+
+
+def _delivered(text: str, arguments: argparse.Namespace) -> str:
+    if not arguments.out:
+        return text.rstrip()
+    write_file(arguments.out, text, arguments.overwrite)
+    return f"Wrote {arguments.out}"

@@ -21,7 +21,7 @@ COMMANDS = {
     "stress": "find the delay, thrust error, wind and lag at which a policy stops flying",
     "fly": "fly a policy through the simulator and policy nodes",
     "rehearse": "fly the bridge's logic through every fault scenario",
-    "airframe": "check an airframe file, and show what was estimated",
+    "airframe": "check an airframe file, or make one from an autopilot's parameters",
     "identify": "fit an airframe file to a flight log",
     "plot": "draw a flight log",
     "sweep": "train a grid of tasks, airframes, settings and seeds",

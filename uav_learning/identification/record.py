@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from uav_learning.autopilots.arducopter import ARDUCOPTER
-from uav_learning.autopilots.catalogue import firmware_name
+from uav_learning.autopilots.catalogue import OTHER_TYPES, firmware_name
 from uav_learning.autopilots.firmware import Tuning
 from uav_learning.autopilots.px4 import PX4_MULTICOPTER
 from uav_learning.control.network import Array
@@ -22,8 +22,6 @@ FLIP = np.array([1.0, -1.0, -1.0])
 MAX_MAGNITUDE = 1e7
 MAX_TIME_S = 1e10  # some clocks count from 1970
 MULTIROTOR_TYPES = (0, 2, 13, 14, 15, 29, 35)  # MAV_TYPE: generic, then 4, 6, 8, 3, 12, 10 rotors
-OTHER_TYPES = {1: "a fixed wing", 3: "a helicopter", 4: "a helicopter", 10: "a rover"}
-OTHER_TYPES |= dict.fromkeys(range(19, 26), "a VTOL")
 UNKNOWN_TUNING = Tuning()
 
 

@@ -18,6 +18,10 @@ THRUST_TO_WEIGHT = Range(1.3, 20.0)
 MAX_LOADING_KG_PER_M2 = 600.0
 # The radius of gyration in roll over the arm: 0.42 for quad250 and the X500, 0.57 for a Crazyflie.
 GYRATION_PER_ARM = 0.45
+# Rate gain times authority over inertia, in roll and pitch: 10 to 60, and 200 for a racer.
+BANDWIDTH_PER_S = Range(1.0, 1000.0)
+# Attitude gains start near 3. A rate gain that high suits only a very sluggish frame.
+ATTITUDE_LIKE_GAIN, ATTITUDE_LIKE_BANDWIDTH_PER_S = 2.5, 60.0
 
 # A value that was estimated is drawn from a wider range than one that was given.
 WIDER_RANGES = {
@@ -49,6 +53,7 @@ def complete(given: Multirotor, envelope_keys: Collection[str] = ()) -> Multirot
     # A firmware's default gains suit only mid-sized frames.
     tuned_gains = frame.firmware.tuned_gains(frame.authority_nm.over(frame.inertia_kgm2))
     frame = _estimate(frame, rate_gains=tuned_gains)
+    _check_gains(frame)
     with concerning("parameters"):
         frame = dataclasses.replace(frame, parameters=frame.firmware.completed(frame.parameters))
     wider = {
@@ -92,6 +97,27 @@ def _check_inertia(frame: Multirotor) -> None:
             raise InputError(
                 f"inertia_kgm2: {moment:g} puts the mass {gyration_m:.3g} m from the centre of a "
                 f"vehicle with {frame.arm_length_m:.3g} m arms; check the units"
+            )
+
+
+def _check_gains(frame: Multirotor) -> None:
+    gains, names = frame.rate_gains, frame.firmware.gain_names
+    for axis, bandwidth_per_s in enumerate(frame.rate_bandwidth_per_s[:2]):
+        p, d, name = gains.p[axis], gains.d[axis], names["p"][axis]
+        if p > ATTITUDE_LIKE_GAIN and bandwidth_per_s > ATTITUDE_LIKE_BANDWIDTH_PER_S:
+            raise InputError(
+                f"rate_gains: a p of {p:g} looks like an attitude gain, and would shake this "
+                f"vehicle out of control; give {name}, which is about 0.15"
+            )
+        if not BANDWIDTH_PER_S.low <= bandwidth_per_s <= BANDWIDTH_PER_S.high:
+            raise InputError(
+                f"rate_gains: a p of {p:g} gives this vehicle a bandwidth of {bandwidth_per_s:.3g} "
+                f"/s, where 10 to 100 is usual; check it against {name}, and check the size"
+            )
+        if d >= p:
+            raise InputError(
+                f"rate_gains: a d of {d:g} is no smaller than p, which no vehicle could fly; "
+                f"give {names['d'][axis]}, which is about 0.003"
             )
 
 

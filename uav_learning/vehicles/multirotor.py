@@ -25,6 +25,7 @@ from uav_learning.vehicles.rigid_body import (
 from uav_learning.vehicles.rotors import Rotor, allocation, bend, unbend
 
 Speeds = tuple[float, ...]  # each rotor's speed, as a share of its top speed
+ArmLength = Annotated[float, Between(0.01, 3.0, "give metres, centre to motor")]
 Drag = Annotated[float, Between(0.0, 5.0, "give drag force per speed, over mass")]
 
 # Marks what a file left out. `estimates.complete` fills in every one.
@@ -47,7 +48,7 @@ class Multirotor:
     autopilot: Autopilot
     gps: bool = False
     mass_kg: Annotated[float, Between(0.005, 200.0, "give kilograms, not grams")]
-    arm_length_m: Annotated[float, Between(0.01, 3.0, "give metres, centre to motor")] = UNKNOWN
+    arm_length_m: ArmLength = UNKNOWN
     rotors: tuple[Rotor, ...] = ()
     hover_throttle: Fraction = UNKNOWN
     rotor_max_thrust_n: Annotated[float, Between(0.005, 5000.0)] = UNKNOWN
@@ -75,8 +76,11 @@ class Multirotor:
         return MULTIROTOR_FIRMWARES[self.autopilot]
 
     def parameter_rules(self, values: Parameters) -> Iterator[Rule]:
-        """The firmware's own rules, then those that tie it to this airframe."""
         yield from self.firmware.safety_rules(values)
+        yield from self.tuning_rules(values)
+
+    def tuning_rules(self, values: Parameters) -> Iterator[Rule]:
+        """Those that tie the autopilot to this airframe."""
         yield from self.firmware.gain_rules(self.rate_gains, values)
         yield from self.firmware.setting_rules(self.parameters, values)
         yield near(self.firmware.expo_name, self.thrust_expo, "thrust_expo", abs_tol=0.1)

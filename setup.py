@@ -32,7 +32,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={"": ["py.typed", "*.html", "airframes/*.yaml", "policies/*.yaml"]},
+    package_data={"": ["py.typed", "*.html", "*.yaml", "airframes/*.yaml", "policies/*.yaml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -63,6 +63,7 @@ setup(
             f"policy_node = {NAME}.nodes.policy:main",
             f"simulator_node = {NAME}.nodes.simulator:main",
             f"mavros_bridge_node = {NAME}.nodes.mavros_bridge:main",
+            f"guard_node = {NAME}.nodes.guard:main",
             f"mavros_simulator_node = {NAME}.nodes.mavros_simulator:main",
         ]
     },

@@ -12,9 +12,11 @@ def including(name, **arguments):
     """A test description that runs one of the installed launch files."""
     from ament_index_python.packages import get_package_share_directory
     from launch import LaunchDescription
-    from launch.actions import IncludeLaunchDescription
+    from launch.actions import IncludeLaunchDescription, SetLaunchConfiguration
     from launch_testing.actions import ReadyToTest
 
     path = f"{get_package_share_directory('uav_learning')}/launch/{name}"
     include = IncludeLaunchDescription(path, launch_arguments=arguments.items())
-    return LaunchDescription([include, ReadyToTest()])
+    # On a busy machine, exiting can take longer than the 5 s after which launch starts killing.
+    patience = [SetLaunchConfiguration(f"{name}_timeout", "60") for name in ("sigterm", "sigkill")]
+    return LaunchDescription([*patience, include, ReadyToTest()])

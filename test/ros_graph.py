@@ -1,6 +1,7 @@
 """Real nodes in this process, in a namespace of their own, with a probe to talk to them."""
 
 import contextlib
+import dataclasses
 import time
 import uuid
 from pathlib import Path
@@ -11,7 +12,21 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 
+from uav_learning.flight.policy import load_policy, shipped_policy
+from uav_learning.vehicles.envelope import Range
+
 PATIENT_LIMITS = str(Path(__file__).with_name("patient_limits.yaml"))
+
+
+def patient_policy(task, folder, airframe=None):
+    """A shipped policy that claims to bear a slow link, as a busy machine's is one."""
+    policy = load_policy(shipped_policy(task))
+    frame = airframe or policy.airframe
+    slow = {"delay_s": Range(0.01, 0.5), "position_rate_hz": Range(2.0, 100.0)}
+    frame = dataclasses.replace(frame, envelope=dataclasses.replace(frame.envelope, **slow))
+    path = Path(folder, f"{task}.yaml")
+    dataclasses.replace(policy, airframe=frame).with_verdict(policy.verdict).save(path)
+    return str(path)
 
 
 class Graph:

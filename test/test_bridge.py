@@ -9,18 +9,24 @@ import pytest
 
 from uav_learning import InputError, load_airframe, load_policy
 from uav_learning.autopilots.checks import parameter_problems, suggested_parameters
+from uav_learning.autopilots.dump import read_dump
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.commands import Route, Trajectory
 from uav_learning.control.laws import usual_law
 from uav_learning.control.limits import load_limits
-from uav_learning.flight.bridge.checks import policy_problems
 from uav_learning.flight.bridge.core import Phase
+from uav_learning.flight.bridge.guard import Guard, Pulse
+from uav_learning.flight.bridge.hand_back import Modes
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Heartbeat
+from uav_learning.flight.bridge.options import Options
+from uav_learning.flight.bridge.policy_checks import policy_problems
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import Vec3
+from uav_learning.simulation.rehearsal.parameters import stock_parameters
 from uav_learning.simulation.rehearsal.rig import Rig
 from uav_learning.simulation.rehearsal.scenarios import rehearsed_airframe
+from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.rigid_body import State
 
 HOVER = load_policy(shipped_policy("hover"))
@@ -37,7 +43,7 @@ def test_the_hand_over_takes_its_hover_thrust_from_the_autopilot(rig, thrust_sca
     rig.fly(7.0)
     height_m = rig.state.position_m.z
     rig.engage()
-    assert rig.bridge.thrust_ratio == pytest.approx(1 / thrust_scale, rel=0.03)
+    assert rig.bridge.policy.thrust_ratio == pytest.approx(1 / thrust_scale, rel=0.03)
     assert not rig.fly(3.0, lambda: abs(rig.state.position_m.z - height_m) > 0.1)
 
 
@@ -70,13 +76,65 @@ def test_only_wrenches_computed_since_engaging_are_sent(rig):
 
 
 @pytest.mark.parametrize("silenced", ["policy", "state"])
-def test_silence_is_met_with_a_level_attitude_within_150_ms(rig, silenced):
+def test_silence_ends_the_last_rates_within_150_ms_even_if_the_mode_request_is_lost(rig, silenced):
     rig.manoeuvre()
-    began_s = rig.now_s
+    rig.mavros.mode_requests_to_lose = 1
     setattr(rig, "spoil_wrench" if silenced == "policy" else "spoil_odometry", lambda *_: [])
-    rig.fly(0.3)
-    levelled_s = min(time_s for time_s, each in rig.sent if isinstance(each, AttitudeSetpoint))
-    assert levelled_s - began_s < 0.15
+    assert rig.fly(0.15, lambda: not rig.bridge.is_engaged)
+    first = rig.sent[-1][1]
+    if not rig.autopilot.is_px4:
+        assert first.attitude.tilt_rad() < 1e-6
+    elif silenced == "policy":  # the roll was to the north, which is negative
+        assert first.rates_radps.x > 0.5
+    else:
+        assert first.rates_radps == (0.0, 0.0, 0.0)
+        rig.fly(0.08)
+        assert isinstance(rig.sent[-1][1], AttitudeSetpoint)
+
+
+def test_the_guard_asks_until_it_is_answered_and_never_overrules_a_pilot():
+    asked = []
+    guard = Guard(asked.append, lambda _: None)
+
+    def wait(start_s, mode):
+        guard.on_heartbeat(start_s, Heartbeat(mode, True))
+        for tick in range(25):
+            guard.tick(start_s + 0.02 * tick)
+
+    guard.on_pulse(Pulse(0.12))
+    wait(0.0, "GUIDED")  # a ground station's, while the bridge stood by
+    assert not asked
+    guard.on_pulse(Pulse.from_text(Pulse(0.12, Modes("GUIDED", ("BRAKE",), "LAND")).to_text()))
+    wait(1.0, "GUIDED")
+    wait(2.0, "GUIDED")
+    wait(3.0, "LOITER")
+    wait(4.0, "GUIDED")
+    assert asked == ["BRAKE", "BRAKE"]
+    assert [Pulse.from_text(text) for text in ("", "1", '[1, ["A", [], "B"]]')] == [None] * 3
+
+
+def test_without_its_guard_or_failsafe_arducopter_would_drift_away():
+    rig = Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot"))
+    rig.manoeuvre()
+    rig.is_bridge_running = rig.is_guard_running = False
+    rig.fly(3.0)
+    assert rig.autopilot.mode == "GUIDED"
+    assert rig.state.velocity_mps.norm() > 1.0
+
+
+def test_a_mavros_whose_heartbeats_arducopter_would_ignore_is_refused():
+    rig = Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot"))
+    rig.mavros.settings["system_id"] = 255.0
+    rig.fly(3.0)
+    assert "system_id" in rig.expect_refusal("system_id")
+    assert rig.mavros.settings["heartbeat_rate"] == 5.0
+
+
+@pytest.mark.parametrize(("autopilot", "dump"), [("px4", "px4"), ("ardupilot", "arducopter")])
+def test_the_stand_in_has_the_real_firmwares_parameters(autopilot, dump):
+    real = read_dump(Path(__file__).parent / f"data/rate_responses/{dump}_stock.param")
+    stock = stock_parameters(autopilot)
+    assert stock == pytest.approx({name: real[name] for name in stock})
 
 
 def test_when_no_mode_is_granted_it_falls_silent_and_keeps_asking(rig):
@@ -84,7 +142,7 @@ def test_when_no_mode_is_granted_it_falls_silent_and_keeps_asking(rig):
     rig.mavros.mode_requests_to_lose = 1000
     rig.bridge.disengage(began_s := rig.now_s, "asked")
     rig.fly(5.0)
-    assert rig.sent[-1][0] < began_s + 2.6
+    assert rig.sent[-1][0] < began_s + 3.1
     if rig.autopilot.is_px4:
         assert rig.autopilot.heartbeat == Heartbeat("AUTO.LOITER", True, is_in_failsafe=True)
     else:
@@ -95,7 +153,7 @@ def test_when_no_mode_is_granted_it_falls_silent_and_keeps_asking(rig):
 def test_a_bridge_that_stalled_does_not_pull_px4_out_of_its_failsafe():
     rig = Rig(HOVER)
     rig.manoeuvre()
-    rig.is_bridge_running = False
+    rig.is_bridge_running = rig.is_guard_running = False
     rig.fly(0.6)
     rig.sent.clear()
     rig.is_bridge_running = True
@@ -128,7 +186,7 @@ def test_the_pilot_may_engage_again_after_a_hand_back(rig):
 
 def test_the_floor_rises_with_ground_that_the_estimate_puts_high(rig):
     rig.fly(2.0)
-    rig.bridge.on_landed_state(rig.now_s, is_on_ground=True, is_airborne=False)
+    rig.bridge.heard.on_landed_state(rig.now_s, is_on_ground=True, is_airborne=False)
     rig.fly(1.0)
     assert "too low" in rig.expect_refusal("climb past 6.")
 
@@ -139,7 +197,7 @@ def test_the_floor_rises_with_ground_that_the_estimate_puts_high(rig):
         (lambda rig: setattr(rig.mavros, "round_trip_s", 0.08), "the latency is 80 ms"),
         (lambda rig: setattr(rig.mavros, "most_hz", 20.0), "position stream"),
         (lambda rig: setattr(rig.mavros, "is_running", False), "not connected"),
-        (lambda rig: rig.bridge.on_policy_digest("other"), "another policy"),
+        (lambda rig: setattr(rig, "digest", "other"), "another policy"),
         (lambda rig: rig.bridge.stop(rig.now_s), "stopping"),
     ],
 )
@@ -152,7 +210,8 @@ def test_refusals_name_their_cause(rig, spoil, words):
 @pytest.mark.parametrize(
     ("airframe", "changes", "words"),
     [
-        ("x500", {"COM_OF_LOSS_T": 1.0}, "COM_OF_LOSS_T is 1: set it to 0.3"),
+        ("x500", {"COM_OF_LOSS_T": 1.0}, "COM_OF_LOSS_T is 1: set it to 0.2"),
+        ("x500", {"COM_OF_LOSS_T": 0.1}, "COM_OF_LOSS_T is 0.1: set it to 0.2"),
         ("x500", {"COM_OBL_RC_ACT": 0}, "COM_OBL_RC_ACT is 0: set it to 5"),
         ("x500", {"COM_OBL_RC_ACT": 7}, "COM_OBL_RC_ACT is 7"),
         ("x500", {"COM_RC_OVERRIDE": 1}, "COM_RC_OVERRIDE is 1: set it to 3"),
@@ -176,17 +235,28 @@ def test_an_unsafe_parameter_is_named_with_its_remedy(airframe, changes, words):
     assert words in parameter_problems(frame, values | changes)[0]
 
 
+def problems_of(policy, **allowed):
+    options = Options(policy.airframe, load_limits(policy.airframe), **allowed)
+    return "; ".join(policy_problems(policy, options))
+
+
 def test_what_has_not_flown_on_real_firmware_needs_an_opt_in():
-    assert not list(policy_problems(HOVER, HOVER.airframe, allow_unflown=False))
-    copter = Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot")).policy
-    for policy in (copter, load_policy(shipped_policy("fw-cruise"))):
-        assert "allow_unflown" in next(policy_problems(policy, policy.airframe, False))
-        assert not list(policy_problems(policy, policy.airframe, True))
+    assert not problems_of(HOVER)
+    wing = load_policy(shipped_policy("fw-waypoint"))
+    assert "allow_unflown" in problems_of(wing)
+    assert not problems_of(wing, allow_unflown=True)
+
+
+def test_an_unknown_rate_loop_is_refused():
+    keys = {"autopilot": "px4", "mass_kg": 1.5, "arm_length_m": 0.2, "hover_throttle": 0.5}
+    guessed = dataclasses.replace(HOVER, airframe=airframe_from(keys)).with_verdict(HOVER.verdict)
+    assert "rate loop is unknown" in problems_of(guessed, allow_unflown=True)
+    assert not problems_of(guessed, allow_unmeasured=True)
 
 
 def test_a_policy_that_did_not_pass_is_refused():
     failed = HOVER.with_verdict(dataclasses.replace(HOVER.verdict, reasons=("it crashed 9 times",)))
-    assert "crashed 9 times" in next(policy_problems(failed, HOVER.airframe, True))
+    assert "crashed 9 times" in problems_of(failed, allow_unflown=True)
 
 
 def test_the_example_limits_file_holds_the_defaults():

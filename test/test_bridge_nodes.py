@@ -17,20 +17,23 @@ pytest.importorskip("mavros_msgs", reason="source ROS, or run test/mavros_interf
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from mavros_msgs.msg import AttitudeTarget, PositionTarget
-from ros_graph import PATIENT_LIMITS, running_graph
+from ros_graph import PATIENT_LIMITS, patient_policy, running_graph
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 from visualization_msgs.msg import MarkerArray
 
 from uav_learning.flight.log import BackgroundLog, read_log
-from uav_learning.flight.policy import shipped_policy
+from uav_learning.flight.policy import load_policy, shipped_policy
 from uav_learning.nodes import messages
 from uav_learning.nodes.common import LATCHED
+from uav_learning.nodes.guard import GuardNode
 from uav_learning.nodes.mavros_bridge import BridgeNode, BridgeParameters
 from uav_learning.nodes.mavros_simulator import MavrosSimulatorNode
 from uav_learning.nodes.policy import PolicyNode
 from uav_learning.nodes.simulator import SimulatorNode
+from uav_learning.simulation.rehearsal.scenarios import rehearsed_airframe
 from uav_learning.tasks.catalogue import TASKS
+from uav_learning.vehicles.airframe import format_airframe
 
 HOVER = str(shipped_policy("hover"))
 
@@ -46,8 +49,14 @@ def patient(tmp_path):
     return {"limits": PATIENT_LIMITS, "log_folder": str(tmp_path), "allow_unflown": True}
 
 
-def start_vehicle(graph, policy=HOVER, **given):
+@pytest.fixture
+def hover(tmp_path):
+    return patient_policy("hover", tmp_path)
+
+
+def start_vehicle(graph, policy, **given):
     graph.start(PolicyNode, policy=policy)
+    graph.start(GuardNode)
     given = {"mission": False, "wind_mps": 3.0, "delay_s": 0.01} | given
     return graph.start(MavrosSimulatorNode, policy=policy, **given)
 
@@ -61,9 +70,9 @@ def engage(graph):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_every_task_flies_in_wind_through_the_bridge(graph, patient, task):
+def test_every_task_flies_in_wind_through_the_bridge(graph, patient, tmp_path, task):
     """A fixed wing's mission takes over a minute, so only its first seconds are flown here."""
-    policy = str(shipped_policy(task))
+    policy = patient_policy(task, tmp_path)
     bridge = graph.start(BridgeNode, policy=policy, **patient).bridge
     vehicle = start_vehicle(graph, policy, mission=True)
     simulator = vehicle.simulator
@@ -93,10 +102,10 @@ def test_every_task_flies_in_wind_through_the_bridge(graph, patient, task):
     assert bridge.last_fault == ""
 
 
-def test_a_flight_from_refusal_to_hand_back_can_be_seen_and_plotted(graph, patient, cli):
-    node = graph.start(BridgeNode, policy=HOVER, **patient)
-    vehicle = start_vehicle(graph)
-    vehicle.mavros.thrust_scaling = math.nan
+def test_a_flight_from_refusal_to_hand_back_can_be_seen_and_plotted(graph, patient, hover, cli):
+    node = graph.start(BridgeNode, policy=hover, **patient)
+    vehicle = start_vehicle(graph, hover)
+    vehicle.mavros.settings["thrust_scaling"] = 0.5
     engaged, reports = (
         graph.listen(Bool, "engaged", LATCHED),
         graph.listen(DiagnosticArray, "/diagnostics", 10),
@@ -104,11 +113,11 @@ def test_a_flight_from_refusal_to_hand_back_can_be_seen_and_plotted(graph, patie
     holds = graph.listen(PositionTarget, "mavros/setpoint_raw/local")
     commands = graph.listen(AttitudeTarget, "mavros/setpoint_raw/attitude")
     markers = graph.listen(MarkerArray, "markers", 1)
-    graph.until(lambda: any("thrust_scaling is nan" in r.status[0].message for r in reports))
+    graph.until(lambda: any("thrust_scaling is 0.5" in r.status[0].message for r in reports))
     assert "thrust_scaling" in graph.call(SetBool, "engage", data=True).message
     assert not holds
 
-    vehicle.mavros.thrust_scaling = 1.0
+    vehicle.mavros.settings["thrust_scaling"] = 1.0
     graph.until(lambda: len(holds) > 10)
     assert not commands
     assert [each.data for each in engaged] == [False]
@@ -118,7 +127,6 @@ def test_a_flight_from_refusal_to_hand_back_can_be_seen_and_plotted(graph, patie
     assert [marker.ns for marker in markers[-1].markers] == ["goal", "route", "path"]
     assert graph.call(SetBool, "engage", data=False).success
     assert vehicle.autopilot.mode == "AUTO.LOITER"
-    assert commands[-1].type_mask == 7
 
     node.log.close()
     status, out, _ = cli("plot", node.log.path, "--json")
@@ -128,9 +136,9 @@ def test_a_flight_from_refusal_to_hand_back_can_be_seen_and_plotted(graph, patie
     assert "already exists" in cli("plot", node.log.path)[2]
 
 
-def test_a_shadow_flight_logs_everything_and_sends_nothing(graph, patient):
-    node = graph.start(BridgeNode, policy=HOVER, shadow=True, **patient)
-    start_vehicle(graph)
+def test_a_shadow_flight_logs_everything_and_sends_nothing(graph, patient, hover):
+    node = graph.start(BridgeNode, policy=hover, shadow=True, **patient)
+    start_vehicle(graph, hover)
     holds = graph.listen(PositionTarget, "mavros/setpoint_raw/local")
     commands = graph.listen(AttitudeTarget, "mavros/setpoint_raw/attitude")
     graph.until(lambda: graph.call(SetBool, "engage", data=True).message.count(":") == 2)
@@ -143,29 +151,70 @@ def test_a_shadow_flight_logs_everything_and_sends_nothing(graph, patient):
     assert not commands
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_the_autopilot_holds_however_the_bridge_ends(graph, patient, tmp_path, number):
+@pytest.mark.parametrize("root", ["mavros", "mavros/mavros"])
+def test_it_finds_mavros_under_either_layout_and_sets_it_up(graph, patient, hover, root):
+    graph.start(BridgeNode, policy=hover, **patient)
+    settings = start_vehicle(graph, hover, mavros_root=root).mavros.settings
+    assert math.isnan(settings["thrust_scaling"])
+    commands = graph.listen(AttitudeTarget, f"{root}/setpoint_raw/attitude")
+    engage(graph)
+    graph.until(lambda: commands)
+    assert (settings["thrust_scaling"], settings["timesync_rate"]) == (1.0, 10.0)
+
+
+def test_the_policy_node_takes_the_bridges_limits(graph, patient, hover):
+    supervisor = graph.start(BridgeNode, policy=hover, **patient).bridge.supervisor
+    controller = graph.start(PolicyNode, policy=hover).controller
+    supervisor.limits = dataclasses.replace(supervisor.limits, floor_m=8.5)
+    graph.until(lambda: controller.limits.floor_m == 8.5)
+    assert controller.limits == supervisor.limits
+
+
+def test_the_calibration_flight_needs_no_policy_node(graph, patient, hover, tmp_path):
+    (path := tmp_path / "mine.yaml").write_text(format_airframe(load_policy(hover).airframe))
+    graph.start(BridgeNode, calibrate=True, airframe=str(path), **patient)
+    graph.start(GuardNode)
+    graph.start(MavrosSimulatorNode, policy=hover, mission=False)
+    moves = graph.listen(PositionTarget, "mavros/setpoint_raw/local")
+    engage(graph)
+    graph.until(lambda: moves and abs(moves[-1].velocity.x) + abs(moves[-1].velocity.y) > 0.05)
+    assert moves[-1].type_mask == 2048
+
+
+@pytest.mark.parametrize(
+    ("number", "firmware", "hold"),
+    [
+        (signal.SIGINT, "px4", "AUTO.LOITER"),
+        (signal.SIGTERM, "ardupilot", "BRAKE"),
+        (signal.SIGKILL, "px4", "AUTO.LOITER"),
+        (signal.SIGKILL, "ardupilot", "BRAKE"),
+    ],
+)
+def test_the_autopilot_holds_however_the_bridge_ends(
+    graph, patient, tmp_path, number, firmware, hold
+):
     """The bridge runs where nothing heavier than NumPy can be imported."""
+    policy = patient_policy("hover", tmp_path, rehearsed_airframe(load_policy(HOVER), firmware))
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['numba', 'scipy', 'gymnasium']))\n"
         "from uav_learning.nodes.mavros_bridge import main; raise SystemExit(main())"
     )
-    given = [f"{key}:={value}" for key, value in (patient | {"policy": HOVER}).items()]
+    given = [f"{key}:={value}" for key, value in (patient | {"policy": policy}).items()]
     words = [word for each in given for word in ("-p", each)] + ["-r", f"__ns:={graph.namespace}"]
-    autopilot = start_vehicle(graph).autopilot
+    autopilot = start_vehicle(graph, policy).autopilot
     with subprocess.Popen([sys.executable, "-c", code, "--ros-args", *words]) as process:
         try:
             engage(graph)
             graph.spin(0.5)
             process.send_signal(number)
-            graph.until(lambda: process.poll() is not None and autopilot.mode == "AUTO.LOITER")
+            graph.until(lambda: process.poll() is not None and autopilot.mode == hold)
         finally:
             process.kill()
     events = [text for _, text in read_log(next(tmp_path.glob("*.jsonl"))).events]
     assert any(text.startswith("engaged") for text in events)
     if number != signal.SIGKILL:
         assert process.returncode == 0
-        assert events[-1] == "handed back: the autopilot is in AUTO.LOITER"
+        assert events[-1] == f"handed back: the autopilot is in {hold}"
 
 
 def test_the_simulator_has_the_same_supervisor(graph):

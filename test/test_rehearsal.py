@@ -40,6 +40,7 @@ def test_every_scenario_ends_safely(task, autopilot, scenario):
 def test_a_zero_action_sinks_when_the_vehicle_is_heavier():
     policy, frame = vehicle("hover", "px4")
     idle = dataclasses.replace(policy, layers=tuple(Layer(0 * g, 0 * o) for g, o in policy.layers))
+    idle = idle.with_verdict(policy.verdict)
     rig = Rig(idle, frame)
     rig.engage()
     rig.simulator.alter(thrust_scale=1 / 1.1)
@@ -49,7 +50,7 @@ def test_a_zero_action_sinks_when_the_vehicle_is_heavier():
 
 
 def test_rehearse_prints_each_outcome(cli, monkeypatch):
-    chosen = (refusals.thrust_scaling_is_nan, refusals.guid_options_lacks_thrust_or_is_unreadable)
+    chosen = (refusals.vehicle_is_an_arduplane, refusals.guid_options_lacks_thrust_or_is_unreadable)
     monkeypatch.setattr(scenarios, "SCENARIOS", {s: scenarios.SCENARIOS[s] for s in chosen})
     status, out, _ = cli("rehearse", shipped_policy("hover"), "--autopilot", "ardupilot", "--json")
     outcomes = json.loads(out)["scenarios"]
@@ -89,8 +90,9 @@ def heal(rig):
     rig.spoil_odometry = rig.spoil_wrench = lambda *message: [message]
     rig.controllers[:] = rig.controllers[:1] or [Controller(vehicle("hover", "px4")[0])]
     rig.autopilot.refused_modes = set()
-    rig.is_bridge_running = True
-    vars(rig.mavros).update(backlog_s=0.0, most_hz=100.0, is_attitude_frozen=False, battery=0.9)
+    rig.is_bridge_running = rig.is_guard_running = True
+    vars(rig.mavros).update(backlog_s=0.0, most_hz=100.0, is_attitude_frozen=False)
+    rig.mavros.batteries = {"id0": 0.9}
     if not rig.mavros.is_running:
         rig.mavros.restart()
 
@@ -102,7 +104,7 @@ def ask(rig):
 def switch(rig):
     before = rig.autopilot.mode
     rig.autopilot.select(rig.dialect.offboard_mode)
-    return rig.autopilot.mode != before
+    return rig.autopilot.is_px4 and rig.autopilot.mode != before
 
 
 def refuse(kind):
@@ -120,6 +122,7 @@ EVENTS = st.one_of(
             lambda rig: rig.controllers.append(Controller(vehicle("hover", "px4")[0])),
             lambda rig: rig.start_bridge(),
             lambda rig: setattr(rig, "is_bridge_running", False),
+            lambda rig: setattr(rig, "is_guard_running", False),
             lambda rig: setattr(rig.mavros, "is_running", False),
             lambda rig: setattr(rig.mavros, "is_attitude_frozen", True),
             *map(refuse, ["offboard_mode", "hold_mode", "fallback_mode"]),
@@ -128,7 +131,7 @@ EVENTS = st.one_of(
     setting("mavros", "mode_requests_to_lose", st.integers(1, 12))
     | setting("mavros", "backlog_s", st.floats(0.0, 3.0))
     | setting("mavros", "most_hz", st.sampled_from([0.0, 4.0, 20.0]))
-    | setting("mavros", "battery", st.floats()),
+    | setting("mavros", "batteries", st.fixed_dictionaries({"id0": st.floats()})),
     setting("autopilot", "estimate_offset_m", st.builds(Vec3, *[st.floats(-3.0, 3.0)] * 3)),
     spoiling("spoil_wrench", lambda x, stamp_s, _: (stamp_s, Wrench(x, Vec3(x, -x, x))))
     | spoiling("spoil_wrench", lambda x, stamp_s, wrench: (stamp_s + x, wrench)),
@@ -159,7 +162,7 @@ def test_no_order_of_faults_sends_a_bad_command_or_engages_unasked(autopilot, ev
             if rig.bridge.is_engaged and before is not Phase.ENGAGED:
                 assert rig.now_s - invited_s <= ENGAGE_TIMEOUT_S + 0.1, rig.notes.events
                 invited_s = -math.inf
-            if Phase.ENGAGED not in (before, rig.bridge.phase):
+            if not {Phase.ENGAGED, Phase.HANDING_BACK} & {before, rig.bridge.phase}:
                 assert RateSetpoint not in kinds
             if before is rig.bridge.phase is Phase.STANDBY:
                 assert kinds <= {PositionSetpoint}

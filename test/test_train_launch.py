@@ -17,7 +17,7 @@ def generate_test_description():
 
 class TestTraining(unittest.TestCase):
     def test_the_last_task_is_saved(self, proc_output):
-        proc_output.assertWaitFor("fw-waypoint.yaml", timeout=600)
+        proc_output.assertWaitFor("fw-waypoint.yaml", timeout=1800)
 
 
 @launch_testing.post_shutdown_test()

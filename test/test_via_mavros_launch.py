@@ -1,8 +1,9 @@
+import tempfile
 import unittest
 
 import pytest
 from launching import including, launch_testing
-from ros_graph import PATIENT_LIMITS, running_graph
+from ros_graph import PATIENT_LIMITS, patient_policy, running_graph
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
@@ -14,9 +15,12 @@ pytest.importorskip("mavros_msgs")
 
 @pytest.mark.launch_test
 def generate_test_description():
-    return including(
-        "fly_sim.launch.py", namespace="bridged", via_mavros="true", limits=PATIENT_LIMITS
+    folder = tempfile.TemporaryDirectory()
+    arguments = {"policy": patient_policy("hover", folder.name), "limits": PATIENT_LIMITS}
+    description = including(
+        "fly_sim.launch.py", namespace="bridged", via_mavros="true", **arguments
     )
+    return description, {"folder": folder}
 
 
 class TestFlight(unittest.TestCase):
@@ -26,7 +30,7 @@ class TestFlight(unittest.TestCase):
             frames = graph.listen(TFMessage, "/bridged/tf", 10)
             graph.until(lambda: len(frames) > 30 and engaged)
             assert [message.data for message in engaged] == [False]
-            assert frames[-1].transforms[0].child_frame_id == "base_link"
+            assert frames[-1].transforms[0].child_frame_id == "bridged/base_link"
 
             def is_granted():
                 graph.spin(0.5)
@@ -38,5 +42,6 @@ class TestFlight(unittest.TestCase):
 
 @launch_testing.post_shutdown_test()
 class TestShutdown(unittest.TestCase):
-    def test_every_node_exits_cleanly(self, proc_info):
-        assert [process.returncode for process in proc_info] == [0, 0, 0]
+    def test_every_node_exits_cleanly(self, proc_info, folder):
+        folder.cleanup()
+        assert [process.returncode for process in proc_info] == [0, 0, 0, 0]

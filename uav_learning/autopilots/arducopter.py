@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from uav_learning.autopilots.arducopter_build import build
+from uav_learning.autopilots.arducopter_build import POSITION_NAME, build, uses_gps
 from uav_learning.autopilots.arducopter_loop import ArduCopterLoop, desaturate
 from uav_learning.autopilots.build import Build
 from uav_learning.autopilots.firmware import Autopilot, MultirotorFirmware, Setting, Tuning
@@ -26,6 +26,8 @@ _ACCELERATIONS_FROM_4_7 = per_axis("ATC_ACC_{}_MAX", *"RPY")  # in degrees, not 
 _RATE_LIMITS = per_axis("ATC_RATE_{}_MAX", *"RPY")
 _ATTITUDE_GAINS = per_axis("ATC_ANG_{}_P", *_AXES)
 _SETPOINT_LAGS = ("ACRO_RP_RATE_TC", "ACRO_RP_RATE_TC", "PILOT_Y_RATE_TC")
+# The vehicle's system id, and the one whose heartbeats its ground station failsafe waits for.
+_IDS, _IDS_FROM_4_7 = ("SYSID_THISMAV", "SYSID_MYGCS"), ("MAV_SYSID", "MAV_GCS_SYSID")
 _CUTOFF_HZ = Between(0.0, 1000.0)
 _UNMODELLED = "training does not model it"
 # Yaw is slower than under PX4: the attitude loop around it turns any more gain into ringing.
@@ -61,12 +63,27 @@ def _settings() -> dict[str, Setting]:
     }
 
 
+def _companion_rules(values: Parameters) -> Iterator[Rule]:
+    """When setpoints stop it stays in GUIDED and drifts, so another failsafe must end that."""
+    own, watched = _IDS_FROM_4_7 if _IDS_FROM_4_7[0] in values else _IDS
+    own_id = values.get(own, 1)
+    reason = "MAVROS sends heartbeats under the vehicle's own id, and the failsafe must watch those"
+    yield Rule(watched, own_id, lambda value: value == own_id, reason)
+    reason = "if the companion computer dies, only this failsafe stops the vehicle drifting"
+    yield Rule("FS_GCS_ENABLE", 7, lambda value: value in (1, 3, 4, 5, 7), reason)
+    reason = "if the companion computer dies, the vehicle drifts with the wind for this long"
+    yield Rule("FS_GCS_TIMEOUT", 1, lambda value: 0.5 <= value <= 1.0, reason)
+
+
 class ArduCopter(MultirotorFirmware):
     name = "ArduCopter"
     offboard_mode = "GUIDED"
     hold_mode = "BRAKE"  # LOITER would follow the throttle stick, wherever it was left
     fallback_mode = "LAND"
+    timeout_name = "GUID_TIMEOUT"
     needs_setpoints_to_enter = False
+    offboard_is_ours_alone = False  # a ground station's "fly to here" selects GUIDED too
+    switches_setpoints_at_once = streams_heartbeat = watches_companion = True
     autopilot: Autopilot = "ardupilot"
     default_gains = RateGains(
         Vec3(0.135, 0.135, 0.18), Vec3(0.135, 0.135, 0.018), Vec3(0.0036, 0.0036, 0.0)
@@ -77,7 +94,7 @@ class ArduCopter(MultirotorFirmware):
         "d": _pid("D"),
         "feed_forward": _pid("FF"),
     }
-    optional_names = _ACCELERATIONS_FROM_4_7
+    optional_names = (*_ACCELERATIONS_FROM_4_7, *_IDS, *_IDS_FROM_4_7, POSITION_NAME)
     expo_name = "MOT_THST_EXPO"
     default_expo = 0.65
     hover_name = "MOT_THST_HOVER"
@@ -85,7 +102,8 @@ class ArduCopter(MultirotorFirmware):
     settings: ClassVar = _settings()
 
     def safety_rules(self, values: Parameters) -> Iterator[Rule]:
-        yield timeout("GUID_TIMEOUT")
+        yield timeout(self.timeout_name)
+        yield from _companion_rules(values)
         yield Rule(
             "GUID_OPTIONS",
             8,
@@ -140,6 +158,9 @@ class ArduCopter(MultirotorFirmware):
 
     def build(self, values: Parameters, tuning: Tuning) -> Build:
         return build(values, tuning.thrust_expo, tuning.parameters["ATC_RAT_YAW_FLTE"])
+
+    def uses_gps(self, values: Parameters) -> bool:
+        return uses_gps(values)
 
     def tuned_gains(self, authority_radps2: Vec3) -> RateGains:
         p = _TUNED_BANDWIDTH_PER_S.over(authority_radps2)

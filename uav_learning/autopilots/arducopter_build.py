@@ -58,6 +58,7 @@ _RINGS: dict[int, tuple[int, dict[int, Spin]]] = {
 }
 _COAXIAL_CLASSES = (4, 5, 12)
 _MODELLED = "these can: " + ", ".join(CLASSES[group] for group in (*_RINGS, 5))
+POSITION_NAME = "EK3_SRC1_POSXY"
 _Y6, _GPS, _EXTERNAL_NAVIGATION = 5, 3, 6
 
 
@@ -77,10 +78,13 @@ def build(values: Parameters, expo: float, yaw_cutoff_hz: float) -> Build:
         assumed.append("each lower rotor gives as much thrust as the one above it")
     if values.get("INS_HNTCH_ENABLE"):
         assumed.append("the harmonic notch delays the gyro by much less than the motors lag")
-    source = values.get("EK3_SRC1_POSXY")
-    if source not in (_GPS, _EXTERNAL_NAVIGATION):
+    if values.get(POSITION_NAME) not in (_GPS, _EXTERNAL_NAVIGATION):
         assumed.append("position wanders as with GPS: EK3_SRC1_POSXY is neither GPS nor external")
-    return Build(layout, rotors, source != _EXTERNAL_NAVIGATION, keys, assumed)
+    return Build(layout, rotors, uses_gps(values), keys, assumed)
+
+
+def uses_gps(values: Parameters) -> bool:
+    return values.get(POSITION_NAME) != _EXTERNAL_NAVIGATION
 
 
 def _layout(values: Parameters) -> tuple[str, list[Place]]:

@@ -42,7 +42,13 @@ class Firmware(abc.ABC):
     offboard_mode: str
     hold_mode: str
     fallback_mode: str  # for when hold is refused; a multirotor's is its land mode
+    local_hold_mode = ""  # for when `hold_mode` is refused for want of a global position
+    timeout_name: str  # the parameter that says how long the last setpoint is held
     needs_setpoints_to_enter = True
+    offboard_is_ours_alone = True  # so that selecting it is a wish for the policy to fly
+    switches_setpoints_at_once = False  # from rates to an attitude
+    streams_heartbeat = False  # faster than 1 Hz, on request
+    watches_companion = False  # by MAVROS's heartbeats, as setpoints that stop are no failsafe
     has_been_flown = False  # against the real firmware
     default_gains: RateGains
     gain_names: ClassVar[dict[str, tuple[str, ...]]]  # for roll, pitch and yaw
@@ -97,6 +103,10 @@ class MultirotorFirmware(Firmware):
     @abc.abstractmethod
     def build(self, values: Parameters, tuning: Tuning) -> Build:
         """The vehicle that all its parameters describe. Refuses a frame that is not modelled."""
+
+    @abc.abstractmethod
+    def uses_gps(self, values: Parameters) -> bool:
+        """False only if it is set up for motion capture. `optional_names` has what this reads."""
 
     def mix(self, allocation: Sequence[tuple[float, Vec3]]) -> list[Vec3]:
         """Each motor's command for a unit of normalised torque."""

@@ -12,7 +12,12 @@ from uav_learning.autopilots.firmware import (
     Setting,
     Tuning,
 )
-from uav_learning.autopilots.px4_build import ROTOR_COUNTS, build
+from uav_learning.autopilots.px4_build import (
+    POSITION_NAMES,
+    ROTOR_COUNTS,
+    build,
+    uses_motion_capture,
+)
 from uav_learning.autopilots.px4_loop import DEFAULT_GYRO_CUTOFF_HZ, Px4Loop, desaturate
 from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.autopilots.rules import Parameters, Rule, near, per_axis, switched_on, timeout
@@ -31,12 +36,13 @@ _STICKS = "so that moving the sticks takes control back"
 class _Px4(Firmware):
     offboard_mode = "OFFBOARD"
     hold_mode = "AUTO.LOITER"
+    timeout_name = "COM_OF_LOSS_T"
     mav_types: tuple[int, ...]
 
     def safety_rules(self, values: Parameters) -> Iterator[Rule]:
         kinds = self.mav_types
         yield Rule("MAV_TYPE", kinds[0], kinds.__contains__, "it tells the bridge what is flying")
-        yield timeout("COM_OF_LOSS_T")
+        yield timeout(self.timeout_name)
         yield Rule(
             "COM_OBL_RC_ACT",
             5,
@@ -48,6 +54,7 @@ class _Px4(Firmware):
 
 class Px4Multicopter(_Px4, MultirotorFirmware):
     name = "a PX4 multicopter"
+    local_hold_mode = "POSCTL"  # refused with no transmitter
     fallback_mode = "AUTO.LAND"
     has_been_flown = True
     autopilot: Autopilot = "px4"
@@ -56,7 +63,7 @@ class Px4Multicopter(_Px4, MultirotorFirmware):
     gain_names: ClassVar = {
         gain: per_axis(f"MC_{{}}RATE_{suffix}", *_AXES) for gain, suffix in _GAIN_SUFFIXES.items()
     }
-    optional_names = (*_GAIN_FACTORS, "MAN_OVERRIDE_SPD")
+    optional_names = (*_GAIN_FACTORS, "MAN_OVERRIDE_SPD", *POSITION_NAMES)
     expo_name = "THR_MDL_FAC"
     default_expo = 0.0
     hover_name = "MPC_THR_HOVER"
@@ -106,6 +113,9 @@ class Px4Multicopter(_Px4, MultirotorFirmware):
 
     def build(self, values: Parameters, tuning: Tuning) -> Build:
         return build(values)
+
+    def uses_gps(self, values: Parameters) -> bool:
+        return not uses_motion_capture(values)
 
     def tuned_gains(self, authority_radps2: Vec3) -> RateGains:
         p = _TUNED_BANDWIDTH_PER_S.over(authority_radps2)

@@ -22,6 +22,7 @@ OTHER_AIRFRAMES = {
     12: "coaxial helicopter",
 }
 MAX_ROTOR_TILT_DEG = 6.0
+POSITION_NAMES = ("EKF2_EV_CTRL", "EKF2_AID_MASK", "EKF2_GPS_CTRL", "EKF2_HGT_REF", "SYS_HAS_GPS")
 _VISION_HEIGHT = 3
 
 
@@ -39,7 +40,7 @@ def build(values: Parameters) -> Build:
     else:
         rotors = ring(ROTOR_COUNTS.get(int(values.get("MAV_TYPE", 0)), 4), False, "ccw")
         assumed = ["the frame is a regular X, as there is no CA_ROTOR geometry"]
-    return Build(f"{len(rotors)} rotors", rotors, not _uses_motion_capture(values), {}, assumed)
+    return Build(f"{len(rotors)} rotors", rotors, not uses_motion_capture(values), {}, assumed)
 
 
 def _rotor(values: Parameters, prefix: str) -> Place:
@@ -57,7 +58,7 @@ def _rotor(values: Parameters, prefix: str) -> Place:
     return value("PX"), -value("PY"), "ccw" if moment > 0.0 else "cw"
 
 
-def _uses_motion_capture(values: Parameters) -> bool:
+def uses_motion_capture(values: Parameters) -> bool:
     """Some releases fuse vision by default, so it counts only if GPS is off or comes second."""
     if "EKF2_EV_CTRL" not in values:  # before 1.14, one mask had GPS in bit 0 and vision in bit 3
         return int(values.get("EKF2_AID_MASK", 1)) & 0b1001 == 0b1000

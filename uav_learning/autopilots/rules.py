@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 Parameters = Mapping[str, float]
-MAX_SETPOINT_TIMEOUT_S = 0.3
+# Any shorter, and the autopilot's failsafe would race the bridge's own 0.12 s watchdog.
+MIN_SETPOINT_TIMEOUT_S, MAX_SETPOINT_TIMEOUT_S = 0.2, 0.3
 
 
 class Rule(NamedTuple):
@@ -37,8 +38,8 @@ def per_axis(pattern: str, *axes: str) -> tuple[str, ...]:
 def timeout(name: str) -> Rule:
     return Rule(
         name,
-        MAX_SETPOINT_TIMEOUT_S,
-        lambda value: 0.1 <= round(value, 4) <= MAX_SETPOINT_TIMEOUT_S,
+        MIN_SETPOINT_TIMEOUT_S,
+        lambda value: MIN_SETPOINT_TIMEOUT_S <= round(value, 4) <= MAX_SETPOINT_TIMEOUT_S,
         "if the bridge dies, the last command is held for this long",
     )
 

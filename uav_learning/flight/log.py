@@ -4,7 +4,7 @@ import json
 import threading
 from collections import deque
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -32,6 +32,16 @@ CHANNELS = {
     "engaged": 1,
     "airborne": 1,
 }
+
+
+class Journal(Protocol):
+    """Where the bridge tells what happened. A `LogWriter` is one."""
+
+    def event(self, time_s: float, text: str) -> None: ...
+
+    def sample(self, time_s: float, **channels: Any) -> None: ...
+
+    def parameters(self, values: dict[str, float]) -> None: ...
 
 
 class LogWriter:

@@ -6,7 +6,7 @@ from collections import deque
 from uav_learning.control.law import CONTROL_PERIOD_S, within_means
 from uav_learning.control.limits import Breach, Limits
 from uav_learning.flight.controller import is_valid
-from uav_learning.flight.oscillation import Oscillation
+from uav_learning.flight.oscillation import SWING_RADPS, Oscillation
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.rigid_body import State, Wrench
 
@@ -25,8 +25,10 @@ class Supervisor:
     Times are seconds on one monotonic clock. A wrench bears the time of the state that it answers.
     """
 
-    def __init__(self, airframe: Airframe, limits: Limits) -> None:
-        self.airframe, self.limits = airframe, limits
+    def __init__(
+        self, airframe: Airframe, limits: Limits, swing_radps: float = SWING_RADPS
+    ) -> None:
+        self.airframe, self.limits, self._swing_radps = airframe, limits, swing_radps
         self.state: State | None = None
         self.state_s = self.answered_s = -math.inf
         self._engaged_s = -math.inf
@@ -45,7 +47,9 @@ class Supervisor:
             return False
         if self.state and now_s - self.state_s < self.limits.timeout_s:
             self._note(now_s, _jump(self.state, state, now_s - self.state_s))
-        self._oscillation, breach = self._oscillation.after(now_s, state.rates_radps)
+        self._oscillation, breach = self._oscillation.after(
+            now_s, state.rates_radps, self._swing_radps
+        )
         self._note(now_s, self._described(breach, state))
         self._states.append((now_s, state))
         self.state, self.state_s = state, now_s
@@ -73,15 +77,19 @@ class Supervisor:
 
     def fault(self, now_s: float) -> str | None:
         """Why the policy must not be in control now."""
+        return self.state_fault(now_s) or self.answer_fault(now_s)
+
+    def state_fault(self, now_s: float) -> str | None:
         if self.state is None or now_s - self.state_s > self.limits.timeout_s:
             return "no valid, fresh state is arriving"
         if now_s - self._upset_s < SETTLING_S:
             return self._upset
+        return self._described(self.limits.breach(self.airframe, self.state), self.state)
+
+    def answer_fault(self, now_s: float) -> str | None:
         if now_s - self.answered_s > self.limits.timeout_s:
             return "the policy is silent, or its wrenches are invalid or stale"
-        if self._is_crowded():
-            return "more than one policy is publishing wrenches"
-        return self._described(self.limits.breach(self.airframe, self.state), self.state)
+        return "more than one policy is publishing wrenches" if self._is_crowded() else None
 
     def _note(self, now_s: float, upset: str | None) -> None:
         if upset:

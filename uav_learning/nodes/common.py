@@ -11,14 +11,16 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from uav_learning.errors import InputError
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 COMMANDS = QoSProfile(depth=10)
-WORLD_FRAME, BODY_FRAME = "map", "base_link"
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+WORLD_FRAME = "map"
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @contextlib.contextmanager
@@ -28,7 +30,7 @@ def ros_context(arguments: Sequence[str] | None = None) -> Iterator[threading.Ev
     rclpy's own handlers would shut ROS down at once, before a node could say its last word.
     """
     stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stopping.set())
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     try:
@@ -60,6 +62,10 @@ def run_node(make: Callable[[], Node], work: Callable[[Any, threading.Event], in
         except InputError as error:
             print(f"uav_learning: {error}", file=sys.stderr)
             return 2
+        finally:
+            # Python drops its handlers while it exits, and a late Ctrl-C would then kill it.
+            for number in STOP_SIGNALS:
+                signal.signal(number, signal.SIG_IGN)
         node.destroy_node()
     return status
 

@@ -13,7 +13,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from uav_learning.maths import Vec3
 from uav_learning.nodes import messages
-from uav_learning.nodes.common import BODY_FRAME
+from uav_learning.nodes.graph import body_frame
 
 MAX_LINE_POINTS = 200  # building a longer message would delay the next wrench
 GREEN, ORANGE, BLUE = (0.1, 0.7, 0.3), (0.9, 0.5, 0.1), (0.2, 0.5, 0.9)
@@ -22,6 +22,7 @@ GREEN, ORANGE, BLUE = (0.1, 0.7, 0.3), (0.9, 0.5, 0.1), (0.2, 0.5, 0.9)
 class Display:
     def __init__(self, node: Node, vehicle: str) -> None:
         self._size_m = 0.2 if vehicle == "multirotor" else 5.0
+        self._body_frame = body_frame(node.get_namespace())
         self._trail: deque[Point] = deque(maxlen=MAX_LINE_POINTS)
         self._markers = node.create_publisher(MarkerArray, "markers", 1)
         self._tf: Any = None
@@ -35,7 +36,7 @@ class Display:
         self._trail.append(pose.position)
         if self._tf:
             shift = messages.to_vector(messages.vector(pose.position))
-            frame = TransformStamped(header=header, child_frame_id=BODY_FRAME)
+            frame = TransformStamped(header=header, child_frame_id=self._body_frame)
             frame.transform = Transform(translation=shift, rotation=pose.orientation)
             self._tf.publish(self._tf.msg_type(transforms=[frame]))
         if not self._markers.get_subscription_count():

@@ -1,9 +1,14 @@
 """Which nodes make up a flight, and their parameters. Launch files and `fly` both start from it."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from uav_learning.errors import InputError
-from uav_learning.flight.policy import shipped_policy
+from uav_learning.files.schema import Between
+from uav_learning.flight.policy import load_policy, shipped_policy
+from uav_learning.vehicles.airframe import load_airframe
+
+SystemId = Annotated[int, Between(1, 255)]
+BODY_FRAME = "base_link"
 
 
 class NodeSpec(NamedTuple):
@@ -14,6 +19,41 @@ class NodeSpec(NamedTuple):
     @property
     def executable(self) -> str:
         return f"{self.name}_node"
+
+
+class MavrosSpec(NamedTuple):
+    """Each method takes the vehicle's namespace."""
+
+    fcu_url: str
+    autopilot: str
+    system_id: int = 1
+
+    def namespace(self, vehicle: str, version: str) -> str:
+        """The one that puts its topics under `mavros/`. From 2.15 it adds that name itself."""
+        is_nesting = tuple(map(int, version.split(".")[:2])) >= (2, 15)
+        return vehicle if is_nesting else f"{vehicle}/mavros"
+
+    def parameters(self, vehicle: str) -> dict[str, Any]:
+        frame = body_frame(vehicle)
+        return {"fcu_url": self.fcu_url, "tgt_system": self.system_id, "base_link_frame": frame}
+
+    def remappings(self, vehicle: str) -> list[tuple[str, str]]:
+        """Its raw MAVLink topics are absolute, so two vehicles with one id would share them."""
+        topics = [f"/uas{self.system_id}/mavlink_{end}" for end in ("source", "sink")]
+        return [(each, f"/{vehicle.strip('/')}{each}") for each in topics if vehicle.strip("/")]
+
+
+def body_frame(namespace: str) -> str:
+    return f"{namespace}/{BODY_FRAME}".strip("/").replace("//", "/")
+
+
+def local_discovery(distribution: str) -> dict[str, str]:
+    """The environment that keeps a node on this computer.
+
+    What is set already tells nothing of the user's wish: sourcing ROS sets the range to SUBNET.
+    """
+    local = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    return local | {"ROS_LOCALHOST_ONLY": "1"} if distribution == "humble" else local
 
 
 def simulated_flight(
@@ -37,21 +77,37 @@ def simulated_flight(
             NodeSpec("simulator", both | simulator),
             NodeSpec("policy", both | {"route": route}),
         ]
-    airframe = simulator.get("airframe", "")
+    bridge: dict[str, Any] = {"allow_unflown": True, "allow_unmeasured": True}
     return [
         NodeSpec("mavros_simulator", both | simulator),
-        *real_flight(policy, task, route, limits, airframe=airframe, allow_unflown=True),
+        *real_flight(policy, task, route, limits, airframe=simulator.get("airframe", ""), **bridge),
     ]
 
 
 def real_flight(
     policy: str = "", task: str = "", route: str = "", limits: str = "", **bridge: Any
 ) -> list[NodeSpec]:
-    """The bridge and a policy. Each outlives the other, so that a hand-back can finish."""
+    """The bridge, its guard and a policy. Each outlives the others, so a hand-back can finish."""
+    both = {"policy": policy, "task": task, "limits": limits}
+    nodes = [
+        NodeSpec("mavros_bridge", both | bridge, is_vital=False),
+        NodeSpec("guard", {}, is_vital=False),
+    ]
+    if bridge.get("calibrate"):
+        if policy or route or not bridge.get("airframe"):
+            raise InputError("calibrate: give airframe, and neither policy nor route")
+        return nodes
     if not policy:
         raise InputError("policy: give the path of a policy that was trained for this vehicle")
-    both = {"policy": policy, "task": task, "limits": limits}
-    return [
-        NodeSpec("mavros_bridge", both | bridge, is_vital=False),
-        NodeSpec("policy", both | {"route": route}, is_vital=False),
-    ]
+    return [*nodes, NodeSpec("policy", both | {"route": route}, is_vital=False)]
+
+
+def flight_with_mavros(
+    fcu_url: str = "", system_id: int = 1, **given: Any
+) -> list[NodeSpec | MavrosSpec]:
+    nodes = real_flight(**given)
+    if given.get("calibrate"):
+        airframe = load_airframe(given["airframe"])
+    else:
+        airframe = load_policy(given["policy"], given.get("task")).airframe
+    return [*nodes, MavrosSpec(fcu_url, airframe.autopilot, system_id)] if fcu_url else [*nodes]

@@ -17,11 +17,14 @@ from rclpy.task import Future
 from std_msgs.msg import Empty, String
 from std_srvs.srv import SetBool
 
-from uav_learning.control.limits import load_limits
-from uav_learning.flight.bridge.core import TICK_S, Bridge, Options, Phase
+from uav_learning.control.limits import Limits, load_limits
+from uav_learning.errors import InputError
+from uav_learning.flight.bridge.core import Bridge, Phase
+from uav_learning.flight.bridge.mavros import TICK_S
+from uav_learning.flight.bridge.options import Options
 from uav_learning.flight.log import BackgroundLog
 from uav_learning.nodes import messages
-from uav_learning.nodes.common import COMMANDS, LATCHED, Diagnostics, run_node, spin_until
+from uav_learning.nodes.common import COMMANDS, LATCHED, NEWEST, Diagnostics, run_node, spin_until
 from uav_learning.nodes.mavros_client import MavrosClient
 from uav_learning.nodes.parameters import declare, parameter
 from uav_learning.nodes.policy_link import FlightParameters, PolicyLink
@@ -34,8 +37,10 @@ REPORT_PERIOD_S = 1.0
 @dataclasses.dataclass(frozen=True)
 class BridgeParameters(FlightParameters):
     airframe: str = parameter("", "This vehicle's airframe. A policy for another is refused.")
+    calibrate: bool = parameter(False, "Fly the calibration flight, in place of a policy.")
     shadow: bool = parameter(False, "Compute and log commands, but never send one.")
     allow_unflown: bool = parameter(False, "Accept an autopilot that is unproven on real firmware.")
+    allow_unmeasured: bool = parameter(False, "Accept a rate loop that is only an estimate.")
     log_folder: str = parameter("~/.ros/uav_learning", "Each start writes a new flight log here.")
 
 
@@ -53,39 +58,51 @@ class BridgeNode(Node):
     def __init__(self, **options: Any) -> None:
         super().__init__("mavros_bridge", **options)
         given = declare(self, BridgeParameters)
-        policy = given.load_policy()
-        frame, dialect = policy.airframe, policy.airframe.firmware
-        settings = Options(
-            load_airframe(given.airframe or frame),
-            load_limits(frame, given.limits),
-            given.shadow,
-            given.allow_unflown,
+        if given.calibrate and (given.policy or not given.airframe):
+            raise InputError("parameter: calibrate: give airframe, and no policy")
+        policy = None if given.calibrate else given.load_policy()
+        vehicle = load_airframe(
+            policy.airframe if policy and not given.airframe else given.airframe
         )
+        frame = policy.airframe if policy else vehicle
+        limits = load_limits(frame, given.limits)
+        chosen = Options(vehicle, limits, given.shadow, given.allow_unflown, given.allow_unmeasured)
         name = f"flight-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
         self.log = _SpokenLog(
-            Path(given.log_folder, name), task=policy.task, airframe=frame.name, shadow=given.shadow
+            Path(given.log_folder, name),
+            task=policy.task if policy else "calibration",
+            airframe=frame.name,
+            shadow=given.shadow,
         )
         self.log.logger = self.get_logger()
-        self.get_logger().info(f"bridging to {dialect.name}, and logging to {self.log.path}")
+        self.get_logger().info(f"bridging to {frame.firmware.name}, and logging to {self.log.path}")
 
         # Watchdogs and our own stamps share one monotonic clock, set once to the time of day.
-        self._epoch_s = time.time() - time.monotonic()
-        mavros = MavrosClient(self, self._now_s)
-        self.bridge = bridge = Bridge(policy, settings, mavros, self.log)
-        mavros.listen(bridge, self._on_odometry)
+        self._epoch_s, now_s = time.time() - time.monotonic(), self._now_s
+        mavros = MavrosClient(self, now_s, lambda beat: self.bridge.on_heartbeat(now_s(), beat))
+        self.bridge: Bridge = Bridge(policy, chosen, mavros, self.log)
+        bridge = self.bridge
+        mavros.listen(bridge.heard, self._on_odometry)
         self._policy = PolicyLink(self, frame.kind, engaged=False)
+        self._limits = self.create_publisher(String, "limits", LATCHED)
+        self._told_limits: Limits | None = None
+        self._pulses = self.create_publisher(String, "bridge_pulse", NEWEST)
         self._diagnostics = Diagnostics(self, frame.name)
         self._settling: list[Future] = []
         self._readiness = ""
 
-        self.create_subscription(WrenchStamped, "command_wrench", self._on_wrench, COMMANDS)
-        self.create_subscription(PoseStamped, "goal", self._on_goal, COMMANDS)
         self.create_subscription(
-            Empty, "at_landing_gate", lambda _: bridge.on_landing_gate(self._now_s()), COMMANDS
+            Empty, "guard_ready", lambda _: bridge.heard.on_guard(now_s()), NEWEST
         )
-        self.create_subscription(
-            String, "policy_digest", lambda m: bridge.on_policy_digest(m.data), LATCHED
-        )
+        if flown := bridge.policy:
+            self.create_subscription(WrenchStamped, "command_wrench", self._on_wrench, COMMANDS)
+            self.create_subscription(PoseStamped, "goal", self._on_goal, COMMANDS)
+            self.create_subscription(
+                Empty, "at_landing_gate", lambda _: bridge.on_landing_gate(now_s()), COMMANDS
+            )
+            self.create_subscription(
+                String, "policy_digest", lambda m: flown.on_digest(now_s(), m.data), LATCHED
+            )
         # Its own group lets everything else run while an answer waits for the autopilot.
         self.create_service(
             SetBool, "engage", self._on_engage, callback_group=ReentrantCallbackGroup()
@@ -104,7 +121,8 @@ class BridgeNode(Node):
                 return False
             deadline_s = deadline_s or self._now_s() + PARTING_S
             bridge.stop(self._now_s())
-            return bridge.phase is Phase.STANDBY or self._now_s() > deadline_s
+            is_hopeless = self._now_s() > deadline_s or not bridge.heard.is_connected(self._now_s())
+            return bridge.phase is Phase.STANDBY or is_hopeless
 
         spin_until(is_over, self)
         return 0
@@ -129,9 +147,12 @@ class BridgeNode(Node):
         self.bridge.on_wrench(self._now_s(), messages.seconds(message.header.stamp), wrench)
 
     def _on_goal(self, message: PoseStamped) -> None:
-        if self.bridge.is_engaged:
-            goal_m = messages.vector(message.pose.position)
-            self.log.sample(messages.seconds(message.header.stamp), goal_m=goal_m)
+        if self.bridge.is_engaged and self.bridge.policy:
+            self.bridge.policy.on_goal(
+                messages.seconds(message.header.stamp),
+                messages.vector(message.pose.position),
+                messages.quaternion(message.pose.orientation).heading_rad(),
+            )
 
     async def _on_engage(self, request: Any, response: Any) -> Any:
         """Answers once the autopilot has confirmed, or has failed to."""
@@ -151,6 +172,10 @@ class BridgeNode(Node):
 
     def _tick(self) -> None:
         self.bridge.tick(now_s := self._now_s())
+        self._pulses.publish(String(data=self.bridge.pulse.to_text()))
+        if (limits := self.bridge.supervisor.limits) != self._told_limits:
+            self._told_limits = limits
+            self._limits.publish(messages.to_limits(limits))
         self._policy.set_engaged(self.bridge.is_engaged)
         while self._settling and not self.bridge.is_changing_hands(now_s):
             self._settling.pop().set_result(None)
@@ -175,7 +200,7 @@ class BridgeNode(Node):
             position_rate_hz=heard.position.rate_hz(now_s),
             attitude_rate_hz=heard.attitude.rate_hz(now_s),
             latency_s=heard.latency_s,
-            thrust_ratio=bridge.thrust_ratio,
+            thrust_ratio=bridge.policy.thrust_ratio if bridge.policy else 1.0,
             last_fault=bridge.last_fault or "none",
             log=f"stopped: {self.log.problem}" if self.log.problem else self.log.path,
         )

@@ -6,7 +6,6 @@ from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point
 from mavros_msgs import msg, srv
 from nav_msgs.msg import Odometry
-from rcl_interfaces.srv import GetParameters
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState
 
@@ -20,9 +19,10 @@ LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 ODOMETRY, TARGET = "local_position/odom", "setpoint_raw/target_attitude"
 ATTITUDE_SETPOINT, POSITION_SETPOINT = "setpoint_raw/attitude", "setpoint_raw/local"
-AUTOPILOT_PARAMETERS, SETPOINT_PARAMETERS = "param/get_parameters", "setpoint_raw/get_parameters"
 
-# Names are under `mavros/`.
+# Names are under one of these. The second is MAVROS 2.15's or later, started in the namespace
+# that earlier releases needed.
+ROOTS = ("mavros", "mavros/mavros")
 PUBLISHED = {
     "state": (msg.State, LATCHED),
     "extended_state": (msg.ExtendedState, LATCHED),
@@ -38,17 +38,15 @@ SERVICES = {
     "set_mode": srv.SetMode,
     "set_message_interval": srv.MessageInterval,
     "cmd/command": srv.CommandLong,
-    AUTOPILOT_PARAMETERS: GetParameters,
-    SETPOINT_PARAMETERS: GetParameters,
 }
 
 # MAVLink's numbers.
 IGNORE_RATES, IGNORE_ATTITUDE = 7, 128
 LOCAL_FRAME = 1
-ONLY_POSITION_AND_YAW = 0b1001_1111_1000
+ONLY_POSITION_AND_YAW, WITH_MOTION = 0b1001_1111_1000, 0b1000_0000_0000
 ON_GROUND, IN_AIR, LANDING = 1, 2, 4
 STANDBY, ACTIVE, CRITICAL = 3, 4, 5  # MAV_STATE; everything past CRITICAL is worse
-REQUEST_MESSAGE, HEARTBEAT = 512, 0
+REQUEST_MESSAGE = 512
 
 
 def to_message(setpoint: Setpoint, stamp: Time) -> tuple[str, Any]:
@@ -57,6 +55,11 @@ def to_message(setpoint: Setpoint, stamp: Time) -> tuple[str, Any]:
         message = msg.PositionTarget(coordinate_frame=LOCAL_FRAME, type_mask=ONLY_POSITION_AND_YAW)
         message.position = messages.to_vector(setpoint.position_m, Point)
         message.header.stamp, message.yaw = stamp, setpoint.heading_rad
+        if setpoint.motion:
+            message.type_mask = WITH_MOTION
+            message.velocity, message.acceleration_or_force = map(
+                messages.to_vector, setpoint.motion
+            )
         return POSITION_SETPOINT, message
     message = msg.AttitudeTarget()
     message.header.stamp, message.thrust = stamp, float(setpoint.throttle)
@@ -71,7 +74,9 @@ def to_message(setpoint: Setpoint, stamp: Time) -> tuple[str, Any]:
 
 def setpoint(message: Any) -> Setpoint:
     if isinstance(message, msg.PositionTarget):
-        return PositionSetpoint(messages.vector(message.position), message.yaw)
+        motion = messages.vector(message.velocity), messages.vector(message.acceleration_or_force)
+        given = motion if message.type_mask == WITH_MOTION else None
+        return PositionSetpoint(messages.vector(message.position), message.yaw, given)
     if message.type_mask & IGNORE_ATTITUDE:
         return rate_setpoint(message)
     return AttitudeSetpoint(messages.quaternion(message.orientation), message.thrust)

@@ -1,5 +1,6 @@
 """ROS messages to the package's own tuples, and back."""
 
+import json
 import math
 from typing import Any
 
@@ -7,13 +8,16 @@ import numpy as np
 from builtin_interfaces.msg import Duration, Time
 from geometry_msgs import msg as geometry
 from nav_msgs.msg import Odometry, Path
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
 from uav_learning.control.commands import Command, Course, Route, Trajectory
+from uav_learning.control.limits import Limits
 from uav_learning.errors import InputError
+from uav_learning.files.schema import convert, to_document
 from uav_learning.maths import UP, Quaternion, Vec3
-from uav_learning.nodes.common import BODY_FRAME, WORLD_FRAME
+from uav_learning.nodes.common import WORLD_FRAME
+from uav_learning.nodes.graph import BODY_FRAME
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 
@@ -65,6 +69,17 @@ def to_odometry(value: State, stamp: Time) -> Odometry:
 def to_airspeed(airspeed_mps: float, stamp: Time) -> Any:
     header = Header(stamp=stamp, frame_id=BODY_FRAME)
     return geometry.Vector3Stamped(header=header, vector=geometry.Vector3(x=airspeed_mps))
+
+
+def to_limits(value: Limits) -> String:
+    return String(data=json.dumps(to_document(value)))
+
+
+def limits(message: String) -> Limits:
+    try:
+        return convert(Limits, json.loads(message.data))
+    except json.JSONDecodeError:
+        raise InputError("it is not JSON") from None
 
 
 def thrust_axis(vehicle: str) -> Vec3:

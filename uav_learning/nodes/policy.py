@@ -53,10 +53,13 @@ class PolicyNode(Node):
         self._wrenches = self.create_publisher(WrenchStamped, "command_wrench", COMMANDS)
         self._goals = self.create_publisher(PoseStamped, "goal", COMMANDS)
         self._gate = self.create_publisher(Empty, "at_landing_gate", COMMANDS)
-        self.create_publisher(String, "policy_digest", LATCHED).publish(String(data=policy.digest))
+        self._digests = self.create_publisher(String, "policy_digest", LATCHED)
+        self._digest = String(data=policy.digest)
+        self._digests.publish(self._digest)
         self._display = Display(self, self._vehicle)
         self._diagnostics = Diagnostics(self, policy.airframe.name)
         self.create_subscription(Bool, "engaged", self._on_engaged, LATCHED)
+        self.create_subscription(String, "limits", self._on_limits, LATCHED)
         for topic, (kind, _) in messages.COMMAND_TOPICS.items():
             self.create_subscription(
                 kind, topic, functools.partial(self._on_command, topic), COMMANDS
@@ -71,6 +74,13 @@ class PolicyNode(Node):
 
     def _on_engaged(self, message: Bool) -> None:
         self.controller.set_engaged(message.data)
+
+    def _on_limits(self, message: String) -> None:
+        """The bridge's replace this node's own, as only it knows where the ground is."""
+        try:
+            self.controller.limits = messages.limits(message)
+        except InputError as error:
+            self._refuse(f"limits: {error}")
 
     def _on_airspeed(self, message: Vector3Stamped) -> None:
         self._airspeed = message
@@ -125,6 +135,7 @@ class PolicyNode(Node):
         self.get_logger().warning(f"refused {reason}", throttle_duration_sec=1.0)
 
     def _report(self) -> None:
+        self._digests.publish(self._digest)
         if self._answers:
             level, state = (
                 DiagnosticStatus.OK,

@@ -12,6 +12,7 @@ from uav_learning.errors import InputError
 from uav_learning.flight.policy import Policy, load_policy
 from uav_learning.nodes import messages
 from uav_learning.nodes.common import LATCHED
+from uav_learning.nodes.graph import body_frame
 from uav_learning.nodes.parameters import parameter
 
 
@@ -32,6 +33,7 @@ class PolicyLink:
 
     def __init__(self, node: Node, vehicle: str, engaged: bool) -> None:
         self._odometry = node.create_publisher(Odometry, "odom", qos_profile_sensor_data)
+        self._body_frame = body_frame(node.get_namespace())
         self._airspeed = None
         if vehicle == "fixed_wing":
             self._airspeed = node.create_publisher(
@@ -49,4 +51,5 @@ class PolicyLink:
     def publish(self, odometry: Odometry, airspeed_mps: float) -> None:
         if self._airspeed:
             self._airspeed.publish(messages.to_airspeed(airspeed_mps, odometry.header.stamp))
+        odometry.child_frame_id = self._body_frame
         self._odometry.publish(odometry)

@@ -1,13 +1,12 @@
-"""What must be true for the policy to take control, and to keep it. Each failure has a remedy."""
+"""What the link and the vehicle must be like to take control, and to keep it.
 
-import dataclasses
+Each failure has a remedy.
+"""
+
 import math
 from collections.abc import Iterator
 
-from uav_learning.control.limits import Limits
-from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, Hover, Telemetry
-from uav_learning.flight.policy import Policy
-from uav_learning.vehicles.airframe import Airframe
+from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, Telemetry
 from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.rigid_body import State
 
@@ -15,93 +14,81 @@ ENGAGE_CLEARANCE_M = 1.0  # over the fence's floor
 ENGAGE_SPEED_MPS = 1.0
 ENGAGE_TILT_DEG = 40.0
 ENGAGE_AIRSPEED_SHARES = (0.8, 1.3)
-HOVER_THRUST_RATIOS = (0.7, 1.4)
 AIRSPEED_TIMEOUT_S = 0.4
-# A flight goes on a little past what it may start with, as a hand-back has risks of its own.
+# Limits are looser in flight than at engagement, because handing back is itself a risk.
 ENGAGE_RATE_SHARE, FLIGHT_RATE_SHARE = 0.9, 0.6
 FLIGHT_LATENCY_SHARE = 2.0
+FLIGHT_ESTIMATE_S = 1.0  # PX4 1.14 and 1.15 call it invalid whenever the accelerometer clips
 
 
-def policy_problems(policy: Policy, vehicle: Airframe, allow_unflown: bool) -> Iterator[str]:
-    trained = policy.airframe
-    if reasons := policy.reasons:
-        yield f"the policy has not passed, as {'; and '.join(reasons)}"
-    notes = {"name": "", "source": "", "estimated": ()}
-    if dataclasses.replace(vehicle, **notes) != dataclasses.replace(trained, **notes):  # type: ignore[arg-type]
-        yield (
-            f"the policy is for the airframe {trained.name}, which differs from this vehicle's, "
-            f"{vehicle.name}: train with this vehicle's airframe file"
-        )
-    dialect = trained.firmware
-    if not (dialect.has_been_flown or allow_unflown):
-        yield (
-            f"the bridge has not been proven on {dialect.name}'s real firmware: "
-            "set allow_unflown to accept that"
-        )
-
-
-def thrust_scaling_problems(value: float | None) -> Iterator[str]:
-    if value != 1.0:
-        yield (
-            f"MAVROS's thrust_scaling is {'unread' if value is None else value}, so it would drop "
-            "or change every command: ros2 param set /mavros/setpoint_raw thrust_scaling 1.0"
-        )
-
-
-def link_problems(
-    now_s: float, heard: Telemetry, airframe: Airframe, limits: Limits, is_engaged: bool
-) -> Iterator[str]:
+def link_problems(now_s: float, heard: Telemetry, is_engaged: bool) -> Iterator[str]:
     """These hold in flight too."""
     if not heard.is_connected(now_s):
-        yield "the autopilot is not connected: check MAVROS and its fcu_url"
+        yield "the autopilot is not connected: check MAVROS, its fcu_url and the system_id"
         return
-    envelope = airframe.envelope
-    most_s = envelope.delay_s.high * (FLIGHT_LATENCY_SHARE if is_engaged else 1.0)
-    is_starved = now_s - heard.position.last_s > limits.timeout_s
-    if is_starved and heard.odometry_age_s > stale_s(airframe, limits):
+    limits = heard.supervisor.limits
+    yield from _delay_problems(now_s, heard, is_engaged)
+    yield from stream_problems(now_s, heard, is_engaged)
+    if isinstance(heard.airframe, FixedWing) and now_s - heard.airspeed.last_s > AIRSPEED_TIMEOUT_S:
+        yield "no airspeed is arriving: install mavros_extras, for its vfr_hud"
+    if now_s - heard.position_lost_s >= (FLIGHT_ESTIMATE_S if is_engaged else 0.0):
+        yield "the autopilot's position estimate is invalid: wait for GPS or motion capture"
+    # PX4 remembers OFFBOARD through a failsafe, and would return to it on the first setpoint.
+    # ArduCopter can stay in GUIDED through one.
+    if heard.heartbeat.is_in_failsafe:
+        yield "the autopilot is in a failsafe: clear its cause, then select a flight mode"
+    if (share := heard.lowest_battery(now_s)) < limits.min_battery:
+        yield f"a battery is at {share:.0%} (min_battery is {limits.min_battery:g}): land"
+    if now_s - heard.guard_s > SLOW_TIMEOUT_S:
+        yield "no guard would hand back if the bridge died: start guard_node, as the launch does"
+
+
+def stream_problems(now_s: float, heard: Telemetry, is_engaged: bool) -> Iterator[str]:
+    trained_hz = heard.airframe.envelope.position_rate_hz.low
+    least_hz = trained_hz * (FLIGHT_RATE_SHARE if is_engaged else ENGAGE_RATE_SHARE)
+    for name, stream in (("position", heard.position), ("attitude", heard.attitude)):
+        if (rate_hz := stream.rate_hz(now_s)) < least_hz:
+            yield (
+                f"the {name} stream comes at {rate_hz} Hz, and the policy needs {trained_hz:g}: "
+                "use a faster link, and stop any ground station from setting stream rates"
+            )
+            return
+    if (spaced_hz := heard.position.spaced_hz(now_s, 0.5 / trained_hz)) < least_hz:
+        yield (
+            f"odometry comes in bursts, about {spaced_hz} a second, and the policy needs "
+            f"{trained_hz:g}: use a wired link that does not buffer, or give MAVROS more CPU"
+        )
+
+
+def is_state_live(now_s: float, heard: Telemetry) -> bool:
+    """Whether the attitude is fresh enough to steer by."""
+    is_fresh = now_s - heard.attitude.last_s < heard.airframe.envelope.delay_s.high
+    return is_fresh and heard.round_trip_s.median <= heard.airframe.envelope.delay_s.high
+
+
+def _delay_problems(now_s: float, heard: Telemetry, is_engaged: bool) -> Iterator[str]:
+    trained_s, timeout_s = heard.airframe.envelope.delay_s.high, heard.supervisor.limits.timeout_s
+    if now_s - heard.position.last_s > timeout_s and heard.odometry_age_s > heard.stale_s:
         yield f"odometry is {heard.odometry_age_s:.2f} s old on arrival: give MAVROS more CPU"
     if now_s - heard.round_trip_s.last_s > SLOW_TIMEOUT_S:
-        yield "the latency is unknown: set MAVROS's timesync_rate to 10"
-    elif heard.latency_s > most_s:
+        yield "the latency is unknown: check that MAVROS's sys_time plugin is loaded"
+    elif heard.latency_s > trained_s * (FLIGHT_LATENCY_SHARE if is_engaged else 1.0):
         yield (
             f"the latency is {heard.latency_s * 1e3:.0f} ms, and the policy was trained for "
-            f"{envelope.delay_s.high * 1e3:.0f}: use a faster link, or give MAVROS more CPU"
+            f"{trained_s * 1e3:.0f}: use a faster link, or give MAVROS more CPU"
         )
-    if heard.attitude.last_s < heard.position.last_s - limits.timeout_s:
+    if heard.attitude.last_s < heard.position.last_s - timeout_s:
         yield "the attitude in the odometry is frozen: check the link's ATTITUDE_QUATERNION stream"
-    share = FLIGHT_RATE_SHARE if is_engaged else ENGAGE_RATE_SHARE
-    for name, stream in (("position", heard.position), ("attitude", heard.attitude)):
-        if (rate_hz := stream.rate_hz(now_s)) < share * envelope.position_rate_hz.low:
-            yield (
-                f"the {name} stream comes at {rate_hz} Hz, and the policy needs "
-                f"{envelope.position_rate_hz.low:g}: use a faster link, and stop any ground "
-                "station from setting stream rates"
-            )
-    if isinstance(airframe, FixedWing) and now_s - heard.airspeed.last_s > AIRSPEED_TIMEOUT_S:
-        yield "no airspeed is arriving: install mavros_extras, for its vfr_hud"
-    if not heard.has_position:
-        yield "the autopilot's position estimate is invalid: wait for GPS or motion capture"
-    if heard.battery < limits.min_battery:
-        yield f"the battery is at {heard.battery:.0%} (min_battery is {limits.min_battery:g}): land"
 
 
-def stale_s(airframe: Airframe, limits: Limits) -> float:
-    """The age past which odometry is of no use."""
-    return airframe.envelope.delay_s.high + limits.timeout_s
-
-
-def vehicle_problems(
-    now_s: float, heard: Telemetry, airframe: Airframe, limits: Limits, state: State
-) -> Iterator[str]:
+def vehicle_problems(now_s: float, heard: Telemetry, state: State) -> Iterator[str]:
+    airframe, limits = heard.airframe, heard.supervisor.limits
     if not heard.heartbeat.is_armed:
         yield "the vehicle is disarmed: arm it and take off first"
     elif now_s - heard.landed_state_s > SLOW_TIMEOUT_S:
         yield "the autopilot does not say whether it is airborne: check its EXTENDED_SYS_STATE"
     elif not heard.is_airborne:
         yield "the vehicle is on the ground, taking off or landing: finish taking off first"
-    # PX4 remembers OFFBOARD through a failsafe, and would return to it on the first setpoint.
-    if heard.heartbeat.is_in_failsafe:
-        yield "the autopilot is in a failsafe: clear its cause, then select a flight mode"
     if state.position_m.z < (least_m := limits.floor_m + ENGAGE_CLEARANCE_M):
         yield f"the vehicle is too low, at {state.position_m.z:.2f} m: climb past {least_m:.1f} m"
     if (tilt_deg := math.degrees(state.attitude.tilt_rad())) > ENGAGE_TILT_DEG:
@@ -112,26 +99,3 @@ def vehicle_problems(
             yield f"the airspeed is {state.airspeed_mps:.1f} m/s: fly at {low:.0f} to {high:.0f}"
     elif (speed_mps := state.velocity_mps.norm()) > ENGAGE_SPEED_MPS:
         yield f"the vehicle is too fast, at {speed_mps:.1f} m/s: slow to {ENGAGE_SPEED_MPS:g}"
-
-
-def hover_problems(ratio: float | None) -> Iterator[str]:
-    if ratio is None:
-        yield "the hover thrust is not measured yet: let the autopilot hover for two seconds"
-    elif not HOVER_THRUST_RATIOS[0] <= ratio <= HOVER_THRUST_RATIOS[1]:
-        yield (
-            f"hovering takes {ratio:.2f} times the thrust that the airframe file predicts: "
-            "correct its mass_kg or hover_throttle, and train again"
-        )
-
-
-def reduced_wind_mps(policy: Policy) -> float:
-    """The wind that the policy passed for, if that is less than its airframe's envelope has."""
-    return policy.envelope.wind_mps if policy.demands.wind_share < 1.0 else math.inf
-
-
-def wind_problems(hover: Hover, now_s: float, passed_mps: float) -> Iterator[str]:
-    if passed_mps < math.inf and (wind_mps := hover.wind_mps(now_s)) > passed_mps:
-        yield (
-            f"the hover shows {wind_mps:.1f} m/s of wind, and the policy passed for "
-            f"{passed_mps:.1f}: wait for calmer air"
-        )

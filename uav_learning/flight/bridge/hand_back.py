@@ -1,13 +1,26 @@
-"""Returning control to the autopilot."""
+"""Which mode to ask for, to return control to the autopilot."""
 
 import math
+from typing import NamedTuple
 
 from uav_learning.autopilots.firmware import Firmware
-from uav_learning.flight.bridge.telemetry import Telemetry
 
 RETRY_S = 0.4
-HOLD_ATTEMPTS = 4
+ATTEMPTS = 4  # at the holds together, then as many at the fallback, and round again
 LAND_ATTEMPTS = 8
+
+
+class Modes(NamedTuple):
+    offboard: str
+    holds: tuple[str, ...]  # in the order to try them
+    fallback: str
+
+    @staticmethod
+    def of(firmware: Firmware, has_global_position: bool) -> "Modes":
+        holds = [firmware.hold_mode]
+        if firmware.local_hold_mode and not has_global_position:
+            holds.append(firmware.local_hold_mode)
+        return Modes(firmware.offboard_mode, tuple(holds), firmware.fallback_mode)
 
 
 class HandBack:
@@ -16,29 +29,30 @@ class HandBack:
     A landing goes through hold, as PX4 would otherwise return to OFFBOARD on disarming.
     """
 
-    def __init__(self, now_s: float, dialect: Firmware, is_landing: bool) -> None:
-        self.started_s, self.attempts = now_s, 0
-        self._dialect, self._is_landing = dialect, is_landing
+    def __init__(self, now_s: float, modes: Modes, is_landing: bool = False) -> None:
+        self.started_s, self.attempts, self.modes = now_s, 0, modes
+        self._is_landing = is_landing
         self._asked_s = -math.inf
         self._land_attempts = 0
 
     def is_over(self, heartbeat_mode: str) -> bool:
         """Any mode but ours ends it: the pilot or a failsafe may have chosen that one."""
-        if self._is_landing and heartbeat_mode == self._dialect.hold_mode:
+        if self._is_landing and heartbeat_mode in self.modes.holds:
             return self._land_attempts >= LAND_ATTEMPTS
-        return heartbeat_mode != self._dialect.offboard_mode
+        return heartbeat_mode != self.modes.offboard
 
-    def mode_to_request(self, now_s: float, heard: Telemetry) -> str | None:
-        dialect = self._dialect
-        is_holding = self._is_landing and heard.heartbeat.mode == dialect.hold_mode
-        if not is_holding and heard.heartbeat.mode != dialect.offboard_mode:
+    def mode_to_request(self, now_s: float, mode: str, reported_s: float) -> str | None:
+        """`mode` is the autopilot's, and answers every request made before `reported_s`."""
+        offboard, holds, fallback = self.modes
+        is_holding = self._is_landing and mode in holds
+        if not is_holding and mode != offboard:
             return None  # it never left the pilot's mode, as far as we know
         # Asking again without a newer heartbeat could overrule a pilot who has taken over.
-        was_refused = heard.heartbeat_s >= self._asked_s + RETRY_S + heard.round_trip_s.median
+        was_refused = reported_s >= self._asked_s + RETRY_S
         if self.attempts and not (was_refused or (is_holding and not self._land_attempts)):
             return None
+        turn = self.attempts % (2 * ATTEMPTS)
         self._asked_s = now_s
         self.attempts += 1
         self._land_attempts += is_holding
-        wants_hold = (self.attempts - 1) // HOLD_ATTEMPTS % 2 == 0 and not is_holding
-        return dialect.hold_mode if wants_hold else dialect.fallback_mode
+        return fallback if is_holding or turn >= ATTEMPTS else holds[turn * len(holds) // ATTEMPTS]

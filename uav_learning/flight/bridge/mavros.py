@@ -7,10 +7,13 @@ from typing import NamedTuple, Protocol
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.maths import Quaternion, Vec3
 
+TICK_S = 0.02
+
 
 class Stream(enum.IntEnum):
     """MAVLink's message numbers."""
 
+    HEARTBEAT = 0
     ATTITUDE = 31
     POSITION = 32
     AIRSPEED = 74
@@ -34,6 +37,7 @@ class AttitudeSetpoint(NamedTuple):
 class PositionSetpoint(NamedTuple):
     position_m: Vec3
     heading_rad: float
+    motion: tuple[Vec3, Vec3] | None = None  # the point's velocity and acceleration
 
 
 Setpoint = RateSetpoint | AttitudeSetpoint | PositionSetpoint
@@ -51,3 +55,8 @@ class Mavros(Protocol):
     def request_stream(self, stream: Stream, rate_hz: float) -> None: ...
 
     def request_parameters(self, names: Sequence[str]) -> None: ...
+
+    def request_settings(self) -> None:
+        """Read MAVROS's own parameters."""
+
+    def change_setting(self, name: str, value: float) -> None: ...

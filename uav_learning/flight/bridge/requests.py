@@ -3,8 +3,9 @@
 import math
 
 from uav_learning.autopilots.checks import parameter_names
-from uav_learning.autopilots.rules import Parameters
 from uav_learning.flight.bridge.mavros import Mavros, Stream
+from uav_learning.flight.bridge.settings import setting_changes
+from uav_learning.flight.bridge.telemetry import Telemetry
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.fixed_wing import FixedWing
 
@@ -27,17 +28,27 @@ class Requests:
             self._rates_hz[Stream.AIRSPEED] = 50.0
         if airframe.autopilot == "px4":
             self._rates_hz[Stream.ESTIMATOR] = 5.0
+        if airframe.firmware.streams_heartbeat:
+            self._rates_hz[Stream.HEARTBEAT] = 10.0
         self._unasked = list(self._rates_hz)
         self._made_s: dict[str, float] = {}
 
-    def set_up(self, now_s: float, known: Parameters, is_starved: bool) -> None:
-        """Every stream is asked for once, and round again for as long as one is too slow."""
+    @property
+    def is_set_up(self) -> bool:
+        return not self._unasked
+
+    def set_up(self, now_s: float, heard: Telemetry, is_starved: bool) -> None:
+        """Every stream is asked for once, and round again for as long as one is too slow.
+
+        Only for standby: in MAVROS, an open request for a stream holds up a change of mode.
+        """
         if self._is_due(now_s, "parameters", PARAMETERS_PERIOD_S):
-            self._mavros.request_parameters(parameter_names(self._airframe, known))
+            for name, value in setting_changes(self._airframe.firmware, heard.settings):
+                self._mavros.change_setting(name, value)
+            self._mavros.request_parameters(parameter_names(self._airframe, heard.parameters))
+            self._mavros.request_settings()
         if is_starved and not self._unasked:
             self.start_over()
-
-    def next_stream(self, now_s: float) -> None:
         if self._unasked and self._is_due(now_s, "stream", STREAM_PERIOD_S):
             stream = self._unasked.pop(0)
             self._mavros.request_stream(stream, self._rates_hz[stream])
@@ -45,8 +56,11 @@ class Requests:
     def start_over(self) -> None:
         self._unasked = list(self._rates_hz)
 
-    def watch_mode(self, now_s: float) -> None:
-        """PX4's own heartbeat would show a pilot's takeover up to a second late."""
+    def watch_mode(self, now_s: float, heard: Telemetry) -> None:
+        """Heartbeats at their usual 1 Hz would show a pilot's takeover up to a second late."""
+        is_streaming = self._airframe.firmware.streams_heartbeat
+        if is_streaming and now_s - heard.heartbeat_s < HEARTBEAT_PERIOD_S:
+            return
         if self._is_due(now_s, "heartbeat", HEARTBEAT_PERIOD_S):
             self._mavros.request_heartbeat()
 

@@ -2,7 +2,6 @@
 
 import math
 
-from uav_learning.autopilots.checks import suggested_parameters
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.law import Goal
 from uav_learning.flight.bridge.mavros import (
@@ -12,6 +11,7 @@ from uav_learning.flight.bridge.mavros import (
     Setpoint,
 )
 from uav_learning.maths import UP, ZERO, Quaternion, Vec3
+from uav_learning.simulation.rehearsal.parameters import owners_parameters
 from uav_learning.simulation.simulator import Simulator
 from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.rigid_body import State
@@ -20,6 +20,8 @@ LANDING_MPS = 0.7
 DISARM_S = 2.0
 ATTITUDE_GAIN_PER_S = 5.0
 LOITER_RADIUS_S = 8.0  # of flight at cruise speed
+# PX4's commander looks for lost setpoints at 10 Hz, and for a new kind of setpoint at 2 Hz.
+LOSS_CHECK_S, KIND_CHECK_S = 0.1, 0.5
 IDLE = RateSetpoint(ZERO, 0.0)
 
 
@@ -33,23 +35,29 @@ class StandInAutopilot:
         self.simulator = simulator
         self.airframe = frame = simulator.task.airframe
         self.dialect = frame.firmware
-        self.parameters = suggested_parameters(frame)
+        self.parameters = owners_parameters(frame)
         self.is_px4 = frame.autopilot == "px4"
         self.pilot_mode = "POSCTL" if self.is_px4 else "LOITER"
         self.mode = self._selected = self.pilot_mode
         self.is_armed, self.is_landed = True, False
         self.refused_modes: set[str] = set()
+        self.has_global_position = self.has_transmitter = True
+        self.has_estimator_failsafe = False  # one that leaves the mode as it is
+        self.companion_s = math.inf  # when MAVROS's last heartbeat came
         self.stick_velocity_mps = ZERO
         self.estimate_offset_m, self.estimate_turn = ZERO, Quaternion()
         self.touchdown_mps: float | None = None
         self.target = IDLE  # its own controller's last command
         self._setpoint: Setpoint | None = None
         self._setpoint_s = self._touchdown_s = -math.inf
+        self._kind_due_s = math.inf
+        self._has_lost_companion = False
         self._anchor()
 
     @property
     def heartbeat(self) -> Heartbeat:
-        return Heartbeat(self.mode, self.is_armed, self.mode != self._selected)
+        is_in_failsafe = self.has_estimator_failsafe or self._has_lost_companion
+        return Heartbeat(self.mode, self.is_armed, is_in_failsafe or self.mode != self._selected)
 
     @property
     def estimate(self) -> State:
@@ -62,22 +70,32 @@ class StandInAutopilot:
     def select(self, mode: str) -> None:
         """From the transmitter, or over MAVLink."""
         lacks_setpoints = self.is_px4 and mode == self.dialect.offboard_mode and self._has_lapsed
-        if mode not in self.refused_modes and not lacks_setpoints:
+        self._kind_due_s = min(self._kind_due_s, self.simulator.time_s)  # any command wakes it
+        if self._can_fly(mode) and not lacks_setpoints:
             self._selected = mode
             self._enter(mode)
 
     def receive(self, setpoint: Setpoint) -> None:
-        self._setpoint_s = self.simulator.time_s
-        if self.mode == self.dialect.offboard_mode:
-            self._setpoint = setpoint
+        self._setpoint_s = now_s = self.simulator.time_s
+        if self.mode != self.dialect.offboard_mode:
+            return
+        if self.is_px4 and isinstance(self._setpoint, RateSetpoint):
+            if isinstance(setpoint, RateSetpoint):
+                self._kind_due_s = math.inf
+            elif now_s < self._kind_due_s:
+                self._kind_due_s = min(self._kind_due_s, now_s + KIND_CHECK_S)
+                return
+        self._setpoint = setpoint
 
     def step(self) -> None:
         simulator, dialect = self.simulator, self.dialect
         if self.is_px4 and self._selected == dialect.offboard_mode:
             # It remembers the selection, and so returns to OFFBOARD when setpoints do.
-            can_hold = dialect.hold_mode not in self.refused_modes
+            can_hold = self._can_fly(dialect.hold_mode)
             failsafe = dialect.hold_mode if can_hold else dialect.fallback_mode
             self._enter(failsafe if self._has_lapsed else self._selected)
+        if not self.is_px4:
+            self._watch_companion()
         speed_mps = simulator.truth.velocity_mps.norm()
         simulator.engaged = True  # in the simulator's terms, we are what flies it
         simulator.follow(self._command())
@@ -94,7 +112,22 @@ class StandInAutopilot:
     @property
     def _has_lapsed(self) -> bool:
         timeout_s = self.parameters.get("COM_OF_LOSS_T" if self.is_px4 else "GUID_TIMEOUT", 1.0)
-        return self.simulator.time_s - self._setpoint_s > timeout_s
+        late_s = LOSS_CHECK_S if self.is_px4 else 0.0
+        return self.simulator.time_s - self._setpoint_s > timeout_s + late_s
+
+    def _can_fly(self, mode: str) -> bool:
+        lacking = {"AUTO.LOITER": not self.has_global_position, "POSCTL": not self.has_transmitter}
+        return mode not in self.refused_modes and not lacking.get(mode)
+
+    def _watch_companion(self) -> None:
+        """ArduCopter's ground station failsafe. It leaves a pilot's mode alone."""
+        value = self.parameters.get
+        is_watching = value("FS_GCS_ENABLE") and value("MAV_GCS_SYSID") == value("MAV_SYSID")
+        is_silent = self.simulator.time_s - self.companion_s > value("FS_GCS_TIMEOUT", math.inf)
+        is_lost = bool(is_watching and is_silent)
+        if is_lost and not self._has_lost_companion and self.mode != self.pilot_mode:
+            self.select("BRAKE" if value("FS_GCS_ENABLE") == 7 else "LAND")
+        self._has_lost_companion = is_lost
 
     def _enter(self, mode: str) -> None:
         if mode != self.mode:
@@ -114,11 +147,12 @@ class StandInAutopilot:
         if self.is_landed:
             self.target = IDLE
             return IDLE
-        if setpoint and self._has_lapsed:  # ArduCopter keeps its height, but drifts
+        if setpoint and self._has_lapsed and not isinstance(setpoint, PositionSetpoint):
+            # ArduCopter levels and keeps its height, and so drifts with the wind.
             here_m = state.position_m._replace(z=self._goal.position_m.z)
-            return self._fly_to(
-                Goal(here_m, self._goal.heading_rad, state.velocity_mps.horizontal())
-            )
+            level = Quaternion.from_euler(0.0, 0.0, self.estimate.attitude.heading_rad())
+            held = self._fly_to(Goal(here_m, 0.0, state.velocity_mps.horizontal()))
+            setpoint = AttitudeSetpoint(level, held.throttle)
         if isinstance(setpoint, RateSetpoint):
             self._anchor()
             return setpoint
@@ -132,9 +166,9 @@ class StandInAutopilot:
             return self._fly_to(self._circling(self.airframe, state))
         if isinstance(setpoint, PositionSetpoint):
             point_m = setpoint.position_m - self.estimate_offset_m
-            return self._fly_to(
-                Goal(point_m, setpoint.heading_rad - self.estimate_turn.heading_rad())
-            )
+            heading_rad = setpoint.heading_rad - self.estimate_turn.heading_rad()
+            velocity_mps, acceleration_mps2 = setpoint.motion or (ZERO, ZERO)
+            return self._fly_to(Goal(point_m, heading_rad, velocity_mps, acceleration_mps2))
         velocity_mps = self.stick_velocity_mps if self.mode == self.pilot_mode else ZERO
         if self.mode == self.dialect.fallback_mode:
             velocity_mps = UP * -LANDING_MPS

@@ -7,7 +7,7 @@ import math
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.commands import Route
 from uav_learning.flight.bridge.core import Phase
-from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Stream
+from uav_learning.flight.bridge.mavros import Stream
 from uav_learning.flight.controller import Controller
 from uav_learning.maths import UP, ZERO, Quaternion, Vec3
 from uav_learning.simulation.rehearsal.rig import Rig, expect
@@ -38,7 +38,7 @@ def mavros_dies_and_restarts(rig: Rig) -> str:
 
 
 def streams_start_at_zero_then_fall_to_4_hz(rig: Rig) -> str:
-    for stream in Stream:
+    for stream in set(Stream) - {Stream.HEARTBEAT}:
         rig.mavros.request_stream(stream, 0.0)
     rig.manoeuvre()
     rig.mavros.most_hz = 4.0
@@ -49,11 +49,13 @@ def policy_goes_silent_and_the_first_hand_back_is_lost(rig: Rig) -> str:
     rig.manoeuvre()
     rig.controllers.clear()
     rig.mavros.mode_requests_to_lose = 1
-    outcome = rig.expect_hand_back("silent", REACTION_S)
-    levels = [each for _, each in rig.sent if isinstance(each, AttitudeSetpoint)]
-    expect(levels and all(each.attitude.tilt_rad() < 0.2 for each in levels), "it did not level")
+    rig.fly(0.8, lambda: rig.autopilot.mode != rig.dialect.offboard_mode)
+    tilt_deg = math.degrees(rig.state.attitude.tilt_rad())
+    expect("silent" in rig.bridge.last_fault, f"it gave the wrong reason: {rig.bridge.last_fault}")
+    expect(rig.is_wing or tilt_deg < 15.0, f"it was still tilted {tilt_deg:.0f}°")
+    outcome = rig.expect_autopilot()
     expect(any("attempt 2" in event for event in rig.notes.events), "it did not ask again")
-    return f"levelled at {levels[0].throttle:.2f} throttle and asked twice: {outcome}"
+    return f"levelled to {tilt_deg:.0f}° and asked twice; {outcome}"
 
 
 def estimate_jumps(rig: Rig) -> str:
@@ -62,7 +64,8 @@ def estimate_jumps(rig: Rig) -> str:
     rig.autopilot.estimate_offset_m = Vec3(3.0, 0.0, 0.0)
     rig.autopilot.estimate_turn = Quaternion.from_euler(0.0, 0.0, math.radians(30.0))
     outcome = rig.expect_hand_back("jumped", REACTION_S)
-    expect(not any(isinstance(each, RateSetpoint) for _, each in rig.sent), "it chased the jump")
+    rates = (each.rates_radps for _, each in rig.sent if isinstance(each, RateSetpoint))
+    expect(all(each.norm() < 1.0 for each in rates), "it chased the jump")
     return outcome
 
 
@@ -99,8 +102,9 @@ def odometry_is_on_time_but_seconds_old(rig: Rig) -> str:
 
 def setpoints_resume_after_the_autopilots_failsafe(rig: Rig) -> str:
     rig.manoeuvre()
-    rig.is_bridge_running = False
+    rig.is_bridge_running = rig.is_guard_running = False
     rig.fly(1.0)
+    rig.is_guard_running = True
     rig.start_bridge()
     rig.expect_autopilot()
     rig.expect_autopilot()
@@ -191,15 +195,20 @@ def attitude_is_frozen(rig: Rig) -> str:
 
 def position_estimate_is_lost(rig: Rig) -> str:
     rig.engage()
+    rig.mavros.has_position = False  # as some releases say when the accelerometer clips
+    rig.stay_engaged(0.5)
+    rig.mavros.has_position = True
+    rig.stay_engaged(1.0)
     rig.mavros.has_position = False
-    return rig.expect_hand_back("position estimate", 0.3)
+    return f"flew through half a second of it; {rig.expect_hand_back('position estimate', 1.3)}"
 
 
 def fence_is_crossed(rig: Rig) -> str:
-    # The policy node keeps the default limits, so it accepts the goal.
+    rig.manoeuvre()  # first, or the goal would be refused
     radius_m = 12.0 * rig.state.airspeed_mps if rig.is_wing else 2.5
-    rig.start_bridge(limits=dataclasses.replace(rig.controllers[0].limits, fence_radius_m=radius_m))
-    rig.manoeuvre()
+    radius_m += rig.state.position_m.horizontal().norm()
+    supervisor = rig.bridge.supervisor
+    supervisor.limits = dataclasses.replace(supervisor.limits, fence_radius_m=radius_m)
     return rig.expect_hand_back("fence", 20.0)
 
 
@@ -208,6 +217,7 @@ def tilt_limit_is_crossed(rig: Rig) -> str:
     rig.engage()
     roll_nm = Vec3(0.3 * rig.airframe.authority_nm.x, 0.0, 0.0)
     rig.spoil_wrench = lambda stamp_s, wrench: [(stamp_s, wrench._replace(torque_nm=roll_nm))]
+    rig.tells_goal = False  # or it would be caught sooner, for leaving its goal
     return rig.expect_hand_back("tilt", 5.0)
 
 
@@ -216,12 +226,13 @@ def speed_limit_is_crossed(rig: Rig) -> str:
     rig.start_bridge(limits=dataclasses.replace(rig.controllers[0].limits, max_speed_mps=speed_mps))
     rig.engage()
     rig.spoil_wrench = lambda stamp_s, wrench: [(stamp_s, wrench._replace(thrust_n=1e300))]
+    rig.tells_goal = False  # or it would be caught sooner, for leaving its goal
     return rig.expect_hand_back("max_speed_mps", 10.0)
 
 
-def battery_is_low(rig: Rig) -> str:
+def one_of_two_batteries_is_low(rig: Rig) -> str:
     rig.engage()
-    rig.mavros.battery = 0.15
+    rig.mavros.batteries = {"id0": 0.15, "id1": 0.9}
     return rig.expect_hand_back("battery", 1.0 + REACTION_S)
 
 
@@ -233,6 +244,7 @@ def oscillation_grows(rig: Rig) -> str:
 
     rig.engage()
     began_s, rig.spoil_wrench = rig.now_s, shaken
+    rig.tells_goal = False  # or it would be caught sooner, for leaving its goal
     return rig.expect_hand_back("oscillating", 10.0)
 
 
@@ -252,3 +264,27 @@ def bridge_is_told_to_stop(rig: Rig) -> str:
     took_s, rig.is_bridge_running = rig.now_s - began_s, False
     expect(not rig.autopilot.heartbeat.is_in_failsafe, "it left the autopilot to its failsafe")
     return f"exited after {took_s:.2f} s; {rig.expect_autopilot()}"
+
+
+def autopilot_stays_in_its_mode_through_a_failsafe(rig: Rig) -> str:
+    rig.engage()
+    rig.autopilot.has_estimator_failsafe = True
+    return rig.expect_hand_back("failsafe", 0.2 + REACTION_S)
+
+
+def an_acknowledgement_is_lost_as_the_pilot_takes_over(rig: Rig) -> str:
+    rig.engage()
+    rig.mavros.acknowledgements_to_lose = 1
+    rig.stay_engaged(0.9)
+    rig.autopilot.select(rig.autopilot.pilot_mode)
+    began_s = rig.now_s
+    expect(rig.fly(0.3, lambda: not rig.bridge.is_engaged), "it noticed late")
+    return f"disengaged after {rig.now_s - began_s:.2f} s"
+
+
+def odometry_comes_in_bursts(rig: Rig) -> str:
+    rig.engage()
+    rig.mavros.burst_s = 0.1
+    outcome = rig.expect_hand_back("", 1.0)
+    rig.expect_refusal("bursts")
+    return outcome

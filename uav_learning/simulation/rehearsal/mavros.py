@@ -22,20 +22,34 @@ PX4_RATES_HZ = {
     Stream.ESTIMATOR: 1.0,
     Stream.LANDED: 5.0,
 }
-UNREQUESTED_HZ = {"heartbeat": 1.0, "timesync": 10.0}
+UNREQUESTED_HZ = {Stream.HEARTBEAT: 1.0}
+# As MAVROS starts when it has dropped its config files.
+DEFAULT_SETTINGS = {
+    "thrust_scaling": math.nan,
+    "timesync_rate": 0.0,
+    "heartbeat_rate": 1.0,
+    "command_ack_timeout": 5.0,
+    "system_id": 1.0,
+    "target_system_id": 1.0,
+}
+
+
+class Heard(Protocol):
+    def on_target(self, now_s: float, target: RateSetpoint) -> None: ...
+    def on_landed_state(self, now_s: float, is_on_ground: bool, is_airborne: bool) -> None: ...
+    def on_airspeed(self, now_s: float, airspeed_mps: float) -> None: ...
+    def on_round_trip(self, now_s: float, round_trip_s: float) -> None: ...
+    def on_battery(self, now_s: float, pack: str, share: float) -> None: ...
+    def on_estimator(self, now_s: float, has_position: bool, has_global_position: bool) -> None: ...
 
 
 class Listener(Protocol):
     """Hears what MAVROS publishes: a `Bridge`, or a node that puts it on topics."""
 
+    @property
+    def heard(self) -> Heard: ...
     def on_heartbeat(self, now_s: float, heartbeat: Heartbeat) -> None: ...
     def on_odometry(self, now_s: float, state: State, stamp_s: float, age_s: float) -> object: ...
-    def on_target(self, now_s: float, target: RateSetpoint) -> None: ...
-    def on_landed_state(self, now_s: float, is_on_ground: bool, is_airborne: bool) -> None: ...
-    def on_airspeed(self, now_s: float, airspeed_mps: float) -> None: ...
-    def on_round_trip(self, now_s: float, round_trip_s: float) -> None: ...
-    def on_battery(self, now_s: float, share: float) -> None: ...
-    def on_estimator(self, now_s: float, has_position: bool) -> None: ...
 
 
 class StandInMavros:
@@ -43,14 +57,16 @@ class StandInMavros:
 
     def __init__(self, autopilot: StandInAutopilot, round_trip_s: float) -> None:
         self.autopilot = autopilot
-        self.thrust_scaling = 1.0
+        self.settings = dict(DEFAULT_SETTINGS)
         self.round_trip_s = round_trip_s  # only reported: the simulator's vehicle has the delay
         self.backlog_s = 0.0  # everything from the autopilot arrives this late, freshly stamped
+        self.burst_s = 0.0  # and only this often
         self.most_hz = math.inf
         self.mode_requests_to_lose = 0
-        self.is_attitude_frozen = False
+        self.acknowledgements_to_lose = 0
+        self.is_attitude_frozen = self.is_thrust_unreported = False
         self.has_position = True
-        self.battery = 0.9
+        self.batteries = {"id0": 0.9}
         self.is_running = True
         defaults_hz = PX4_RATES_HZ if autopilot.is_px4 else dict.fromkeys(PX4_RATES_HZ, 0.0)
         self._rates_hz: dict[Any, float] = UNREQUESTED_HZ | defaults_hz
@@ -58,6 +74,7 @@ class StandInMavros:
         self._backlog: deque[tuple[float, Callable[[float], object]]] = deque()
         self._cached = autopilot.estimate
         self._started_s = self._now_s
+        self._blocked_until_s = self._burst_due_s = -math.inf
 
     @property
     def parameters(self) -> Parameters:
@@ -66,10 +83,16 @@ class StandInMavros:
 
     def restart(self) -> None:
         self.is_running, self._started_s = True, self._now_s
+        self.settings = dict(DEFAULT_SETTINGS)
         self._backlog.clear()
 
+    def change_setting(self, name: str, value: float) -> None:
+        if self.is_running:
+            self.settings[name] = value
+
     def send(self, setpoint: Setpoint) -> None:
-        is_dropped = math.isnan(self.thrust_scaling) and not isinstance(setpoint, PositionSetpoint)
+        is_unscaled = math.isnan(self.settings["thrust_scaling"])
+        is_dropped = is_unscaled and not isinstance(setpoint, PositionSetpoint)
         if self.is_running and not is_dropped:
             self.autopilot.receive(setpoint)
 
@@ -80,11 +103,15 @@ class StandInMavros:
             self.autopilot.select(mode)
 
     def request_heartbeat(self) -> None:
-        if self.is_running:
-            self._due_s["heartbeat"] = self._now_s
+        if not self.is_running or self._now_s < self._blocked_until_s:
+            return
+        self._due_s[Stream.HEARTBEAT] = self._now_s
+        if self.acknowledgements_to_lose:
+            self.acknowledgements_to_lose -= 1
+            self._blocked_until_s = self._now_s + self.settings["command_ack_timeout"]
 
     def request_stream(self, stream: Stream, rate_hz: float) -> None:
-        if self.is_running:
+        if self.is_running and not (self.autopilot.is_px4 and stream is Stream.HEARTBEAT):
             self._rates_hz[stream] = rate_hz
 
     def step(self, listener: Listener) -> None:
@@ -92,12 +119,20 @@ class StandInMavros:
         self.autopilot.step()
         if not self.is_running:
             return
+        if self._now_s >= self._due_s.get("companion", -math.inf):
+            self._due_s["companion"] = self._now_s + 1.0 / self.settings["heartbeat_rate"]
+            self.autopilot.companion_s = self._now_s
+        self._rates_hz["timesync"] = self.settings["timesync_rate"]
         for stream, rate_hz in self._rates_hz.items():
-            rate_hz = min(rate_hz, self.most_hz) if isinstance(stream, Stream) else rate_hz
+            if stream not in ("timesync", Stream.HEARTBEAT):
+                rate_hz = min(rate_hz, self.most_hz)
             due_s = self._due_s.get(stream, self._now_s)
             if rate_hz > 0.0 and self._now_s >= due_s - 1e-6:
                 self._due_s[stream] = max(due_s + 1.0 / rate_hz, self._now_s)
                 self._backlog.append((self._now_s, self._message(stream, listener)))
+        if self._now_s < self._burst_due_s - 1e-6:
+            return
+        self._burst_due_s = self._now_s + self.burst_s
         while self._backlog and self._backlog[0][0] + self.backlog_s <= self._now_s:
             self._backlog.popleft()[1](self._now_s)
 
@@ -107,9 +142,14 @@ class StandInMavros:
 
     def _message(self, stream: Stream | str, to: Listener) -> Callable[[float], object]:
         """The stream's present value, to be delivered at some time."""
-        autopilot = self.autopilot
+        autopilot, measured_s = self.autopilot, self._now_s
         state, heartbeat, target = autopilot.estimate, autopilot.heartbeat, autopilot.target
-        is_landed = autopilot.is_landed
+        if self.is_thrust_unreported:
+            target = target._replace(throttle=0.0)
+        is_landed, estimator = (
+            autopilot.is_landed,
+            (self.has_position, autopilot.has_global_position),
+        )
         is_airborne = not is_landed and not heartbeat.mode.endswith("LAND")
 
         def cache_attitude(now_s: float) -> None:
@@ -117,19 +157,24 @@ class StandInMavros:
 
         def odometry(now_s: float) -> None:
             _, _, attitude, rates_radps, _ = self._cached
-            to.on_odometry(
-                now_s, state._replace(attitude=attitude, rates_radps=rates_radps), now_s, 0.0
-            )
+            sent = state._replace(attitude=attitude, rates_radps=rates_radps)
+            to.on_odometry(now_s, sent, measured_s + self.backlog_s, 0.0)
+
+        def batteries(now_s: float) -> None:
+            for pack, share in self.batteries.items():
+                to.heard.on_battery(now_s, pack, share)
 
         messages: dict[Stream | str, Callable[[float], object]] = {
-            "heartbeat": lambda now_s: to.on_heartbeat(now_s, heartbeat),
-            "timesync": lambda now_s: to.on_round_trip(now_s, self.round_trip_s + self.backlog_s),
+            Stream.HEARTBEAT: lambda now_s: to.on_heartbeat(now_s, heartbeat),
+            "timesync": lambda now_s: to.heard.on_round_trip(
+                now_s, self.round_trip_s + self.backlog_s
+            ),
             Stream.ATTITUDE: cache_attitude,
             Stream.POSITION: odometry,
-            Stream.AIRSPEED: lambda now_s: to.on_airspeed(now_s, state.airspeed_mps),
-            Stream.TARGET: lambda now_s: to.on_target(now_s, target),
-            Stream.BATTERY: lambda now_s: to.on_battery(now_s, self.battery),
-            Stream.ESTIMATOR: lambda now_s: to.on_estimator(now_s, self.has_position),
-            Stream.LANDED: lambda now_s: to.on_landed_state(now_s, is_landed, is_airborne),
+            Stream.AIRSPEED: lambda now_s: to.heard.on_airspeed(now_s, state.airspeed_mps),
+            Stream.TARGET: lambda now_s: to.heard.on_target(now_s, target),
+            Stream.BATTERY: batteries,
+            Stream.ESTIMATOR: lambda now_s: to.heard.on_estimator(now_s, *estimator),
+            Stream.LANDED: lambda now_s: to.heard.on_landed_state(now_s, is_landed, is_airborne),
         }
         return messages[stream]

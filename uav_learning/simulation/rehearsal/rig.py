@@ -10,10 +10,14 @@ from uav_learning.control.commands import Course, Route
 from uav_learning.control.fixed_wing import course_rad
 from uav_learning.control.law import ControlLaw
 from uav_learning.control.limits import load_limits
-from uav_learning.flight.bridge.core import Bridge, Options, Phase
-from uav_learning.flight.bridge.mavros import Setpoint
+from uav_learning.flight.bridge.core import Bridge, Phase
+from uav_learning.flight.bridge.guard import Guard
+from uav_learning.flight.bridge.mavros import Heartbeat, PositionSetpoint, Setpoint
+from uav_learning.flight.bridge.options import Options
+from uav_learning.flight.bridge.telemetry import Telemetry
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import Policy
+from uav_learning.flight.supervisor import Supervisor
 from uav_learning.maths import Vec3
 from uav_learning.simulation.rehearsal.autopilot import StandInAutopilot
 from uav_learning.simulation.rehearsal.mavros import StandInMavros
@@ -27,6 +31,7 @@ DELAY_S = 0.03
 WIND_MPS, GUST_MPS = 2.0, 0.3
 START_HEIGHT_M = 5.0
 CRASH_MPS = 1.2
+STEPS_PER_GOAL = 5  # the policy node tells its goal at 10 Hz
 
 
 class UnsafeError(Exception):
@@ -44,6 +49,8 @@ def is_within_limits(setpoint: Setpoint, law: ControlLaw) -> bool:
         is_gentle = all(map(lambda a, b: abs(a) <= b, rates_radps, law.constants.max_rates_radps))
         least = 0.01 if law.airframe.kind == "multirotor" else 0.0
         return is_gentle and least <= setpoint.throttle <= 1.0
+    if isinstance(setpoint, PositionSetpoint) and setpoint.motion:
+        return math.isfinite(sum(sum(setpoint.motion, setpoint.position_m)) + setpoint[1])
     return math.isfinite(sum(setpoint[0]) + setpoint[1])
 
 
@@ -76,29 +83,53 @@ class _Link(StandInMavros):
     def request_parameters(self, names: Sequence[str]) -> None:
         if self.is_running:
             values = {name: value for name, value in self.parameters.items() if name in names}
-            self._rig.bridge.on_parameters(self._now_s, values)
-            self._rig.bridge.on_thrust_scaling(self._now_s, self.thrust_scaling)
+            self._rig.bridge.heard.on_parameters(values)
+
+    def request_settings(self) -> None:
+        if self.is_running:
+            self._rig.bridge.heard.on_settings(self.settings)
 
 
-class _Nodes(Bridge):
-    """The bridge, with what the policy nodes would answer."""
+class _Nodes:
+    """Carries what MAVROS says to whichever nodes are running, and the policy's answers back."""
 
-    rig: "Rig"
+    def __init__(self, rig: "Rig") -> None:
+        self._rig, self._answers = rig, 0
+        self._nobody = Telemetry(Supervisor(rig.airframe, load_limits(rig.airframe)), Notes())
+
+    @property
+    def heard(self) -> Telemetry:
+        return self._rig.bridge.heard if self._rig.is_bridge_running else self._nobody
+
+    def on_heartbeat(self, now_s: float, heartbeat: Heartbeat) -> None:
+        self._rig.guard.on_heartbeat(now_s, heartbeat)
+        if self._rig.is_bridge_running:
+            self._rig.bridge.on_heartbeat(now_s, heartbeat)
 
     def on_odometry(self, now_s: float, state: State, stamp_s: float, age_s: float) -> None:
-        rig = self.rig
-        for message in rig.spoil_odometry(state, stamp_s, age_s):
-            if passed := super().on_odometry(now_s, *message):
+        rig = self._rig
+        for message in rig.spoil_odometry(state, stamp_s, age_s) if rig.is_bridge_running else ():
+            if passed := rig.bridge.on_odometry(now_s, *message):
                 for controller in rig.controllers:
                     self._answer(now_s, passed, controller)
 
     def _answer(self, now_s: float, state: State, controller: Controller) -> None:
-        controller.set_engaged(self.is_engaged)
-        if wrench := controller.update(now_s, state):
-            for message in self.rig.spoil_wrench(now_s, wrench):
-                self.on_wrench(now_s, *message)
+        rig, bridge = self._rig, self._rig.bridge
+        if not bridge.policy:
+            return
+        if rig.digest:
+            bridge.policy.on_digest(now_s, rig.digest)
+        controller.limits = bridge.supervisor.limits
+        controller.set_engaged(bridge.is_engaged)
+        if wrench := controller.update(now_s, rig.spoil_policys_state(state)):
+            for message in rig.spoil_wrench(now_s, wrench):
+                bridge.on_wrench(now_s, *message)
+            self._answers += 1
+            is_due = rig.tells_goal and self._answers % STEPS_PER_GOAL == 0
+            if is_due and bridge.is_engaged and controller.goal:
+                bridge.policy.on_goal(now_s, *controller.goal[:2])
         if controller.is_landing:
-            self.on_landing_gate(now_s)
+            bridge.on_landing_gate(now_s)
 
 
 class Rig:
@@ -132,19 +163,27 @@ class Rig:
         # Each turns one message into those that arrive instead.
         self.spoil_odometry: Callable[..., list[tuple[State, float, float]]] = lambda *m: [m]
         self.spoil_wrench: Callable[..., list[tuple[float, Wrench]]] = lambda *m: [m]
-        self.is_bridge_running = True
+        self.digest = self.policy.digest  # what the policy node says that it runs
+        self.spoil_policys_state: Callable[[State], State] = lambda state: state
+        self.tells_goal = True
+        self.guard = Guard(self.mavros.request_mode, lambda text: self.notes.events.append(text))
+        self.is_bridge_running = self.is_guard_running = True
+        self._nodes = _Nodes(self)
         self.start_bridge()
 
-    def start_bridge(self, policy: Policy | None = None, **options: Any) -> None:
-        given: dict[str, Any] = {
-            "vehicle": self.airframe,
-            "limits": load_limits(self.airframe),
-        } | options
-        self.notes = Notes()
-        self.bridge = _Nodes(
-            policy or self.policy, Options(**given, allow_unflown=True), self.mavros, self.notes
+    def start_bridge(
+        self, policy: Policy | None = None, calibrate: bool = False, **options: Any
+    ) -> None:
+        usual = Options(
+            self.airframe, load_limits(self.airframe), allow_unflown=True, allow_unmeasured=True
         )
-        self.bridge.rig, self.is_bridge_running = self, True
+        self.notes, self.is_bridge_running = Notes(), True
+        flown = None if calibrate else policy or self.policy
+        self.bridge = Bridge(flown, dataclasses.replace(usual, **options), self.mavros, self.notes)
+
+    def blow(self, wind_mps: float) -> None:
+        """From the west, and less of it if the policy passed for less."""
+        self.simulator.alter(wind_mps=Vec3(wind_mps * self.policy.demands.wind_share, 0.0, 0.0))
 
     @property
     def now_s(self) -> float:
@@ -155,11 +194,13 @@ class Rig:
         return self.simulator.truth
 
     def step(self) -> None:
+        self.mavros.step(self._nodes)
         if self.is_bridge_running:
-            self.mavros.step(self.bridge)
             self.bridge.tick(self.now_s)
-        else:
-            self.autopilot.step()
+            self.guard.on_pulse(self.bridge.pulse)
+        if self.is_guard_running:
+            self.guard.tick(self.now_s)
+            self.bridge.heard.on_guard(self.now_s)
 
     def fly(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
         """Whether `until` came true in that time."""
@@ -215,6 +256,17 @@ class Rig:
         fault, took_s = self.bridge.last_fault, self.now_s - began_s
         expect(word in fault, f"it gave the wrong reason: {fault}")
         return f"after {took_s:.2f} s, {fault.partition(':')[0]}; {self.expect_autopilot()}"
+
+    def expect_stop(self, within_m: float) -> str:
+        """The vehicle must come to rest near here, in a mode of the autopilot's own."""
+        start_m, worst_m, end_s = self.state.position_m, 0.0, self.now_s + 6.0
+        while self.now_s < end_s and not self.autopilot.is_landed:
+            self.fly(0.1)
+            worst_m = max(worst_m, (self.state.position_m - start_m).horizontal().norm())
+        mode, speed_mps = self.autopilot.mode, self.state.velocity_mps.horizontal().norm()
+        expect(mode != self.dialect.offboard_mode, f"it stayed in {mode}")
+        expect(worst_m < within_m and speed_mps < 1.0, f"it went {worst_m:.1f} m, in {mode}")
+        return f"stopped within {worst_m:.1f} m, in {mode}"
 
     def expect_autopilot(self) -> str:
         """The autopilot must take over, keep the vehicle upright, and never lose it again."""

@@ -9,9 +9,9 @@ from uav_learning.autopilots.firmware import Autopilot, Firmware
 from uav_learning.autopilots.px4 import PX4_FIXED_WING, PX4_MULTICOPTER
 from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.errors import InputError
-from uav_learning.flight.bridge.checks import policy_problems
+from uav_learning.flight.bridge.policy_checks import verdict_problems
 from uav_learning.flight.policy import Policy
-from uav_learning.simulation.rehearsal import faults, refusals
+from uav_learning.simulation.rehearsal import deaths, faults, refusals, straying
 from uav_learning.simulation.rehearsal.rig import Rig, UnsafeError
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.multirotor import Multirotor
@@ -22,7 +22,7 @@ _PX4 = (PX4_MULTICOPTER, PX4_FIXED_WING)
 _MULTIROTORS = (PX4_MULTICOPTER, ARDUCOPTER)
 
 SCENARIOS: dict[Scenario, tuple[Firmware, ...]] = {
-    refusals.thrust_scaling_is_nan: _ALL,
+    refusals.mavros_has_dropped_its_settings_or_scales_thrust: _ALL,
     refusals.mode_is_sent_but_never_changes: _ALL,
     refusals.guid_options_lacks_thrust_or_is_unreadable: (ARDUCOPTER,),
     refusals.vehicle_is_an_arduplane: _ALL,
@@ -31,6 +31,12 @@ SCENARIOS: dict[Scenario, tuple[Firmware, ...]] = {
     refusals.switch_while_a_check_fails_or_in_shadow_mode: _ALL,
     refusals.policy_is_for_another_airframe_vehicle_or_profile: _ALL,
     refusals.goal_is_far_underground_or_outside_the_fence: _ALL,
+    refusals.autopilot_has_its_stock_parameters: _MULTIROTORS,
+    refusals.ground_station_selects_guided: (ARDUCOPTER,),
+    refusals.policy_for_motion_capture_meets_gps: _MULTIROTORS,
+    refusals.wrenches_come_with_no_digest: _ALL,
+    refusals.autopilot_reports_zero_thrust: _MULTIROTORS,
+    refusals.estimate_puts_the_ground_above_the_goal: _MULTIROTORS,
     faults.odometry_is_best_effort: _ALL,
     faults.mavros_dies_and_restarts: _ALL,
     faults.streams_start_at_zero_then_fall_to_4_hz: _ALL,
@@ -50,10 +56,22 @@ SCENARIOS: dict[Scenario, tuple[Firmware, ...]] = {
     faults.fence_is_crossed: _ALL,
     faults.tilt_limit_is_crossed: _ALL,
     faults.speed_limit_is_crossed: _ALL,
-    faults.battery_is_low: _ALL,
+    faults.one_of_two_batteries_is_low: _ALL,
     faults.oscillation_grows: _ALL,
     faults.two_policies_publish: _ALL,
     faults.bridge_is_told_to_stop: _ALL,
+    faults.autopilot_stays_in_its_mode_through_a_failsafe: _ALL,
+    faults.an_acknowledgement_is_lost_as_the_pilot_takes_over: _ALL,
+    faults.odometry_comes_in_bursts: _ALL,
+    straying.heading_estimate_is_30_degrees_wrong: _MULTIROTORS,
+    straying.vehicle_swings_slowly_in_yaw: _MULTIROTORS,
+    straying.error_keeps_growing: _MULTIROTORS,
+    deaths.bridge_is_killed_in_wind: _MULTIROTORS,
+    deaths.policy_is_killed_in_wind: _MULTIROTORS,
+    deaths.companion_computer_dies_in_wind: _MULTIROTORS,
+    deaths.guard_is_killed: _ALL,
+    deaths.hand_back_at_speed_with_no_global_position: (PX4_MULTICOPTER,),
+    deaths.hand_back_with_no_global_position_and_no_transmitter: (PX4_MULTICOPTER,),
 }
 
 
@@ -69,7 +87,7 @@ def scenarios_for(airframe: Airframe) -> list[Scenario]:
 
 def rehearsed_airframe(policy: Policy, autopilot: Autopilot | None = None) -> Airframe:
     """The policy's airframe; or the same under another autopilot, tuned to respond as fast."""
-    if problem := next(policy_problems(policy, policy.airframe, allow_unflown=True), None):
+    if problem := next(verdict_problems(policy), None):
         raise InputError(f"the bridge would refuse it: {problem}")
     own = policy.airframe
     if autopilot is None or autopilot == own.autopilot:
@@ -79,7 +97,7 @@ def rehearsed_airframe(policy: Policy, autopilot: Autopilot | None = None) -> Ai
     other = dataclasses.replace(own, autopilot=autopilot, parameters={})
     scale = own.authority_nm.over(other.authority_nm)
     gains = RateGains(*(gain.times(scale) for gain in vars(own.rate_gains).values()))
-    return dataclasses.replace(other, rate_gains=gains)
+    return dataclasses.replace(other, rate_gains=gains, parameters=other.firmware.completed({}))
 
 
 def rehearse(policy: Policy, airframe: Airframe, scenario: Scenario) -> Outcome:

@@ -77,9 +77,9 @@ class MultirotorLaw(ControlLaw):
             velocity_trim_limit_mps=1.0,
             min_thrust_share=0.4,
             tilt_limit_rad=math.radians(60.0),
-            tilt_approach_per_s=6.0,
-            tilt_damping=1.0,
-            max_rates_radps=Vec3(3.8, 3.8, 2.0),
+            tilt_approach_per_s=4.0,
+            tilt_damping=0.5,
+            max_rates_radps=Vec3(2.8, 2.8, 2.0),
         )
         return cls(airframe, profile, _scaling(airframe, profile), constants)
 

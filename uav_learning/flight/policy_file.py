@@ -21,6 +21,7 @@ from uav_learning.files.schema import (
 from uav_learning.files.text import PathLike, write_file
 from uav_learning.files.yaml_text import format_yaml
 from uav_learning.flight.summary import Summary, Verdict
+from uav_learning.maths import Vec3
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Demands, Task
 from uav_learning.vehicles.airframe import airframe_from
@@ -117,7 +118,9 @@ def format_1_constants(task: Task) -> Any:
         task.law.constants,
         shows_goal_motion=getattr(task, "shows_goal_motion"),  # noqa: B009
         velocity_trim_time_s=0.0,
-        tilt_limit_rad=math.radians(60.0),
+        tilt_approach_per_s=6.0,
+        tilt_damping=1.0,
+        max_rates_radps=Vec3(3.8, 3.8, 2.0),
     )
 
 

@@ -43,8 +43,7 @@ class _Corner:
         self._growing_poles = np.sum(abs(poles) > math.exp(GROWTH_PER_S * CONTROL_PERIOD_S))
 
     def shortfalls(self, gains: Array) -> Array:
-        fed_back = np.tensordot(gains, self._observed, (2, 1)).swapaxes(1, 2)
-        differences = self._without_policy - fed_back
+        differences = self._without_policy - gains[:, None] @ self._observed
         margins = 1.0 / abs(np.linalg.inv(differences).diagonal(axis1=2, axis2=3)).max(axis=1)
         # Nyquist's criterion: this must turn half a circle for each pole that grows by itself.
         phases_rad = np.unwrap(np.angle(np.linalg.det(differences)))

@@ -28,7 +28,7 @@ class Settings:
     hard_episodes: Episodes | None = None
     validation_episodes: Annotated[int, Between(1, 1_000_000)] | None = None
     held_out_episodes: Annotated[int, Between(1, MAX_EPISODES)] | None = None
-    envelope_margin: Annotated[float, Between(0.0, 1.0)] = 0.1
+    envelope_margin: Annotated[float, Between(0.0, 1.0)] = 0.02
     crash_penalty: Annotated[float, Between(0.0, 1000.0)] = 1.0
 
     def __post_init__(self) -> None:

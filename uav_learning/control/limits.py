@@ -63,11 +63,6 @@ class Limits:
         if self.ceiling_m - self.floor_m <= 2 * GOAL_MARGIN_M:
             raise InputError(f"ceiling_m: must be over {2 * GOAL_MARGIN_M:g} m above floor_m")
 
-    def tightened(self, share: float) -> "Limits":
-        """With a share of the tilt and the speed."""
-        tilt_deg, speed_mps = self.max_tilt_deg * share, self.max_speed_mps * share
-        return dataclasses.replace(self, max_tilt_deg=tilt_deg, max_speed_mps=speed_mps)
-
     def outside(self, position_m: Vec3, margin_m: float = 0.0) -> str | None:
         """Which side of the fence a point is beyond, or within `margin_m` of."""
         return self._sides().get(self._side(position_m, margin_m, Breach.NONE))

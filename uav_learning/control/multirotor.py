@@ -1,12 +1,11 @@
 """A multirotor's control law."""
 
 import dataclasses
-import math
 from collections.abc import Mapping
 from typing import Annotated, NamedTuple
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
-from uav_learning.control import multirotor_entries
+from uav_learning.control import capability, multirotor_entries
 from uav_learning.control.law import Action, ActionScaling, ControlLaw, Goal, Profile
 from uav_learning.control.observation import Entry, Observation, attitude_and_rates
 from uav_learning.files.schema import Between, Fraction
@@ -62,6 +61,7 @@ class MultirotorLaw(ControlLaw):
 
     @classmethod
     def usual(cls, airframe: Multirotor, profile: Profile) -> "MultirotorLaw":
+        most = capability.agility(airframe)
         constants = Constants(
             leash_m=1.5,
             reach_m=4.0,
@@ -76,10 +76,10 @@ class MultirotorLaw(ControlLaw):
             velocity_trim_time_s=0.5 if airframe.gps else 0.0,
             velocity_trim_limit_mps=1.0,
             min_thrust_share=0.4,
-            tilt_limit_rad=math.radians(60.0),
-            tilt_approach_per_s=4.0,
+            tilt_limit_rad=most.tilt_rad,
+            tilt_approach_per_s=most.approach_per_s,
             tilt_damping=0.5,
-            max_rates_radps=Vec3(2.8, 2.8, 2.0),
+            max_rates_radps=Vec3(most.rate_radps, most.rate_radps, 2.0),
         )
         return cls(airframe, profile, _scaling(airframe, profile), constants)
 

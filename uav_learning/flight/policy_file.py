@@ -118,6 +118,7 @@ def format_1_constants(task: Task) -> Any:
         task.law.constants,
         shows_goal_motion=getattr(task, "shows_goal_motion"),  # noqa: B009
         velocity_trim_time_s=0.0,
+        tilt_limit_rad=math.radians(60.0),
         tilt_approach_per_s=6.0,
         tilt_damping=1.0,
         max_rates_radps=Vec3(3.8, 3.8, 2.0),

@@ -13,7 +13,9 @@ from uav_learning.tasks.task import Task
 
 # Sines that grow a little, which keeps them clear of the loop's integrators.
 GROWTH_PER_S = 0.04
-FREQUENCIES_RADPS = np.append(0.0, np.geomspace(0.005, 60.0, 64)) - 1j * GROWTH_PER_S
+FREQUENCIES_RADPS = np.append(0.0, np.geomspace(0.005, 60.0, 60))
+AROUND_RESONANCE = np.linspace(0.86, 1.14, 15)
+RESONANT_DAMPING = 0.2
 SPARE_MARGIN = 0.1  # the search aims this far past the verdict
 
 
@@ -36,11 +38,16 @@ class Robustness:
 class _Corner:
     def __init__(self, opened: Opened, wanted_margin: float) -> None:
         self._wanted_margin = wanted_margin
-        states = frequency_response(opened.dynamics, opened.actuation, FREQUENCIES_RADPS)
+        poles = np.linalg.eigvals(opened.dynamics)
+        poles_per_s = np.log(poles[abs(poles) > 0.5] + 0j) / CONTROL_PERIOD_S
+        self._growing_poles = np.sum(poles_per_s.real > GROWTH_PER_S)
+        # The autopilot's own loop may ring, in a band that is narrower than the usual steps.
+        rings = poles_per_s.imag > np.maximum(abs(poles_per_s.real) / RESONANT_DAMPING, 0.1)
+        near_radps = np.outer(np.unique(poles_per_s[rings].imag.round(1)), AROUND_RESONANCE)
+        sines_radps = np.union1d(FREQUENCIES_RADPS, near_radps) - 1j * GROWTH_PER_S
+        states = frequency_response(opened.dynamics, opened.actuation, sines_radps)
         self._observed = opened.sensing @ states
         self._without_policy = np.eye(len(COMMANDS)) - opened.bypass @ states
-        poles = np.linalg.eigvals(opened.dynamics)
-        self._growing_poles = np.sum(abs(poles) > math.exp(GROWTH_PER_S * CONTROL_PERIOD_S))
 
     def shortfalls(self, gains: Array) -> Array:
         differences = self._without_policy - gains[:, None] @ self._observed

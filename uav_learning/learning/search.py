@@ -20,7 +20,7 @@ from uav_learning.settings import Settings
 from uav_learning.tasks.task import Task, is_crash
 
 FAILURE_PENALTY = 0.7  # of a crash's
-MARGIN_PENALTY = 1.0  # for each unit of stability margin that is lacking
+MARGIN_PENALTY = 0.3  # for each unit of stability margin that is lacking
 CLONED_EPISODES = 64
 ROUGH_SHARE = 0.25
 AVERAGING = 0.25

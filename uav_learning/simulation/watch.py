@@ -13,7 +13,8 @@ from uav_learning.vehicles.rigid_body import State
 
 SETTLED_SHARE, TURNED_SHARE = 0.5, 0.8  # of the time limit
 UNDER_THE_PAD_M = -1.0
-PRACTICE_SHARE = 0.9  # of each limit, so that the search learns from near misses
+# In training, so that the search learns from near misses.
+PRACTICE_FLOOR_M, PRACTICE_SHARE = 0.1, 0.9
 
 
 class Notes(NamedTuple):
@@ -29,7 +30,8 @@ class Watch:
         self._law, self._duration_s = task.law, task.duration_s
         self._limits, self._swing_radps = _limits(task.law), SWING_RADPS
         if task.practice:
-            self._limits = self._limits.tightened(PRACTICE_SHARE)
+            floor_m = self._limits.floor_m + PRACTICE_FLOOR_M
+            self._limits = dataclasses.replace(self._limits, floor_m=floor_m)
             self._swing_radps *= PRACTICE_SHARE
 
     def after(

@@ -1,0 +1,92 @@
+"""What a multirotor can do at the weakest and slowest of its envelope, from its file alone.
+
+No policy comes into this, so a poor policy cannot earn itself an easier test.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from uav_learning.maths import ZERO, Vec3
+from uav_learning.vehicles.envelope import Envelope
+from uav_learning.vehicles.multirotor import Multirotor
+from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
+
+TILT_RAD = math.radians(35.0), math.radians(60.0)  # the range of the law's limit
+MAX_RATE_RADPS = 3.8
+STOPPING_RAD = 0.5  # the most that the vehicle may turn after it is told to stop
+APPROACH = 0.72  # any quicker, for its stopping time, and the tilt limit would ring
+GUST_SIGMAS = 3.0
+WIND_TILT_RAD = math.radians(40.0)
+THRUST_SHARE, TILT_SHARE, RATE_SHARE = 0.85, 0.92, 0.65  # the rest is for correcting errors
+STEPS = 20
+
+
+class Agility(NamedTuple):
+    tilt_rad: float  # at which full thrust still holds the weight
+    rate_radps: float  # in roll or pitch
+    approach_per_s: float  # how quickly the tilt may close on its limit
+
+
+def agility(frame: Multirotor) -> Agility:
+    envelope = frame.envelope
+    tilt_rad = math.acos(min(GRAVITY_MPS2 / _most_thrust_mps2(frame), 1.0))
+    lag_s = envelope.delay_s.high + frame.motor_lag_s * envelope.motor_lag_scale.high
+    lag_s += 1.0 / min(frame.rate_bandwidth_per_s[:2])
+    ramped_radps = frame.rate_loop.ramped(ZERO, Vec3(1e3, 1e3, 1e3), 1e-3)
+    braking_radps2 = min(ramped_radps[:2]) / 1e-3
+    # The rate at which lag and braking together take `STOPPING_RAD`.
+    root_s = math.sqrt(lag_s**2 + 2.0 * STOPPING_RAD / braking_radps2)
+    rate_radps = min(2.0 * STOPPING_RAD / (lag_s + root_s), MAX_RATE_RADPS)
+    return Agility(
+        round(min(max(tilt_rad, TILT_RAD[0]), TILT_RAD[1]), 4),
+        round(rate_radps, 2),
+        round(APPROACH * rate_radps / STOPPING_RAD, 2),
+    )
+
+
+def wind_share(frame: Multirotor) -> float:
+    """The share of its envelope's wind and gusts that the vehicle can hover in, and still steer."""
+
+    def can_hover(share: float) -> bool:
+        envelope = frame.envelope.with_wind(share)
+        air_mps = envelope.wind_mps + GUST_SIGMAS * envelope.gust_mps
+        drag_mps2 = air_mps * frame.drag_per_s * envelope.drag_scale.high
+        return _can_push(frame, drag_mps2, 0.0, WIND_TILT_RAD)
+
+    return _greatest_share(can_hover)
+
+
+def pace(frame: Multirotor, envelope: Envelope, amplitudes_m: Vec3, frequencies_hz: Vec3) -> float:
+    """The share of a curve's speed that a planner would ask of the vehicle."""
+    most = agility(frame)
+
+    def can_follow(share: float) -> bool:
+        omega = frequencies_hz * (math.tau * share)
+        velocity_mps = amplitudes_m.times(omega)
+        acceleration_mps2 = velocity_mps.times(omega)
+        rate_radps = acceleration_mps2.times(omega).horizontal().norm() / GRAVITY_MPS2
+        drag_per_s = frame.drag_per_s * envelope.drag_scale.high
+        # A sine's speed peaks a quarter turn from its acceleration.
+        lean_mps2 = drag_per_s * envelope.wind_mps + math.hypot(
+            acceleration_mps2.horizontal().norm(), drag_per_s * velocity_mps.horizontal().norm()
+        )
+        can_push = _can_push(frame, lean_mps2, acceleration_mps2.z, TILT_SHARE * most.tilt_rad)
+        return can_push and rate_radps <= RATE_SHARE * most.rate_radps
+
+    return _greatest_share(can_follow)
+
+
+def _greatest_share(is_possible: Callable[[float], bool]) -> float:
+    return next((n / STEPS for n in range(STEPS, 1, -1) if is_possible(n / STEPS)), 1 / STEPS)
+
+
+def _can_push(frame: Multirotor, lean_mps2: float, climb_mps2: float, tilt_rad: float) -> bool:
+    spare_mps2 = _most_thrust_mps2(frame) - GRAVITY_MPS2
+    needed_mps2 = math.hypot(lean_mps2, GRAVITY_MPS2 + climb_mps2) - GRAVITY_MPS2
+    is_upright = math.atan2(lean_mps2, GRAVITY_MPS2 - climb_mps2) <= tilt_rad
+    return is_upright and needed_mps2 <= THRUST_SHARE * spare_mps2
+
+
+def _most_thrust_mps2(frame: Multirotor) -> float:
+    return frame.max_thrust_n / frame.mass_kg * frame.envelope.thrust_scale.low

@@ -195,7 +195,7 @@ def _vector_step_s(case: Case, count: int) -> float:
 def _update_s(case: Case) -> float:
     line = Trajectory(np.array([0.0, 600.0]), np.array([[0.0, 0.0, 3.0], [10.0, 0.0, 3.0]]))
     pilot = Controller(case.policy, line if case.task == "trajectory" else None)
-    state, _ = pilot.task.equilibrium()
+    state, _ = pilot.law.equilibrium()
     times_s = itertools.count(0.0, CONTROL_PERIOD_S)
     return best_seconds(lambda: pilot.update(next(times_s), state))
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,17 +13,17 @@ from uav_learning.learning.search import BUDGETS, Search
 from uav_learning.maths import Vec3, atan2
 from uav_learning.settings import Settings
 from uav_learning.tasks.hover import Hover
-from uav_learning.tasks.task import Moment, Task
+from uav_learning.tasks.task import Law, Moment, Task
 from uav_learning.vehicles.rigid_body import State
 
 
 class UncentredThrust(Hover):
     """The action spans no thrust to full thrust, so zero climbs."""
 
-    @cached_property
-    def scaling(self) -> ActionScaling:
+    def adapted(self, law: Law, **constants: Any) -> Law:
         half_n = self.airframe.max_thrust_n / 2
-        return dataclasses.replace(super().scaling, equilibrium_thrust_n=half_n, thrust_range=1.0)
+        scaling = dataclasses.replace(law.scaling, equilibrium_thrust_n=half_n, thrust_range=1.0)
+        return super().adapted(dataclasses.replace(law, scaling=scaling), **constants)
 
     def ties(self, entry: str, is_vector: bool) -> list[Tie]:
         # The offset must now find hover, so it is searched as widely as the gains on thrust.

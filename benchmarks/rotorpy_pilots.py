@@ -16,7 +16,6 @@ from rotorpy.controllers.quadrotor_control import SE3Control
 from rotorpy.sensors.external_mocap import MotionCapture
 from rotorpy.vehicles.multirotor import Multirotor
 from rotorpy_trials import RATE_GAINS_PER_S, SEEDS, WEATHERS, Flight, Weather
-from uav_learning.flight.conversion import to_rate_setpoint
 
 from uav_learning.control.commands import Command, Route, Trajectory
 from uav_learning.control.law import Goal
@@ -55,7 +54,7 @@ def policy_pilot(policy: Policy, mission: Command, quad: Parameters, delay_s: fl
     def pilot(time_s: float, measured: Fields) -> Fields:
         state, command = to_state(measured), link[-1]
         if wrench := controller.update(time_s, state):
-            rates_radps, throttle = to_rate_setpoint(policy.airframe, wrench, state)
+            rates_radps, throttle = controller.law.setpoint(wrench, state)
             command = {"cmd_thrust": throttle * full_thrust_n, "cmd_w": np.array(rates_radps)}
         link.append(command)
         link.popleft()
@@ -66,7 +65,7 @@ def policy_pilot(policy: Policy, mission: Command, quad: Parameters, delay_s: fl
 
 def se3_pilot(task: Task, mission: Command, quad: Parameters, start: State) -> Pilot:
     """RotorPy's own controller with its own gains, given the same goals, answering every step."""
-    controller, guidance = SE3Control(quad), mission.guidance(task, start)
+    controller, guidance = SE3Control(quad), mission.guidance(task.law, start)
 
     def pilot(time_s: float, measured: Fields) -> Fields:
         goal = guidance(to_state(measured), time_s)
@@ -113,7 +112,7 @@ def fly(policy: Policy, quad: Parameters, weather: Weather, seed: int, is_ours: 
         state = to_state(fields)
         moment = Moment(state, task.goal(plan, state, time_s), plan, (), (), time_s)
         broke_limits |= is_crash(task.ending(moment))
-        errors_m.append(task.error_m(moment))
+        errors_m.append(task.law.error_m(state, moment.goal))
         command = pilot(time_s, mocap.measurement(fields, with_noise=weather.is_noisy))
         fields = vehicle.step(fields, command, STEP_S)
     return Flight(math.sqrt(np.mean(np.square(errors_m[len(errors_m) // 2 :]))), broke_limits)

@@ -62,7 +62,7 @@ def summarise(results: Results) -> Summary:
     counts = np.bincount(results.ending.ravel().astype(np.int8))
     median_m, p95_m = np.percentile(np.nan_to_num(results.error_m), [50, 95]).tolist()
     breaches = results.breach[~is_crash(results.ending)].astype(np.int8)
-    headings_deg = np.degrees(results.heading_error_rad)
+    headings_deg = np.degrees(results.heading_swing_rad)
     return Summary(
         episodes=episodes,
         mean_return=float(np.nan_to_num(results.total_reward).mean(dtype=float)),

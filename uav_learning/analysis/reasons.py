@@ -58,7 +58,7 @@ def unheld(followed: str) -> str:
 
 def loses_heading(followed: str, error_deg: float, allowed_deg: float) -> str:
     return (
-        f"its {followed} is not held: 1% of flights end {error_deg:.0f}° or more off in yaw, over "
+        f"its {followed} is not held: 1% of flights swing {error_deg:.0f}° or more in yaw, over "
         f"{allowed_deg:g}°: {_check_loop('yaw')}"
     )
 

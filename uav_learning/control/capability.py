@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from uav_learning.maths import ZERO, Vec3
+from uav_learning.maths import ZERO, Vec3, clip
 from uav_learning.vehicles.envelope import Envelope
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
@@ -16,6 +16,7 @@ TILT_RAD = math.radians(35.0), math.radians(60.0)  # the range of the law's limi
 MAX_RATE_RADPS = 3.8
 STOPPING_RAD = 0.5  # the most that the vehicle may turn after it is told to stop
 APPROACH = 0.72  # any quicker, for its stopping time, and the tilt limit would ring
+QUICK_STOP_S, OVERSHOOT_RADPS = 0.19, math.radians(100.0)  # a slower stop lowers the tilt limit
 GUST_SIGMAS = 3.0
 WIND_TILT_RAD = math.radians(40.0)
 THRUST_SHARE, TILT_SHARE, RATE_SHARE = 0.85, 0.92, 0.65  # the rest is for correcting errors
@@ -23,9 +24,10 @@ STEPS = 20
 
 
 class Agility(NamedTuple):
-    tilt_rad: float  # at which full thrust still holds the weight
+    tilt_rad: float  # at which full thrust still holds the weight, less room to overshoot
     rate_radps: float  # in roll or pitch
     approach_per_s: float  # how quickly the tilt may close on its limit
+    heading_leash_rad: float
 
 
 def agility(frame: Multirotor) -> Agility:
@@ -38,10 +40,13 @@ def agility(frame: Multirotor) -> Agility:
     # The rate at which lag and braking together take `STOPPING_RAD`.
     root_s = math.sqrt(lag_s**2 + 2.0 * STOPPING_RAD / braking_radps2)
     rate_radps = min(2.0 * STOPPING_RAD / (lag_s + root_s), MAX_RATE_RADPS)
+    late_s = max(STOPPING_RAD / rate_radps - QUICK_STOP_S, 0.0)
     return Agility(
-        round(min(max(tilt_rad, TILT_RAD[0]), TILT_RAD[1]), 4),
+        round(max(min(tilt_rad, TILT_RAD[1] - OVERSHOOT_RADPS * late_s), TILT_RAD[0]), 4),
         round(rate_radps, 2),
         round(APPROACH * rate_radps / STOPPING_RAD, 2),
+        # A slow yaw loop allows only a small gain, which needs a long leash to turn in time.
+        round(clip(5.0 / frame.rate_bandwidth_per_s.z, 0.6, 1.5), 2),
     )
 
 

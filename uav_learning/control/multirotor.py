@@ -14,6 +14,7 @@ from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State, Wrench
 
 CENTRE_M = Vec3(0.0, 0.0, 3.0)
+YAW_EFFORT = 0.3
 Positive = Annotated[float, Between(1e-3, 1000.0)]
 Optional = Annotated[float, Between(0.0, 1000.0)]  # zero turns it off
 
@@ -65,7 +66,7 @@ class MultirotorLaw(ControlLaw):
         constants = Constants(
             leash_m=1.5,
             reach_m=4.0,
-            heading_leash_rad=0.6,
+            heading_leash_rad=most.heading_leash_rad,
             shows_goal_motion=False,
             landing_gate_m=0.0,
             integrated_error_m=0.4,
@@ -232,5 +233,7 @@ def _scaling(frame: Multirotor, profile: Profile) -> ActionScaling:
     spare_n = min(frame.weight_n, frame.max_thrust_n - frame.weight_n) / len(frame.rotors)
     allowed_nm = (spare_n / max(abs(turn[i]) for _, turn in frame.allocation) for i in range(3))
     asked_nm = frame.rate_gains.p.times(frame.authority_nm) * 3.5
+    # Turning hard takes the rotors' whole range, which ArduCopter then cannot climb with.
+    asked_nm = asked_nm._replace(z=min(asked_nm.z, YAW_EFFORT * frame.authority_nm.z))
     thrust_range = min(frame.thrust_to_weight - 1.0, 1.2)
     return ActionScaling(frame.weight_n, thrust_range, Vec3(*map(min, allowed_nm, asked_nm)))

@@ -48,9 +48,10 @@ class Results(NamedTuple):
     ending: Floats
     succeeded: Floats
     final_error_m: Floats
-    breach: Floats  # this and the next two are the `Notes` of the `flight` profile
+    breach: Floats  # this and the next three are the `Notes` of the `flight` profile
     peak_error_m: Floats
-    heading_error_rad: Floats
+    heading_swing_rad: Floats
+    least_heading_error_rad: Floats
     error_m: Floats  # RMS over the episode's second half
 
 

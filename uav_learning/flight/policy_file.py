@@ -117,6 +117,7 @@ def format_1_constants(task: Task) -> Any:
     return dataclasses.replace(
         task.law.constants,
         shows_goal_motion=getattr(task, "shows_goal_motion"),  # noqa: B009
+        heading_leash_rad=0.6,
         velocity_trim_time_s=0.0,
         tilt_limit_rad=math.radians(60.0),
         tilt_approach_per_s=6.0,

@@ -17,7 +17,7 @@ class Tails:
 
     final_m: float  # from the goal, when the flight ends
     peak_m: float  # the greatest in the second half of the time limit, or else the final one
-    heading_deg: float  # the greatest in the last fifth of the time limit
+    heading_deg: float  # the most that its error grows back by, in the last fifth of the limit
 
 
 @dataclasses.dataclass(frozen=True)

@@ -149,7 +149,7 @@ class Search:
         most = self._task.steps * self._task.best_step_reward
         earned = np.nan_to_num(results.total_reward.astype(float) / most, nan=-1e6)
         is_sound = (results.succeeded > 0) & (results.final_error_m <= self._task.law.near_m)
-        is_sound &= results.heading_error_rad <= math.radians(HEADING_DEG)
+        is_sound &= results.heading_swing_rad <= math.radians(HEADING_DEG)
         penalty = _is_unsafe(results) + FAILURE_PENALTY * ~is_sound
         return earned * return_shares - self.settings.crash_penalty * penalty
 

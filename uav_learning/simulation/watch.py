@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uav_learning.control.law import ControlLaw
 from uav_learning.control.limits import Breach, Limits, load_limits
 from uav_learning.flight.oscillation import SWING_RADPS, Oscillation
-from uav_learning.maths import maximum, where
+from uav_learning.maths import maximum, minimum, where
 from uav_learning.tasks.task import Moment, Task
 from uav_learning.vehicles.rigid_body import State
 
@@ -20,7 +20,9 @@ PRACTICE_FLOOR_M, PRACTICE_SHARE = 0.1, 0.9
 class Notes(NamedTuple):
     breach: Breach = Breach.NONE  # the first for which the supervisor would hand back
     peak_error_m: float = 0.0  # once there has been time to settle
-    heading_error_rad: float = 0.0  # the greatest, once there has been time to turn
+    # A heading that turns slowly to its goal is held. One that leaves it again is not.
+    heading_swing_rad: float = 0.0
+    least_heading_error_rad: float = math.pi
 
 
 class Watch:
@@ -37,16 +39,20 @@ class Watch:
     def after(
         self, notes: Notes, oscillation: Oscillation, measured: State, moment: Moment
     ) -> tuple[Notes, Oscillation]:
-        def greatest(old: float, new: float, from_share: float) -> float:
-            return where(time_s > from_share * self._duration_s, maximum(new, old), old)
-
-        law, truth, goal, time_s = self._law, moment.state, moment.goal, moment.time_s
-        oscillation, swinging = oscillation.after(time_s, measured.rates_radps, self._swing_radps)
-        breach = Breach.first(notes.breach, self._limits.breach(law.airframe, measured), swinging)
+        law, truth, goal = self._law, moment.state, moment.goal
+        oscillation, swinging = oscillation.after(
+            moment.time_s, measured.rates_radps, self._swing_radps
+        )
+        heading_rad = abs(law.errors(truth, goal).z)
+        least_rad = minimum(heading_rad, notes.least_heading_error_rad)
+        share = moment.time_s / self._duration_s
+        error_m = where(share > SETTLED_SHARE, law.error_m(truth, goal), 0.0)
+        swing_rad = where(share > TURNED_SHARE, heading_rad - least_rad, 0.0)
         return Notes(
-            breach,
-            greatest(notes.peak_error_m, law.error_m(truth, goal), SETTLED_SHARE),
-            greatest(notes.heading_error_rad, abs(law.errors(truth, goal).z), TURNED_SHARE),
+            Breach.first(notes.breach, self._limits.breach(law.airframe, measured), swinging),
+            maximum(error_m, notes.peak_error_m),
+            maximum(swing_rad, notes.heading_swing_rad),
+            least_rad,
         ), oscillation
 
 

@@ -3,12 +3,12 @@
 import math
 from functools import cached_property
 
+from uav_learning.control import capability
 from uav_learning.control.experts import multirotor_expert
 from uav_learning.control.law import Action, Percept
 from uav_learning.control.multirotor import MultirotorLaw, heading_error_rad
 from uav_learning.maths import UP, Draws, Quaternion, Vec3, gaussian, where
 from uav_learning.maths.draws import CUT_SIGMAS
-from uav_learning.control import capability
 from uav_learning.tasks import motion
 from uav_learning.tasks.task import Demands, Ending, Moment, Task
 from uav_learning.vehicles.multirotor import Multirotor

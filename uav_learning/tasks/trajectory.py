@@ -5,10 +5,10 @@ import math
 from functools import cached_property
 from typing import NamedTuple
 
+from uav_learning.control import capability
 from uav_learning.control.law import CONTROL_PERIOD_S, Goal
 from uav_learning.control.multirotor import CENTRE_M
 from uav_learning.maths import Draws, Vec3, cos, gaussian, sin, where
-from uav_learning.control import capability
 from uav_learning.tasks.multirotor import MultirotorTask
 from uav_learning.tasks.task import Demands, Moment
 from uav_learning.vehicles.rigid_body import State

@@ -1,0 +1,79 @@
+"""`fly` says when a flight went wrong, and a task's own code cannot kill the policy node."""
+
+import dataclasses
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from uav_learning import Policy, load_policy
+from uav_learning.control.commands import Trajectory
+from uav_learning.control.network import Layer
+from uav_learning.flight.controller import Controller
+from uav_learning.flight.policy import shipped_policy
+from uav_learning.maths import UP, Vec3, sqrt
+from uav_learning.simulation.route_check import RouteCheck
+from uav_learning.simulation.simulator import Simulator
+from uav_learning.tasks import State
+from uav_learning.tasks.catalogue import find_task
+from uav_learning.tasks.hover import Hover
+
+HOVER = load_policy(shipped_policy("hover"))
+
+
+def fly(*arguments):
+    command = [sys.executable, "-m", "uav_learning", "fly", *map(str, arguments)]
+    done = subprocess.run([*command, "--lockstep", "--json"], capture_output=True, text=True)
+    return done.returncode, json.loads(done.stdout)
+
+
+@pytest.mark.parametrize(("pull", "status"), [(1.0, 0), (0.0, 1)])
+def test_a_flight_that_does_not_keep_to_its_route_exits_1(tmp_path, pull, status):
+    gains = HOVER.gains.copy()
+    for index, name in enumerate(HOVER.observation):
+        gains[1:3, index] *= pull if name.startswith(("position", "error_integral")) else 1.0
+    policy = dataclasses.replace(HOVER, layers=(Layer(gains, HOVER.layers[0].offsets),))
+    policy.save(tmp_path / "policy.yaml")
+    (route := tmp_path / "route.csv").write_text("x_m,y_m,z_m\n4,0,3\n4,4,3\n")
+    exit_status, flight = fly(tmp_path / "policy.yaml", "--route", route, "--duration", 10)
+    assert (exit_status, flight["problem"] is not None) == (status, bool(status))
+
+
+def test_a_curve_that_swings_wide_of_its_points_is_off_its_route():
+    route = Trajectory(np.array([0.0, 9.0]), np.array([[0.0, 0.0, 3.0], [4.0, 0.0, 3.0]]))
+    check, end = RouteCheck(HOVER.law, State(UP * 3.0), route), State(Vec3(4.0, 0.0, 3.0))
+    check.add(5.0, State(Vec3(2.0, 0.9, 3.0)))
+    assert check.problem(end, HOVER.law.holding(end)) is None
+    check.add(6.0, State(Vec3(8.0, 0.0, 3.0)))
+    assert "4.0 m off its route" in check.problem(end, HOVER.law.holding(end))
+
+
+def test_a_mission_that_is_handed_back_has_not_succeeded():
+    simulator = Simulator(HOVER.make_task())
+    simulator.place(State(UP * 3.0))
+    simulator.step()
+    simulator.set_engaged(False)
+    for _ in range(520):  # the expert holds it on its goal until past the time limit
+        simulator.step()
+    assert str(simulator.result).startswith("FAILED: handed_back")
+
+
+class Unguarded(Hover):
+    def observe(self, state, goal):
+        return super().observe(state, goal) | {"spare": sqrt(1.8 - state.velocity_mps.norm())}
+
+
+def test_a_fault_in_observe_costs_only_that_answer():
+    source = find_task(Unguarded)
+    layers = (Layer(np.zeros((4, 26), np.float32), np.zeros(4, np.float32)),)
+    controller = Controller(Policy.of(source, source.make(None, "flight"), layers))
+    assert controller.update(0.0, State(UP * 3.0))
+    assert controller.update(0.02, State(UP * 3.0, UP * 2.0)) is None
+    assert "NaN" in controller.failure
+    assert controller.update(0.04, State(UP * 3.0))
+
+    controller.law = dataclasses.replace(controller.law, observe=lambda *_: {}["typo"])
+    assert controller.update(0.06, State(UP * 3.0)) is None
+    assert "KeyError" in controller.failure

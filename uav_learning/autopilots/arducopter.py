@@ -32,7 +32,7 @@ _CUTOFF_HZ = Between(0.0, 1000.0)
 _UNMODELLED = "training does not model it"
 # Yaw is slower than under PX4: the attitude loop around it turns any more gain into ringing.
 _TUNED_BANDWIDTH_PER_S = Vec3(25.0, 25.0, 5.0)
-_MAX_TUNED_YAW_P = 2.0  # about the most that AutoTune gives
+_MAX_TUNED_YAW_P = 0.5  # more saturates a frame with little authority, which then cannot climb
 
 
 def _pid(suffix: str) -> tuple[str, ...]:

@@ -79,7 +79,7 @@ class MultirotorLaw(ControlLaw):
             min_thrust_share=0.4,
             tilt_limit_rad=most.tilt_rad,
             tilt_approach_per_s=most.approach_per_s,
-            tilt_damping=0.5,
+            tilt_damping=most.damping,
             max_rates_radps=Vec3(most.rate_radps, most.rate_radps, 2.0),
         )
         return cls(airframe, profile, _scaling(airframe, profile), constants)

@@ -1,12 +1,11 @@
 """Hover and its search, each with one design choice reversed."""
 
 import dataclasses
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from uav_learning.control.law import ActionScaling, Goal
+from uav_learning.control.law import Goal
 from uav_learning.control.network import Array
 from uav_learning.control.observation import OFFSET, Observation, Tie
 from uav_learning.learning.search import BUDGETS, Search

@@ -13,7 +13,7 @@ from uav_learning.engine.rollouts import Rollouts
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.learning.optimizers import OPTIMIZERS
 from uav_learning.learning.search import Search
-from uav_learning.learning.selection import best_that_passes
+from uav_learning.learning.selection import best_trial
 from uav_learning.tasks.catalogue import TASKS, find_task
 
 QUICK = Settings(generations=3, held_out_episodes=64)
@@ -160,7 +160,7 @@ def test_the_first_finalist_that_passes_with_no_unsafe_flight_is_chosen(trials, 
         def judge_flights(self, index, summary, stream):
             return None, ["fault"] * trials[index][1]
 
-    assert best_that_passes(range(len(trials)), Scripted(), 10_000) == chosen
+    assert best_trial(range(len(trials)), Scripted(), 10_000).layers == chosen
     assert len(tried) == flown
 
 

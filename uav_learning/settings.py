@@ -17,7 +17,7 @@ class Settings:
     """A value left as None is chosen to suit the profile; docs/training.md lists them."""
 
     optimizer: Literal["cem", "ars"] = "cem"
-    start: Literal["zero", "clone"] = "zero"
+    start: Literal["zero", "signs", "clone"] | None = None
     gains: Literal["symmetric", "all"] = "symmetric"
     hidden_layers: Annotated[tuple[int, ...], Between(1, 64)] = ()
     generations: Annotated[int, Between(1, 100_000)] | None = None

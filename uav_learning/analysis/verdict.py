@@ -35,6 +35,7 @@ class Examiner:
     def __init__(self, task: Task, shape: Shape, seed: int) -> None:
         self.task, self._seed = task, seed
         self._rollouts = Rollouts(task, network_pilot(shape))
+        self._expert_rates: dict[tuple[int, Stream], float] = {}
 
     def certified(self, policy: Policy, episodes: int = PASS_EPISODES) -> Policy:
         """The policy with its held-out results and its sealed verdict."""
@@ -100,7 +101,10 @@ class Examiner:
         return float(self._rollouts.run(pack(layers), starts).succeeded.mean(dtype=float))
 
     def _expert_success_rate(self, episodes: int, stream: Stream) -> float:
-        return score(self._expert, NO_WEIGHTS, episodes, self._seed, stream).success_rate
+        if (episodes, stream) not in self._expert_rates:
+            flown = score(self._expert, NO_WEIGHTS, episodes, self._seed, stream)
+            self._expert_rates[episodes, stream] = flown.success_rate
+        return self._expert_rates[episodes, stream]
 
     @functools.cached_property
     def _expert(self) -> Rollouts:

@@ -58,7 +58,7 @@ def search_progress(label: str) -> Iterator[Callable[[Any, int], None]]:
         def show(generation: Any, total: int) -> None:
             bar.total = total
             bar.set_postfix_str(f"return {generation.mean_return:.0f}", refresh=False)
-            bar.update()
+            bar.update(generation.number - bar.n)
 
         yield show
 

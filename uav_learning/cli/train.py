@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_task(parser, "flight", also="all, ")
     parser.add_argument("--optimizer", choices=("cem", "ars"), help="default: cem")
     parser.add_argument(
-        "--start", choices=("zero", "clone"), help="the first policy; default: zero"
+        "--start", choices=("zero", "signs", "clone"), help="where the search starts"
     )
     add_seed(parser, default=0)
     parser.add_argument("--out", help="the policy file, or for all a folder; default: under runs/")

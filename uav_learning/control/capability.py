@@ -1,6 +1,7 @@
 """What a multirotor can do at the weakest and slowest of its envelope, from its file alone.
 
-No policy comes into this, so a poor policy cannot earn itself an easier test.
+No policy comes into this, so a poor policy cannot earn itself an easier test. The shares and
+angles here were set by trial, on simulated vehicles from 30 g to 10 kg.
 """
 
 import math
@@ -12,57 +13,69 @@ from uav_learning.vehicles.envelope import Envelope
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
-TILT_RAD = math.radians(35.0), math.radians(60.0)  # the range of the law's limit
-MAX_RATE_RADPS = 3.8
+LEAST_TILT_RAD, MOST_TILT_RAD = math.radians(35.0), math.radians(60.0)
+MOST_RATE_RADPS = 3.8
 STOPPING_RAD = 0.5  # the most that the vehicle may turn after it is told to stop
-APPROACH = 0.72  # any quicker, for its stopping time, and the tilt limit would ring
 QUICK_STOP_S, OVERSHOOT_RADPS = 0.19, math.radians(60.0)  # a slower stop lowers the tilt limit
-GUST_SIGMAS = 3.0
-WIND_TILT_RAD = math.radians(40.0)
+APPROACH_SHARE = 0.72  # of the stopping rate; any quicker, and the tilt limit would ring
+BRAKING_SHARE = 0.09  # of the rotors' torque; more would cost thrust
+HARMLESS_STRAY_RADPS = 0.75
+GUST_SIGMAS, WIND_TILT_RAD = 3.0, math.radians(40.0)
 THRUST_SHARE, TILT_SHARE, RATE_SHARE = 0.85, 0.92, 0.65  # the rest is for correcting errors
-TORQUE_SHARE = 0.09
-HARMLESS_RADPS, STRAY_SHARE = 0.75, 0.8
 STEPS = 20
 
 
 class Agility(NamedTuple):
-    tilt_rad: float  # at which full thrust still holds the weight, less room to overshoot
-    rate_radps: float  # in roll or pitch
-    curve_rate_radps: float  # the most that a curve may ask
-    approach_per_s: float  # how quickly the tilt may close on its limit
-    damping: float
+    """The constants of the control law that depend on the vehicle, and what a curve may ask."""
+
+    tilt_limit_rad: float
+    tilt_approach_per_s: float
+    tilt_damping: float
+    max_rate_radps: float  # in roll or pitch
+    max_yaw_lead_radps: float
     heading_leash_rad: float
+    curve_rate_radps: float
 
 
 def agility(frame: Multirotor) -> Agility:
-    envelope = frame.envelope
-    tilt_rad = math.acos(min(GRAVITY_MPS2 / _most_thrust_mps2(frame), 1.0))
-    lag_s = envelope.delay_s.high + frame.motor_lag_s * envelope.motor_lag_scale.high
-    lag_s += 1.0 / min(frame.rate_bandwidth_per_s[:2])
+    # A loop that ramps its setpoint, as ArduCopter's does, also chases the attitude that it missed.
     ramp_radps2 = min(frame.rate_loop.ramped(ZERO, Vec3(1e3, 1e3, 1e3), 1e-3)[:2]) / 1e-3
-    rate_radps, damping = min(STOPPING_RAD / lag_s, MAX_RATE_RADPS), 0.5
-    if is_ramped := ramp_radps2 < 1e5:
-        # A loop that ramps its rates falls behind, and then overshoots to make up the attitude.
-        # That takes thrust, if torque is scarce, and rings against a damped tilt limit.
-        authority_radps2 = min(frame.authority_nm.over(frame.inertia_kgm2)[:2])
-        braking_radps2 = min(ramp_radps2, TORQUE_SHARE * authority_radps2)
-        root_s = math.sqrt(lag_s**2 + 4.0 * STOPPING_RAD / braking_radps2)
-        rate_radps, damping = min(2.0 * STOPPING_RAD / (lag_s + root_s), rate_radps), 0.15
+    chases = ramp_radps2 < 1e5
+    rate_radps = _stoppable_radps(frame, ramp_radps2 if chases else None)
+
     # An unbalanced frame turns by itself until the autopilot's integral has caught up. The policy
     # must be free to counter that, and a curve must leave room for it.
-    weakest_gain = min(frame.rate_gains.p[:2]) * envelope.rate_gain_scale.low
-    stray_radps = envelope.torque_bias / weakest_gain
-    spare_radps = max(rate_radps - STRAY_SHARE * max(stray_radps - HARMLESS_RADPS, 0.0), rate_radps / 2)
-    late_s = max(STOPPING_RAD / spare_radps - QUICK_STOP_S, 0.0)
-    return Agility(
-        round(max(min(tilt_rad, TILT_RAD[1] - OVERSHOOT_RADPS * late_s), TILT_RAD[0]), 4),
-        round(rate_radps if is_ramped else min(max(rate_radps, stray_radps + 1.0), MAX_RATE_RADPS), 2),
-        RATE_SHARE * spare_radps,
-        round(APPROACH * rate_radps / STOPPING_RAD, 2),
-        damping,
+    weakest_gain = min(frame.rate_gains.p[:2]) * frame.envelope.rate_gain_scale.low
+    stray_radps = frame.envelope.torque_bias / weakest_gain
+    lost_radps = clip(0.8 * (stray_radps - HARMLESS_STRAY_RADPS), 0.0, rate_radps / 2)
+    countering_radps = 0.0 if chases else min(stray_radps + 1.0, MOST_RATE_RADPS)
+
+    late_s = max(STOPPING_RAD / (rate_radps - lost_radps) - QUICK_STOP_S, 0.0)
+    holding_rad = math.acos(min(GRAVITY_MPS2 / _most_thrust_mps2(frame), 1.0))
+    found = Agility(
+        max(min(holding_rad, MOST_TILT_RAD - OVERSHOOT_RADPS * late_s), LEAST_TILT_RAD),
+        APPROACH_SHARE * rate_radps / STOPPING_RAD,
+        0.15 if chases else 0.5,
+        max(rate_radps, countering_radps),
+        # Turning hard takes the rotors' whole range, which leaves none to climb with.
+        max((0.12 if chases else 0.3) / frame.rate_gains.p.z, 0.2),
         # A slow yaw loop allows only a small gain, which needs a long leash to turn in time.
-        round(clip(5.0 / frame.rate_bandwidth_per_s.z, 0.6, 1.5), 2),
+        clip(5.0 / frame.rate_bandwidth_per_s.z, 0.6, 1.5),
+        RATE_SHARE * (rate_radps - lost_radps),
     )
+    return Agility(*(round(value, 4) for value in found))
+
+
+def _stoppable_radps(frame: Multirotor, ramp_radps2: float | None) -> float:
+    """The rate at which the lags, and any ramp, take `STOPPING_RAD` to stop the vehicle."""
+    envelope = frame.envelope
+    lag_s = envelope.delay_s.high + frame.motor_lag_s * envelope.motor_lag_scale.high
+    lag_s += 1.0 / min(frame.rate_bandwidth_per_s[:2])
+    authority_radps2 = min(frame.authority_nm.over(frame.inertia_kgm2)[:2])
+    braking_radps2 = min(ramp_radps2, BRAKING_SHARE * authority_radps2) if ramp_radps2 else math.inf
+    # This solves rate * lag + rate² / braking = STOPPING_RAD.
+    root_s = math.sqrt(lag_s**2 + 4.0 * STOPPING_RAD / braking_radps2)
+    return clip(2.0 * STOPPING_RAD / (lag_s + root_s), 0.3, MOST_RATE_RADPS)
 
 
 def wind_share(frame: Multirotor) -> float:
@@ -91,7 +104,9 @@ def pace(frame: Multirotor, envelope: Envelope, amplitudes_m: Vec3, frequencies_
         lean_mps2 = drag_per_s * envelope.wind_mps + math.hypot(
             acceleration_mps2.horizontal().norm(), drag_per_s * velocity_mps.horizontal().norm()
         )
-        can_push = _can_push(frame, lean_mps2, acceleration_mps2.z, TILT_SHARE * most.tilt_rad)
+        can_push = _can_push(
+            frame, lean_mps2, acceleration_mps2.z, TILT_SHARE * most.tilt_limit_rad
+        )
         return can_push and rate_radps <= most.curve_rate_radps
 
     return _greatest_share(can_follow)

@@ -14,7 +14,6 @@ from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State, Wrench
 
 CENTRE_M = Vec3(0.0, 0.0, 3.0)
-YAW_EFFORT = 0.3
 Positive = Annotated[float, Between(1e-3, 1000.0)]
 Optional = Annotated[float, Between(0.0, 1000.0)]  # zero turns it off
 
@@ -39,6 +38,7 @@ class Constants:
     tilt_limit_rad: Annotated[float, Between(0.1, 1.6, "angles are in radians")]
     tilt_approach_per_s: Positive
     tilt_damping: Optional
+    max_yaw_lead_radps: Positive
     max_rates_radps: Annotated[Vec3, Between(0.1, 35.0)]
 
 
@@ -77,10 +77,11 @@ class MultirotorLaw(ControlLaw):
             velocity_trim_time_s=0.5 if airframe.gps else 0.0,
             velocity_trim_limit_mps=1.0,
             min_thrust_share=0.4,
-            tilt_limit_rad=most.tilt_rad,
-            tilt_approach_per_s=most.approach_per_s,
-            tilt_damping=most.damping,
-            max_rates_radps=Vec3(most.rate_radps, most.rate_radps, 2.0),
+            tilt_limit_rad=most.tilt_limit_rad,
+            tilt_approach_per_s=most.tilt_approach_per_s,
+            tilt_damping=most.tilt_damping,
+            max_yaw_lead_radps=most.max_yaw_lead_radps,
+            max_rates_radps=Vec3(most.max_rate_radps, most.max_rate_radps, 2.0),
         )
         return cls(airframe, profile, _scaling(airframe, profile), constants)
 
@@ -169,7 +170,9 @@ class MultirotorLaw(ControlLaw):
     def rate_setpoint(self, wrench: Wrench, measured: State) -> RateSetpoint:
         frame, constants = self.airframe, self.constants
         acceleration_radps2 = wrench.torque_nm.over(frame.inertia_kgm2)
-        rates_radps = measured.rates_radps + acceleration_radps2.over(frame.rate_bandwidth_per_s)
+        lead_radps = acceleration_radps2.over(frame.rate_bandwidth_per_s)
+        yaw_radps = clip(lead_radps.z, -constants.max_yaw_lead_radps, constants.max_yaw_lead_radps)
+        rates_radps = measured.rates_radps + lead_radps._replace(z=yaw_radps)
         rates_radps = self._within_tilt(rates_radps.clipped(constants.max_rates_radps), measured)
         # Rotors that have stopped cannot steer.
         thrust_n = maximum(wrench.thrust_n, constants.min_thrust_share * frame.weight_n)
@@ -233,7 +236,5 @@ def _scaling(frame: Multirotor, profile: Profile) -> ActionScaling:
     spare_n = min(frame.weight_n, frame.max_thrust_n - frame.weight_n) / len(frame.rotors)
     allowed_nm = (spare_n / max(abs(turn[i]) for _, turn in frame.allocation) for i in range(3))
     asked_nm = frame.rate_gains.p.times(frame.authority_nm) * 3.5
-    # Turning hard takes the rotors' whole range, which ArduCopter then cannot climb with.
-    asked_nm = asked_nm._replace(z=min(asked_nm.z, YAW_EFFORT * frame.authority_nm.z))
     thrust_range = min(frame.thrust_to_weight - 1.0, 1.2)
     return ActionScaling(frame.weight_n, thrust_range, Vec3(*map(min, allowed_nm, asked_nm)))

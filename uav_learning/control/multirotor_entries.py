@@ -13,10 +13,17 @@ TURNING: Kind = ({("roll", "_x"): 1.0, ("pitch", "_y"): 1.0}, {("yaw", "_z"): 1.
 # A partner that describes the goal is fed forward: it makes the feedback vanish when tracking is
 # perfect. Its own gains, which only correct that, are small.
 ENTRIES = {
-    # A sideways integral does so little that a search would leave its sign to chance.
-    "position_error_m": Entry(POINTING, (1.0, 1.0), (Partner("error_integral_ms", 0.3, SIDEWAYS),)),
-    "error_integral_ms": Entry(UPWARD, (1.0,), leader="position_error_m"),
-    "velocity_mps": Entry(POINTING, (1.0, 1.0), (Partner("goal_velocity_mps", -1.0, POINTING),)),
+    "position_error_m": Entry(
+        POINTING,
+        (1.0, 1.0),
+        # A sideways integral does so little that a search would leave its sign to chance.
+        (Partner("error_integral_ms", 0.3, SIDEWAYS),),
+        signs=(1, 1),
+    ),
+    "error_integral_ms": Entry(UPWARD, (1.0,), leader="position_error_m", signs=(1,)),
+    "velocity_mps": Entry(
+        POINTING, (1.0, 1.0), (Partner("goal_velocity_mps", -1.0, POINTING),), signs=(-1, -1)
+    ),
     # What matters is the tilt beyond that which balances the wind and the goal's acceleration.
     "up": Entry(
         POINTING,
@@ -25,9 +32,12 @@ ENTRIES = {
             Partner("push_mps2", -1.0 / GRAVITY_MPS2, SIDEWAYS),
             Partner("goal_acceleration_mps2", 1.0 / GRAVITY_MPS2, POINTING),
         ),
+        signs=(1, 0),
     ),
-    "rates_radps": Entry(TURNING, (0.5, 0.5), (Partner("goal_swing_radps", -1.0, SIDEWAYS),)),
-    "heading_error_rad": Entry(({("yaw", ""): 1.0},), (0.5,)),
+    "rates_radps": Entry(
+        TURNING, (0.5, 0.5), (Partner("goal_swing_radps", -1.0, SIDEWAYS),), signs=(-1, -1)
+    ),
+    "heading_error_rad": Entry(({("yaw", ""): 1.0},), (0.5,), signs=(1,)),
     "push_mps2": Entry(POINTING, (0.1, 0.1)),
     "goal_velocity_mps": Entry(POINTING, (0.03, 0.03)),
     "goal_acceleration_mps2": Entry(POINTING, (0.03, 0.03)),

@@ -29,6 +29,7 @@ class Entry(NamedTuple):
     scales: tuple[float, ...]  # of a likely gain, for each way
     partners: tuple[Partner, ...] = ()
     leader: str | None = None  # the entry that sets some of this one's gains, as its partner
+    signs: tuple[int, ...] = ()  # of each way's gain, where any vehicle needs the same
 
     def ties(self, name: str) -> list[Tie]:
         members = (Partner(name, 1.0, self.kind), *self.partners)

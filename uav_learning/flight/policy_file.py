@@ -122,6 +122,7 @@ def format_1_constants(task: Task) -> Any:
         tilt_limit_rad=math.radians(60.0),
         tilt_approach_per_s=6.0,
         tilt_damping=1.0,
+        max_yaw_lead_radps=1000.0,
         max_rates_radps=Vec3(3.8, 3.8, 2.0),
     )
 

@@ -28,12 +28,14 @@ HARD_RETURN_SHARE = 0.25
 SCOUTED = {"ideal": 1, "flight": 3}  # times the validation episodes
 # In `flight`, a third of the episodes decides which third of the candidates fly the rest.
 ROUNDS = 3
+EPISODES_PER_ATTEMPT = 2**30
 STAGES, FINALISTS = 10, 8
 
 
 class Budget(NamedTuple):
     """The settings whose defaults depend on the vehicle and the profile."""
 
+    start: str
     generations: int
     spread: float
     fixed_episodes: int
@@ -44,10 +46,10 @@ class Budget(NamedTuple):
 
 
 BUDGETS = {
-    ("multirotor", "ideal"): Budget(50, 0.5, 16, 24, 24, 1024, 1000),
-    ("multirotor", "flight"): Budget(48, 0.5, 32, 40, 24, 256, PASS_EPISODES),
-    ("fixed_wing", "ideal"): Budget(50, 0.5, 8, 16, 8, 128, 1000),
-    ("fixed_wing", "flight"): Budget(50, 0.4, 16, 16, 16, 128, PASS_EPISODES),
+    ("multirotor", "ideal"): Budget("zero", 50, 0.5, 16, 24, 24, 1024, 1000),
+    ("multirotor", "flight"): Budget("signs", 44, 0.5, 32, 40, 24, 256, PASS_EPISODES),
+    ("fixed_wing", "ideal"): Budget("zero", 50, 0.5, 8, 16, 8, 128, 1000),
+    ("fixed_wing", "flight"): Budget("zero", 50, 0.4, 16, 16, 16, 128, PASS_EPISODES),
 }
 
 
@@ -74,14 +76,15 @@ class Search:
     memorised, and some are the worst that the mean policy has met, so that rare crashes count.
     """
 
-    def __init__(self, task: Task, settings: Settings, seed: int) -> None:
+    def __init__(self, task: Task, settings: Settings, seed: int, attempt: int = 0) -> None:
+        """Each `attempt` of a seed draws other candidates, and other episodes."""
         self.settings = with_defaults(settings, task)
         self.budget = Budget(*(getattr(self.settings, name) for name in Budget._fields))
         self.env_steps = 0
         self.history: list[Generation] = []
-        self._task, self._seed, self._episodes_drawn = task, seed, 0
+        self._task, self._seed, self._episodes_drawn = task, seed, attempt * EPISODES_PER_ATTEMPT
 
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng([seed, attempt] if attempt else seed)
         self.space = SearchSpace(task, settings, rng)
         envelope = task.envelope.widened(settings.envelope_margin)
         self.rollouts = Rollouts(task, network_pilot(self.space.shape), envelope)
@@ -92,7 +95,8 @@ class Search:
         numbers = np.arange(self.budget.validation_episodes)
         self._validation = self.rollouts.start(episode_keys(seed, numbers, Stream.VALIDATION))
 
-        start, spread = np.zeros(self.space.size), self.budget.spread
+        spread = self.budget.spread
+        start = self.space.signs * (spread if self.budget.start == "signs" else 0.0)
         if settings.start == "clone":
             start = clone_expert(task, self.space, self.new_episodes(CLONED_EPISODES))
             spread /= 3

@@ -2,25 +2,36 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from uav_learning.analysis.verdict import Examiner
 from uav_learning.control.network import Layer
 from uav_learning.engine.keys import Stream
 from uav_learning.flight.summary import PASS_EPISODES
 
-Layers = Sequence[Layer]
+# A trial must be passed with no unsafe flight, where the verdict allows one in half as many.
+TRIAL_SCALE = 2
 
 
-def best_that_passes(finalists: Sequence[Layers], examiner: Examiner, episodes: int) -> Layers:
-    """The first to pass a trial of the verdict with no unsafe flight, or else the nearest."""
-    chosen, fewest = finalists[0], (math.inf, math.inf)
-    for layers in finalists if examiner.task.profile == "flight" else ():
+class Trial(NamedTuple):
+    faults: tuple[float, float]  # the reasons against it, and its unsafe flights
+    layers: Sequence[Layer]
+
+    @property
+    def is_clean(self) -> bool:
+        return not any(self.faults)
+
+
+def best_trial(finalists: Sequence[Sequence[Layer]], examiner: Examiner, episodes: int) -> Trial:
+    """Of the first finalist whose trial is clean, or else of the one that comes nearest."""
+    best = Trial((math.inf, math.inf), finalists[0])
+    for layers in finalists:
         if examiner.judge_loop(layers)[1]:
             continue
-        flown = examiner.fly(layers, min(episodes, PASS_EPISODES), Stream.VALIDATION)
-        faults = len(examiner.judge_flights(layers, flown, Stream.VALIDATION)[1]), flown.unsafe
-        if faults < fewest:
-            chosen, fewest = layers, faults
-        if not any(faults):
+        count = TRIAL_SCALE * min(episodes, PASS_EPISODES)
+        flown = examiner.fly(layers, count, Stream.VALIDATION)
+        reasons = examiner.judge_flights(layers, flown, Stream.VALIDATION)[1]
+        best = min(best, Trial((len(reasons), flown.unsafe), layers), key=lambda each: each.faults)
+        if best.is_clean:
             break
-    return chosen
+    return best

@@ -1,5 +1,7 @@
 """The numbers that a search moves, and the policy weights that they stand for."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from uav_learning.control.network import ACTIONS, Array, Layer, Shape, pack
@@ -20,6 +22,11 @@ class SearchSpace:
         self._resting = np.array([*flattened(task.law.resting_observation).values()])
         ties = _ties(task) if settings.gains == "symmetric" else _every_gain(task)
         self._matrices = np.array([_matrix(task, tie) for tie in ties])
+        # For each number, the sign that it must have if that is known, and otherwise zero.
+        self.signs = np.zeros(self.size)
+        for tie, sign in () if self.shape.hidden else _signed_ties(task):
+            if tie in ties:
+                self.signs[ties.index(tie)] = sign
         if self.shape.hidden:
             self._origin, self._scales = self._hidden_start(rng)
 
@@ -53,11 +60,20 @@ class SearchSpace:
         return pack(origin), pack(scales)
 
 
+def _entries(task: Task) -> list[tuple[str, bool]]:
+    """Each name in the observation, and whether it is a vector's."""
+    values = {**task.law.resting_observation, OFFSET: 1.0}
+    return [(name, isinstance(value, Vec3)) for name, value in values.items()]
+
+
 def _ties(task: Task) -> list[Tie]:
-    names = {**task.law.resting_observation, OFFSET: 1.0}
-    return [
-        tie for name, value in names.items() for tie in task.ties(name, isinstance(value, Vec3))
-    ]
+    return [tie for entry in _entries(task) for tie in task.ties(*entry)]
+
+
+def _signed_ties(task: Task) -> Iterator[tuple[Tie, int]]:
+    for name, is_vector in _entries(task):
+        declared = task.declaration(name, is_vector)
+        yield from zip(declared.ties(name), declared.signs, strict=False)
 
 
 def _every_gain(task: Task) -> list[Tie]:

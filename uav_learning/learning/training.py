@@ -13,10 +13,12 @@ from uav_learning.flight.policy import Policy
 from uav_learning.flight.policy_file import Training
 from uav_learning.flight.summary import Summary
 from uav_learning.learning.search import Generation, Search
-from uav_learning.learning.selection import best_that_passes
+from uav_learning.learning.selection import Trial, best_trial
 from uav_learning.settings import Settings, load_settings
 from uav_learning.tasks.catalogue import TaskLike, find_task
 from uav_learning.vehicles.airframe import Airframe
+
+ATTEMPTS = 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,36 +42,51 @@ def train(
     """Search for a policy, then test it on episodes that the search never saw.
 
     A `flight` policy also gets its verdict: see `policy.passed` and `policy.reasons`.
+    If none of a search's best policies is likely to pass, it searches again, up to three times.
+
     `on_generation` is given each generation and their total. Ctrl-C ends the search early,
     and the best policy so far is tested and returned.
     """
     source, seed = find_task(task), checked("seed", Seed, seed)
     scored = source.make(airframe, profile)
-    search = Search(
-        source.make(scored.airframe, profile, practice=True), load_settings(settings), seed
-    )
-
-    shape, episodes = search.space.shape, search.budget.held_out_episodes
+    practice = source.make(scored.airframe, profile, practice=True)
+    settings = load_settings(settings)
+    searches = [search := Search(practice, settings, seed)]
+    shape, budget = search.space.shape, search.budget
     examiner = Examiner(scored, shape, seed)
+    is_examined = scored.profile == "flight"
+    attempts = ATTEMPTS if is_examined and settings.generations is None else 1
+    trials: list[Trial] = []
+    search_seconds = 0.0
 
-    def tested(layers: Sequence[Layer]) -> Policy:
-        generations = search.history[-1].number
-        training = Training(__version__, seed, search.settings, generations, search.env_steps)
-        return examiner.certified(Policy.of(source, scored, tuple(layers), training), episodes)
+    def result(interrupted: bool) -> TrainingResult:
+        generations = sum(each.history[-1].number for each in searches)
+        steps = sum(each.env_steps for each in searches)
+        training = Training(__version__, seed, search.settings, generations, steps)
+        layers: Sequence[Layer] = shape.unpack(search.finalists[0])
+        if trials:
+            layers = min(trials, key=lambda trial: trial.faults).layers
+        policy = Policy.of(source, scored, tuple(layers), training)
+        policy = examiner.certified(policy, budget.held_out_episodes)
+        assert policy.held_out
+        history = tuple(search.history)
+        return TrainingResult(policy, policy.held_out, history, steps, search_seconds, interrupted)
 
-    started_s, search_seconds, interrupted = time.perf_counter(), 0.0, False
     try:
-        for _ in range(search.budget.generations):
-            generation = search.step()
-            search_seconds = time.perf_counter() - started_s
-            if on_generation:
-                on_generation(generation, search.budget.generations)
-        finalists = [shape.unpack(weights) for weights in search.finalists]
-        policy = tested(best_that_passes(finalists, examiner, episodes))
+        for attempt in range(attempts):
+            if attempt:
+                searches.append(search := Search(practice, settings, seed, attempt))
+            for _ in range(budget.generations):
+                started_s = time.perf_counter()
+                generation = search.step()
+                search_seconds += time.perf_counter() - started_s
+                if on_generation:
+                    on_generation(generation, budget.generations)
+            if is_examined:
+                finalists = [shape.unpack(weights) for weights in search.finalists]
+                trials.append(best_trial(finalists, examiner, budget.held_out_episodes))
+                if trials[-1].is_clean:
+                    break
+        return result(interrupted=False)
     except KeyboardInterrupt:
-        policy, interrupted = tested(shape.unpack(search.finalists[0])), True
-    assert policy.held_out
-    history = tuple(search.history)
-    return TrainingResult(
-        policy, policy.held_out, history, search.env_steps, search_seconds, interrupted
-    )
+        return result(interrupted=True)

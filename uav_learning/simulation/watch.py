@@ -14,7 +14,7 @@ from uav_learning.vehicles.rigid_body import State
 SETTLED_SHARE, TURNED_SHARE = 0.5, 0.8  # of the time limit
 UNDER_THE_PAD_M = -1.0
 # In training, so that the search learns from near misses.
-PRACTICE_FLOOR_M, PRACTICE_SHARE = 0.1, 0.9
+PRACTICE_FLOOR_M, PRACTICE_SHARE = 0.25, 0.9
 
 
 class Notes(NamedTuple):

@@ -15,7 +15,7 @@ from uav_learning.control.law import (
     Profile,
 )
 from uav_learning.control.laws import usual_law
-from uav_learning.control.observation import Observation, Tie
+from uav_learning.control.observation import Entry, Observation, Tie
 from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import Draws, Quaternion, Vec3, maximum
 from uav_learning.vehicles.airframe import Airframe
@@ -147,10 +147,14 @@ class Task(abc.ABC):
 
     def ties(self, entry: str, is_vector: bool) -> list[Tie]:
         """The gains worth searching on one name in the observation. The rest stay zero."""
+        return self.declaration(entry, is_vector).ties(entry)
+
+    def declaration(self, entry: str, is_vector: bool) -> Entry:
+        """What one name in the observation is: one of the usual entries, or else a guess."""
         declared = self.law.entries.get(self._usual_names.get(entry, entry))
         if declared is None or declared.leader not in (None, *self._usual_names.values()):
-            declared = self.law.guess_entry(entry, is_vector)
-        return declared.ties(entry)
+            return self.law.guess_entry(entry, is_vector)
+        return declared
 
     @cached_property
     def law(self) -> ControlLaw:

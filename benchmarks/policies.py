@@ -2,11 +2,13 @@
 
 import argparse
 import random
+import sys
 from collections.abc import Iterator, Sequence
 
 from tables import markdown
 
 import uav_learning
+from uav_learning import Policy
 from uav_learning.analysis.evaluation import score
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Stream
@@ -17,44 +19,62 @@ from uav_learning.flight.summary import Summary
 from uav_learning.tasks.catalogue import TASKS
 from uav_learning.vehicles.airframe import Airframe, airframe_from, shipped_airframes
 
-SEEDS = (0, 1, 2)
 RANDOM_AIRFRAMES = 20
-COLUMNS = ("Success", "Most crashes", "Median error, m", "p95 error, m", "Return")
+COLUMNS = ("Passed", "Success", "Unsafe", "Median error, m", "p95 error, m", "Return")
 
 
-def cells(summaries: Sequence[Summary]) -> list[str]:
-    """The worst of each figure."""
+def trained(task: str, airframe: Airframe | None, profile: str, seed: int) -> Policy:
+    """Each result is also told as it comes, as a whole section can take an hour."""
+    policy = uav_learning.train(task, airframe, profile, seed).policy
+    frame, verdict = policy.airframe, "; ".join(policy.reasons) or "passed"
+    told = (task, frame.name, frame.autopilot, seed, policy.demands, *cells([policy]), verdict)
+    print(*told, sep=" | ", file=sys.stderr, flush=True)
+    return policy
+
+
+def worst(summaries: Sequence[Summary]) -> list[str]:
     return [
         f"{min(each.success_rate for each in summaries):.2%}",
-        str(max(each.crashes for each in summaries)),
+        str(max(each.unsafe for each in summaries)),
         f"{max(each.error_m.median for each in summaries):.3f}",
         f"{max(each.error_m.p95 for each in summaries):.3f}",
         f"{min(each.mean_return for each in summaries):.0f}",
     ]
 
 
-def tasks(profile: str) -> Iterator[list[str]]:
+def cells(policies: Sequence[Policy]) -> list[str]:
+    passed = f"{sum(each.passed for each in policies)} of {len(policies)}"
+    figures = worst([each.held_out for each in policies if each.held_out])
+    return [passed if policies[0].profile == "flight" else "", *figures]
+
+
+def tasks(profile: str, seeds: Sequence[int]) -> Iterator[list[str]]:
     for task in TASKS:
-        results = [uav_learning.train(task, profile=profile, seed=seed) for seed in SEEDS]
-        expert = Rollouts(results[0].policy.make_task(), expert_pilot)
-        episodes = results[0].held_out.episodes
-        experts = [score(expert, NO_WEIGHTS, episodes, seed, Stream.HELD_OUT) for seed in SEEDS]
-        yield [f"`{task}`", *cells([result.held_out for result in results])]
-        yield ["its expert", *cells(experts)]
+        policies = [trained(task, None, profile, seed) for seed in seeds]
+        expert, flown = Rollouts(policies[0].make_task(), expert_pilot), policies[0].held_out
+        assert flown
+        experts = [score(expert, NO_WEIGHTS, flown.episodes, s, Stream.HELD_OUT) for s in seeds]
+        yield [f"`{task}`", *cells(policies)]
+        yield ["its expert", "", *worst(experts)]
 
 
-def shipped() -> Iterator[list[str]]:
-    for name in shipped_airframes():
-        if name not in ("quad250", "aerosonde"):
-            task = "hover" if uav_learning.load_airframe(name).kind == "multirotor" else "fw-cruise"
-            results = [uav_learning.train(task, name, seed=seed) for seed in SEEDS]
-            yield [f"`{name}`, `{task}`", *cells([result.held_out for result in results])]
+def multirotors(groups: dict[str, list[Airframe]], seeds: Sequence[int]) -> Iterator[list[str]]:
+    for label, frames in groups.items():
+        for task in ("hover", "trajectory"):
+            policies = [trained(task, frame, "flight", seed) for frame in frames for seed in seeds]
+            yield [f"{label}, `{task}`", *cells(policies)]
+
+
+def named(names: Sequence[str]) -> dict[str, list[Airframe]]:
+    frames = map(uav_learning.load_airframe, names)
+    return {f"`{frame.name}`": [frame] for frame in frames if frame.kind == "multirotor"}
 
 
 def short_form(rng: random.Random, mass_kg: float) -> Airframe:
     described = {
-        "name": "random",
+        "name": f"random {mass_kg:.3g} kg",
         "autopilot": rng.choice(["px4", "ardupilot"]),
+        "gps": True,
         "mass_kg": mass_kg,
         # A Crazyflie has 0.04 m arms at 27 g, and an X500 has 0.25 m at 2 kg.
         "arm_length_m": 0.18 * mass_kg**0.42 * rng.uniform(0.75, 1.3),
@@ -64,25 +84,27 @@ def short_form(rng: random.Random, mass_kg: float) -> Airframe:
     return airframe_from(described | {"hover_throttle": whole["hover_throttle"]})
 
 
-def randomised() -> Iterator[list[str]]:
+def randomised() -> dict[str, list[Airframe]]:
     rng, last = random.Random(0), RANDOM_AIRFRAMES - 1
     frames = [short_form(rng, 0.03 * (10.0 / 0.03) ** (i / last)) for i in range(last + 1)]
-    for autopilot in ("px4", "ardupilot"):
-        results = [uav_learning.train("hover", f) for f in frames if f.autopilot == autopilot]
-        passed = sum(result.policy.passed for result in results)
-        label = f"{autopilot}: {passed} of {len(results)} pass"
-        yield [label, *cells([result.held_out for result in results])]
+    return {name: [f for f in frames if f.autopilot == name] for name in ("px4", "ardupilot")}
 
 
-SECTIONS = {
-    "ideal": lambda: tasks("ideal"),
-    "flight": lambda: tasks("flight"),
-    "shipped": shipped,
-    "random": randomised,
-}
+def main() -> None:
+    sections = {
+        "ideal": lambda: tasks("ideal", arguments.seeds),
+        "flight": lambda: tasks("flight", arguments.seeds),
+        "airframes": lambda: multirotors(named(arguments.airframes), arguments.seeds),
+        "random": lambda: multirotors(randomised(), arguments.seeds),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=sections, default=sections)
+    parser.add_argument("--seeds", nargs="+", type=int, default=range(5), help="default: 0 to 4")
+    parser.add_argument("--airframes", nargs="+", default=shipped_airframes(), help="or files")
+    arguments = parser.parse_args()
+    for section in arguments.only:
+        print(markdown((section.capitalize(), *COLUMNS), sections[section]()), "\n", flush=True)
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
-    for section in parser.parse_args().only:
-        print(markdown((section.capitalize(), *COLUMNS), SECTIONS[section]()), "\n", flush=True)
+    main()

@@ -161,7 +161,7 @@ def test_the_first_finalist_that_passes_with_no_unsafe_flight_is_chosen(trials, 
             return None, ["fault"] * trials[index][1]
 
     assert best_trial(range(len(trials)), Scripted(), 10_000).layers == chosen
-    assert len(tried) == flown
+    assert len(set(tried)) == flown
 
 
 def test_settings_from_python_are_checked_too():

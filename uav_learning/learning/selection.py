@@ -9,12 +9,13 @@ from uav_learning.control.network import Layer
 from uav_learning.engine.keys import Stream
 from uav_learning.flight.summary import PASS_EPISODES
 
-# A trial must be passed with no unsafe flight, where the verdict allows one in half as many.
-TRIAL_SCALE = 2
+# A trial is twice the verdict's flights, and allows no unsafe one. Most poor finalists show
+# that in a first look.
+TRIAL_SCALE, FIRST_LOOK = 2, 8
 
 
 class Trial(NamedTuple):
-    faults: tuple[float, float]  # the reasons against it, and its unsafe flights
+    faults: tuple[float, float]  # the reasons against it, and its share of unsafe flights
     layers: Sequence[Layer]
 
     @property
@@ -29,9 +30,12 @@ def best_trial(finalists: Sequence[Sequence[Layer]], examiner: Examiner, episode
         if examiner.judge_loop(layers)[1]:
             continue
         count = TRIAL_SCALE * min(episodes, PASS_EPISODES)
-        flown = examiner.fly(layers, count, Stream.VALIDATION)
+        flown = examiner.fly(layers, -(-count // FIRST_LOOK), Stream.VALIDATION)
+        if not flown.unsafe:
+            flown = examiner.fly(layers, count, Stream.VALIDATION)
         reasons = examiner.judge_flights(layers, flown, Stream.VALIDATION)[1]
-        best = min(best, Trial((len(reasons), flown.unsafe), layers), key=lambda each: each.faults)
+        trial = Trial((len(reasons), flown.unsafe / flown.episodes), layers)
+        best = min(best, trial, key=lambda each: each.faults)
         if best.is_clean:
             break
     return best

@@ -2,25 +2,34 @@ format_version: 2
 task: fw-cruise
 task_sha256: null
 profile: flight
-passed: false
-verdict: null
+passed: true
+verdict:
+  reasons: []
+  stability_margins:
+    nominal: 0.6033224656576979
+    slowest: 0.5643845640340529
+  expert_success_rate: null
+  seal: 1068026b5cfff0f4c5eff6c6d15bf7ff24fe2652c50aeb87ac4f6a0ae9964acd
 demands:
   wind_share: 1.0
   pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 3437.5144735595704
+  mean_return: 3325.3652405273438
   mean_length: 4000.0
-  success_rate: 0.9991
+  success_rate: 0.9993
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.9007293581962585
-    p95: 4.9693673610687235
+    median: 1.2642198204994202
+    p95: 6.0034667968749975
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
-  p99: null
+  p99:
+    final_m: 2.941619873046875
+    peak_m: 44.261444091796875
+    heading_deg: 2.497021436691284
 training:
   release: 0.1.0
   seed: 0
@@ -33,14 +42,14 @@ training:
     population: 48
     spread: 0.4
     fixed_episodes: 16
-    rotating_episodes: 32
+    rotating_episodes: 16
     hard_episodes: 16
-    validation_episodes: 256
+    validation_episodes: 128
     held_out_episodes: 10000
-    envelope_margin: 0.1
+    envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 50
-  env_steps: 678924026
+  generations_run: 100
+  env_steps: 661759235
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -162,23 +171,23 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.17709668, 0.0, 0.0, 0.048260868]
-  airspeed_error_mps: [0.030514216, 0.0, 0.0, 0.19321322]
-  course_error_rad: [0.0, -1.0669442, 2.1880696, 0.0]
+  altitude_error_m: [-0.10626451, 0.0, 0.0, 0.06468826]
+  airspeed_error_mps: [0.09852384, 0.0, 0.0, 0.25620773]
+  course_error_rad: [0.0, -0.87516636, 0.2576689, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.6207783, 0.0, 0.0, 0.22801405]
-  up_y: [0.0, -1.5780332, -0.36450702, 0.0]
-  up_z: [-0.06033062, 0.0, 0.0, 0.042226966]
-  rates_radps_x: [0.0, -0.22156112, -0.047687165, 0.0]
-  rates_radps_y: [-0.19685498, 0.0, 0.0, 0.2277938]
-  rates_radps_z: [0.0, 0.16876909, -0.41828945, 0.0]
-  airspeed_mps: [0.0008282099, 0.0, 0.0, -0.0066977045]
-  error_integral_x: [-0.010773502, 0.0, 0.0, 0.00034145397]
-  error_integral_y: [0.012921195, 0.0, 0.0, 0.031814672]
-  error_integral_z: [0.0, -0.021338884, 0.04376139, 0.0]
-offsets: [-0.12859274, -0.035513233, -0.021596408, 0.2089769]
+  up_x: [3.2370684, 0.0, 0.0, 0.3303506]
+  up_y: [0.0, -0.9161377, -0.15538715, 0.0]
+  up_z: [-0.37080204, 0.0, 0.0, 0.37044308]
+  rates_radps_x: [0.0, -0.17313395, -0.033691958, 0.0]
+  rates_radps_y: [-0.13733624, 0.0, 0.0, 0.17765003]
+  rates_radps_z: [0.0, 0.2252969, -0.3406709, 0.0]
+  airspeed_mps: [-0.013219519, 0.0, 0.0, 0.024977993]
+  error_integral_x: [-0.0063634845, 0.0, 0.0, 0.0036871466]
+  error_integral_y: [0.027140286, 0.0, 0.0, 0.024019489]
+  error_integral_z: [0.0, -0.017503327, 0.0051533785, 0.0]
+offsets: [0.4716293, -0.022820838, -0.0043308176, -1.0149922]

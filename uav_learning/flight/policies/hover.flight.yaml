@@ -6,50 +6,50 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3836700164811157
-    slowest: 0.3466218985658073
+    nominal: 0.45079120294499775
+    slowest: 0.31354962188549823
   expert_success_rate: null
-  seal: 6632758c52ea43271a116a97aeb3709dc4b430141f33920b8f61e43415292016
+  seal: 0aba6cc8be1a23752d9a9b6b1333bd259462ec90f9ce3778fe6cdabe82b8de6c
 demands:
   wind_share: 1.0
   pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 650.217725567627
+  mean_return: 652.7183287902832
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.016084483824670315
-    p95: 0.024495154432952405
+    median: 0.015517414081841707
+    p95: 0.02321705743670463
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.03627444803714752
-    peak_m: 0.05090293660759926
-    heading_deg: 0.552937924861908
+    final_m: 0.03415632247924805
+    peak_m: 0.04892774671316147
+    heading_deg: 0.38268864154815674
 training:
   release: 0.1.0
   seed: 0
   settings:
     optimizer: cem
-    start: zero
+    start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 60
+    generations: 44
     population: 48
     spread: 0.5
     fixed_episodes: 32
     rotating_episodes: 40
     hard_episodes: 24
-    validation_episodes: 1024
+    validation_episodes: 256
     held_out_episodes: 10000
-    envelope_margin: 0.1
+    envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 60
-  env_steps: 187076651
+  generations_run: 44
+  env_steps: 74289299
 airframe:
   kind: multirotor
   name: quad250
@@ -136,10 +136,11 @@ law:
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
-  tilt_limit_rad: 1.0471975511965976
-  tilt_approach_per_s: 6.0
-  tilt_damping: 1.0
-  max_rates_radps: [3.8, 3.8, 2.0]
+  tilt_limit_rad: 1.0472
+  tilt_approach_per_s: 4.0
+  tilt_damping: 0.5
+  max_yaw_lead_radps: 1.5
+  max_rates_radps: [2.7778, 2.7778, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2
@@ -151,29 +152,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.65330505, 0.0]
-  position_error_m_y: [0.0, -0.65330505, 0.0, 0.0]
-  position_error_m_z: [1.1797996, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.48643348, 0.0]
-  velocity_mps_y: [0.0, 0.48643348, 0.0, 0.0]
-  velocity_mps_z: [-0.5860327, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.73705107, 0.0]
+  position_error_m_y: [0.0, -0.73705107, 0.0, 0.0]
+  position_error_m_z: [1.3129587, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5403752, 0.0]
+  velocity_mps_y: [0.0, 0.5403752, 0.0, 0.0]
+  velocity_mps_z: [-0.6309962, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5863279, 0.0]
-  up_y: [0.0, -1.5863279, 0.0, 0.0]
-  up_z: [0.6698824, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.42490008, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.42490008, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.3422538]
-  error_integral_ms_x: [0.0, 0.0, 0.19599152, 0.0]
-  error_integral_ms_y: [0.0, -0.19599152, 0.0, 0.0]
-  error_integral_ms_z: [1.5657845, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.45014524]
-  push_mps2_x: [0.0, 0.0, -0.14707786, 0.0]
-  push_mps2_y: [0.0, 0.14707786, 0.0, 0.0]
-  push_mps2_z: [-0.028714998, 0.0, 0.0, 0.0]
-offsets: [-0.6698824, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6610445, 0.0]
+  up_y: [0.0, -1.6610445, 0.0, 0.0]
+  up_z: [0.25939524, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.43510613, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.43510613, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.4006453]
+  error_integral_ms_x: [0.0, 0.0, 0.22111532, 0.0]
+  error_integral_ms_y: [0.0, -0.22111532, 0.0, 0.0]
+  error_integral_ms_z: [1.4627936, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.5791174]
+  push_mps2_x: [0.0, 0.0, -0.14623904, 0.0]
+  push_mps2_y: [0.0, 0.14623904, 0.0, 0.0]
+  push_mps2_z: [-0.027020507, 0.0, 0.0, 0.0]
+offsets: [-0.25939524, 0.0, 0.0, 0.0]

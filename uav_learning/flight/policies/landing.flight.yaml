@@ -6,50 +6,50 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.4656611971330121
-    slowest: 0.21191676921390432
+    nominal: 0.555204314721427
+    slowest: 0.2178890004671408
   expert_success_rate: null
-  seal: 4d6d7ab99fa95b6dc1f8faf8dfd52f4f6ecee174d0cbe1a25c02b986b9deaeb5
+  seal: 2d3465e4f9c59ee6a986fb5a8110c4cca73a0f7aebaaca5521438286036ee075
 demands:
   wind_share: 1.0
   pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 680.8611587585449
-  mean_length: 184.7204
+  mean_return: 696.1646712585449
+  mean_length: 160.8045
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.6701626479625702
-    p95: 1.287446254491806
+    median: 0.6714842617511749
+    p95: 1.2779878079891198
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.14586861431598663
-    peak_m: 0.14586861431598663
+    final_m: 0.10245733708143234
+    peak_m: 0.10245733708143234
     heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
   settings:
     optimizer: cem
-    start: zero
+    start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 60
+    generations: 44
     population: 48
     spread: 0.5
     fixed_episodes: 32
     rotating_episodes: 40
     hard_episodes: 24
-    validation_episodes: 1024
+    validation_episodes: 256
     held_out_episodes: 10000
-    envelope_margin: 0.1
+    envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 60
-  env_steps: 114617432
+  generations_run: 44
+  env_steps: 41570943
 airframe:
   kind: multirotor
   name: quad250
@@ -136,10 +136,11 @@ law:
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
-  tilt_limit_rad: 1.0471975511965976
-  tilt_approach_per_s: 6.0
-  tilt_damping: 1.0
-  max_rates_radps: [3.8, 3.8, 2.0]
+  tilt_limit_rad: 1.0472
+  tilt_approach_per_s: 4.0
+  tilt_damping: 0.5
+  max_yaw_lead_radps: 1.5
+  max_rates_radps: [2.7778, 2.7778, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2
@@ -151,29 +152,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.8047598, 0.0]
-  position_error_m_y: [0.0, -0.8047598, 0.0, 0.0]
-  position_error_m_z: [1.0628984, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.51564366, 0.0]
-  velocity_mps_y: [0.0, 0.51564366, 0.0, 0.0]
-  velocity_mps_z: [-0.7655217, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.9357828, 0.0]
+  position_error_m_y: [0.0, -0.9357828, 0.0, 0.0]
+  position_error_m_z: [1.3137465, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.57478637, 0.0]
+  velocity_mps_y: [0.0, 0.57478637, 0.0, 0.0]
+  velocity_mps_z: [-0.7848856, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.8584805, 0.0]
-  up_y: [0.0, -1.8584805, 0.0, 0.0]
-  up_z: [-0.075090505, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4691978, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4691978, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.40531552]
-  error_integral_ms_x: [0.0, 0.0, 0.24142794, 0.0]
-  error_integral_ms_y: [0.0, -0.24142794, 0.0, 0.0]
-  error_integral_ms_z: [0.4482182, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.5426719]
-  push_mps2_x: [0.0, 0.0, -0.06768654, 0.0]
-  push_mps2_y: [0.0, 0.06768654, 0.0, 0.0]
-  push_mps2_z: [-0.026775282, 0.0, 0.0, 0.0]
-offsets: [0.075090505, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.8356742, 0.0]
+  up_y: [0.0, -1.8356742, 0.0, 0.0]
+  up_z: [0.070292465, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.47063342, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.47063342, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.5756472]
+  error_integral_ms_x: [0.0, 0.0, 0.28073484, 0.0]
+  error_integral_ms_y: [0.0, -0.28073484, 0.0, 0.0]
+  error_integral_ms_z: [0.5139134, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.9112535]
+  push_mps2_x: [0.0, 0.0, -0.16007638, 0.0]
+  push_mps2_y: [0.0, 0.16007638, 0.0, 0.0]
+  push_mps2_z: [-0.0058950568, 0.0, 0.0, 0.0]
+offsets: [-0.070292465, 0.0, 0.0, 0.0]

@@ -2,45 +2,54 @@ format_version: 2
 task: trajectory
 task_sha256: null
 profile: flight
-passed: false
-verdict: null
+passed: true
+verdict:
+  reasons: []
+  stability_margins:
+    nominal: 0.4987590754707456
+    slowest: 0.28109060723129925
+  expert_success_rate: null
+  seal: ad608f220bcfa3c3f9845008bb7024be569a4e91ab8842559e840281a31ddb8a
 demands:
   wind_share: 1.0
   pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 590.0197354248047
+  mean_return: 578.6642363403321
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.05601746775209904
-    p95: 0.09567642398178577
+    median: 0.06413259357213974
+    p95: 0.1053327083587646
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
-  p99: null
+  p99:
+    final_m: 0.14310631155967712
+    peak_m: 0.20362542569637299
+    heading_deg: 16.29271125793457
 training:
   release: 0.1.0
   seed: 0
   settings:
     optimizer: cem
-    start: zero
+    start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 60
+    generations: 44
     population: 48
     spread: 0.5
     fixed_episodes: 32
     rotating_episodes: 40
     hard_episodes: 24
-    validation_episodes: 1024
+    validation_episodes: 256
     held_out_episodes: 10000
-    envelope_margin: 0.1
+    envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 60
-  env_steps: 185705365
+  generations_run: 44
+  env_steps: 73979840
 airframe:
   kind: multirotor
   name: quad250
@@ -127,10 +136,11 @@ law:
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
-  tilt_limit_rad: 1.0471975511965976
-  tilt_approach_per_s: 6.0
-  tilt_damping: 1.0
-  max_rates_radps: [3.8, 3.8, 2.0]
+  tilt_limit_rad: 1.0472
+  tilt_approach_per_s: 4.0
+  tilt_damping: 0.5
+  max_yaw_lead_radps: 1.5
+  max_rates_radps: [2.7778, 2.7778, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2
@@ -144,38 +154,38 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.42134082, 0.0]
-  position_error_m_y: [0.0, -0.42134082, 0.0, 0.0]
-  position_error_m_z: [1.1636566, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.43104795, 0.0]
-  velocity_mps_y: [0.0, 0.43104795, 0.0, 0.0]
-  velocity_mps_z: [-0.65532804, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.34312114, 0.0]
+  position_error_m_y: [0.0, -0.34312114, 0.0, 0.0]
+  position_error_m_z: [0.9903257, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.39841604, 0.0]
+  velocity_mps_y: [0.0, 0.39841604, 0.0, 0.0]
+  velocity_mps_z: [-0.6565272, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.2254392, 0.0]
-  up_y: [0.0, -1.2254392, 0.0, 0.0]
-  up_z: [1.333524, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.46978545, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.46978545, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.27444494]
-  goal_velocity_mps_x: [0.0, 0.0, 0.4306975, 0.0]
-  goal_velocity_mps_y: [0.0, -0.4306975, 0.0, 0.0]
-  goal_velocity_mps_z: [0.66580755, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.12076403, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.12076403, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.13314939, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.42835483, 0.0]
-  goal_swing_radps_y: [0.0, -0.42835483, 0.0, 0.0]
-  goal_swing_radps_z: [0.14247777, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.12640224, 0.0]
-  error_integral_ms_y: [0.0, -0.12640224, 0.0, 0.0]
-  error_integral_ms_z: [0.70073, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.31638545]
-  push_mps2_x: [0.0, 0.0, -0.10536001, 0.0]
-  push_mps2_y: [0.0, 0.10536001, 0.0, 0.0]
-  push_mps2_z: [-0.052970473, 0.0, 0.0, 0.0]
-offsets: [-1.333524, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.1031045, 0.0]
+  up_y: [0.0, -1.1031045, 0.0, 0.0]
+  up_z: [1.1620499, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.42245644, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.42245644, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.40685362]
+  goal_velocity_mps_x: [0.0, 0.0, 0.39860559, 0.0]
+  goal_velocity_mps_y: [0.0, -0.39860559, 0.0, 0.0]
+  goal_velocity_mps_z: [0.68534, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.107104965, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.107104965, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.13473238, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.38660443, 0.0]
+  goal_swing_radps_y: [0.0, -0.38660443, 0.0, 0.0]
+  goal_swing_radps_z: [0.2045987, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.102936335, 0.0]
+  error_integral_ms_y: [0.0, -0.102936335, 0.0, 0.0]
+  error_integral_ms_z: [0.58324456, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.39153954]
+  push_mps2_x: [0.0, 0.0, -0.09330042, 0.0]
+  push_mps2_y: [0.0, 0.09330042, 0.0, 0.0]
+  push_mps2_z: [-0.066908896, 0.0, 0.0, 0.0]
+offsets: [-1.1620499, 0.0, 0.0, 0.0]

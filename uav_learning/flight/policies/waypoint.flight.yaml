@@ -6,51 +6,50 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.36434340183376146
-    slowest: 0.32652054787082074
+    nominal: 0.5568512665886733
+    slowest: 0.3212178810071811
   expert_success_rate: null
-  seal: 2ef1d8997b254d689426542c5cb553267ba98f59b7150ea39adbd572862bfb53
+  seal: 0ad096b06316599093679191d96183ff5bf3119997b679df4bba920293ba9492
 demands:
   wind_share: 1.0
   pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 651.6197346679687
-  mean_length: 155.2817
+  mean_return: 649.1902200988769
+  mean_length: 161.7676
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.12691538035869598
-    p95: 0.39351033568382254
+    median: 0.14399145543575287
+    p95: 0.4684277966618533
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
-  hand_backs:
-    pitch_oscillation: 1
+  hand_backs: {}
   p99:
-    final_m: 0.09996099025011063
-    peak_m: 0.09996099025011063
+    final_m: 0.12921814620494843
+    peak_m: 0.12921814620494843
     heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
   settings:
     optimizer: cem
-    start: zero
+    start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 60
+    generations: 44
     population: 48
     spread: 0.5
     fixed_episodes: 32
     rotating_episodes: 40
     hard_episodes: 24
-    validation_episodes: 1024
+    validation_episodes: 256
     held_out_episodes: 10000
-    envelope_margin: 0.1
+    envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 60
-  env_steps: 109377618
+  generations_run: 44
+  env_steps: 44910094
 airframe:
   kind: multirotor
   name: quad250
@@ -137,10 +136,11 @@ law:
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
-  tilt_limit_rad: 1.0471975511965976
-  tilt_approach_per_s: 6.0
-  tilt_damping: 1.0
-  max_rates_radps: [3.8, 3.8, 2.0]
+  tilt_limit_rad: 1.0472
+  tilt_approach_per_s: 4.0
+  tilt_damping: 0.5
+  max_yaw_lead_radps: 1.5
+  max_rates_radps: [2.7778, 2.7778, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2
@@ -152,29 +152,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.68565637, 0.0]
-  position_error_m_y: [0.0, -0.68565637, 0.0, 0.0]
-  position_error_m_z: [1.0730772, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5191077, 0.0]
-  velocity_mps_y: [0.0, 0.5191077, 0.0, 0.0]
-  velocity_mps_z: [-0.5784601, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.46769202, 0.0]
+  position_error_m_y: [0.0, -0.46769202, 0.0, 0.0]
+  position_error_m_z: [1.0185345, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.384179, 0.0]
+  velocity_mps_y: [0.0, 0.384179, 0.0, 0.0]
+  velocity_mps_z: [-0.6434514, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6534319, 0.0]
-  up_y: [0.0, -1.6534319, 0.0, 0.0]
-  up_z: [0.35530278, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.43982458, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.43982458, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.33161044]
-  error_integral_ms_x: [0.0, 0.0, 0.20569691, 0.0]
-  error_integral_ms_y: [0.0, -0.20569691, 0.0, 0.0]
-  error_integral_ms_z: [1.3370253, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.46157804]
-  push_mps2_x: [0.0, 0.0, -0.16337731, 0.0]
-  push_mps2_y: [0.0, 0.16337731, 0.0, 0.0]
-  push_mps2_z: [-0.027470712, 0.0, 0.0, 0.0]
-offsets: [-0.35530278, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.2689229, 0.0]
+  up_y: [0.0, -1.2689229, 0.0, 0.0]
+  up_z: [0.6961328, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.37008107, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.37008107, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.50640166]
+  error_integral_ms_x: [0.0, 0.0, 0.1403076, 0.0]
+  error_integral_ms_y: [0.0, -0.1403076, 0.0, 0.0]
+  error_integral_ms_z: [1.1853265, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.8579854]
+  push_mps2_x: [0.0, 0.0, -0.12692721, 0.0]
+  push_mps2_y: [0.0, 0.12692721, 0.0, 0.0]
+  push_mps2_z: [-0.0435767, 0.0, 0.0, 0.0]
+offsets: [-0.6961328, 0.0, 0.0, 0.0]

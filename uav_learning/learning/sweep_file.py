@@ -15,10 +15,11 @@ import uav_learning
 from uav_learning.control.law import Profile
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import Seed, convert, load, to_document
-from uav_learning.files.text import PathLike, read_text
+from uav_learning.files.text import PathLike, read_text, write_file
 from uav_learning.flight.policy import Policy
 from uav_learning.settings import Settings
 from uav_learning.tasks.catalogue import find_task
+from uav_learning.tasks.loading import sources_of
 from uav_learning.vehicles.airframe import Airframe, load_airframe, shipped_airframes
 
 MAX_RUNS = 10_000
@@ -53,7 +54,7 @@ class Recipe:
     """Everything that decides a policy. It names no path, so any machine can run it."""
 
     task: str
-    task_code: str | None  # the text of a user's task file
+    task_code: dict[str, str]  # a user's task file and the modules beside it, by path
     airframe: Airframe
     profile: str
     settings: Settings
@@ -70,10 +71,9 @@ class Recipe:
         if self.code_sha256 != code_sha256():
             raise InputError("the worker has another version of uav_learning; install the same")
         with tempfile.TemporaryDirectory() as folder:
-            task = self.task
-            if self.task_code is not None:
-                task = str(Path(folder, task))
-                Path(task.rpartition(":")[0]).write_text(self.task_code, encoding="utf-8")
+            task = str(Path(folder, self.task)) if self.task_code else self.task
+            for name, text in self.task_code.items():
+                write_file(Path(folder, name), text)
             try:
                 result = uav_learning.train(
                     task, self.airframe, self.profile, self.seed, self.settings
@@ -128,7 +128,6 @@ def _cells(
     """One task on each airframe of its kind, or on its default if the file lists none."""
     located = str(folder / Path(task).expanduser()) if ".py" in task else task
     source = find_task(located)
-    code = None if source.is_built_in else read_text(located.rpartition(":")[0])
     vehicle, default = source.kind.vehicle, source.kind.default_airframe
     frames = frames or {default: load_airframe(default)}
     suited = [name for name, frame in frames.items() if frame.kind == vehicle]
@@ -136,6 +135,7 @@ def _cells(
         raise InputError(f"{task} is for a {vehicle}, and none of the airframes is one")
     for airframe, profile in itertools.product(suited, sweep.profiles):
         frame = source.make(frames[airframe], profile).airframe
+        code = {} if source.is_built_in else sources_of(source.kind.__module__)
         for settings, seed in itertools.product(grid, sweep.seeds):
             chosen = {name: getattr(settings, name) for name in sweep.settings}
             yield Cell(

@@ -37,6 +37,19 @@ def load_module(path: Path) -> types.ModuleType:
     return module
 
 
+def sources_of(module_name: str) -> dict[str, str]:
+    """The text of a loaded task file and of what it has imported from beside it, by path."""
+    package = sys.modules[module_name.partition(".")[0]]
+    own = [each for name, each in sys.modules.items() if name.startswith(f"{package.__name__}.")]
+    task_path = Path(str(sys.modules[module_name].__file__))
+    sources = {task_path.name: read_text(task_path)}
+    for module in own:
+        if module.__name__ != module_name and module.__file__:
+            name = Path(module.__file__).relative_to(package.__path__[0]).as_posix()
+            sources[name] = read_text(module.__file__)
+    return dict(sorted(sources.items()))
+
+
 def _run(module: types.ModuleType, source: str | bytes) -> None:
     package = sys.modules[module.__name__.partition(".")[0]]
     own_import = functools.partial(_import, package)

@@ -7,6 +7,7 @@ import collections
 import contextlib
 import dis
 import functools
+import gc
 import operator
 import pickle
 import random
@@ -45,6 +46,9 @@ def watched(task: Task, method: Callable[..., Any]) -> Callable[..., Any]:
     def call(*arguments: Any) -> Any:
         watch = _Watch(task, arguments, visits)
         tracer, profiler = sys.gettrace(), sys.getprofile()
+        # A collection runs other code, which may read the clock, in the middle of the user's line.
+        was_collecting = gc.isenabled()
+        gc.disable()
         sys.settrace(watch.on_step)
         sys.setprofile(watch.on_builtin)
         try:
@@ -52,6 +56,8 @@ def watched(task: Task, method: Callable[..., Any]) -> Callable[..., Any]:
         finally:
             sys.setprofile(profiler)
             sys.settrace(tracer)
+            if was_collecting:
+                gc.enable()
         watch.check()
         # Raised only now, so that the method cannot catch it.
         for line, cause in watch.faults[:1]:

@@ -28,9 +28,14 @@ def vehicle(task, autopilot):
     return policy, scenarios.rehearsed_airframe(policy, autopilot)
 
 
+def scenarios_of(task, autopilot):
+    frame = load_policy(shipped_policy(task)).airframe
+    return scenarios.scenarios_for(dataclasses.replace(frame, autopilot=autopilot))
+
+
 @pytest.mark.parametrize(
     ("task", "autopilot", "scenario"),
-    [(*each, one) for each in VEHICLES for one in scenarios.scenarios_for(vehicle(*each)[1])],
+    [(*each, one) for each in VEHICLES for one in scenarios_of(*each)],
 )
 def test_every_scenario_ends_safely(task, autopilot, scenario):
     outcome = scenarios.rehearse(*vehicle(task, autopilot), scenario)
@@ -42,6 +47,7 @@ def test_a_zero_action_sinks_when_the_vehicle_is_heavier():
     idle = dataclasses.replace(policy, layers=tuple(Layer(0 * g, 0 * o) for g, o in policy.layers))
     idle = idle.with_verdict(policy.verdict)
     rig = Rig(idle, frame)
+    rig.tells_goal = False  # or the bridge would hand back
     rig.engage()
     rig.simulator.alter(thrust_scale=1 / 1.1)
     rig.fly(1.5)

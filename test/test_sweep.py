@@ -191,6 +191,22 @@ def test_tasks_meet_only_airframes_of_their_kind(tmp_path):
     assert places == [("hover", "x500", "flight", 0.01, 0), ("fw-cruise", "x8", "flight", 0.01, 0)]
 
 
+def test_a_module_beside_a_task_travels_with_it_and_is_in_its_hash(tmp_path):
+    (tmp_path / "task.py").write_text(
+        "import sizes\nfrom uav_learning.tasks.hover import Hover\n"
+        "class Mine(Hover):\n    duration_s = sizes.DURATION_S\n"
+    )
+    (path := tmp_path / "sweep.yaml").write_text(
+        "tasks: [task.py:Mine]\nprofiles: [ideal]\nsettings: {generations: [1]}"
+    )
+    recipes = []
+    for duration_s in (1.0, 2.0):
+        (tmp_path / "sizes.py").write_text(f"DURATION_S = {duration_s}")
+        recipes.append(load_sweep(path)[0].recipe)
+    assert recipes[0].file_name != recipes[1].file_name
+    assert recipes[0].run().held_out.mean_length <= 50
+
+
 def test_the_example_is_a_valid_sweep():
     assert len(load_sweep(Path(__file__).parents[1] / "examples" / "sweep.yaml")) == 8
 

@@ -25,7 +25,7 @@ from uav_learning.identification.logs import read_record
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
-STOCK = "px4_sih_calm"  # the file for flying SIH: the bridge refuses what `px4_sih` trains
+STOCK = "px4_sih"
 MAX_TRIES = 5
 STEP_S = 3.125
 EAST, NORTH = Vec3(4.0, 0.0, 0.0), Vec3(0.0, 4.0, 0.0)

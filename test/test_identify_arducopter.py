@@ -1,6 +1,6 @@
 """The fit, on calibration flights of ArduCopter's own simulator (4.7-dev, July 2025).
 
-benchmarks/identify_arducopter.py flew them. The DataFlash log, in 5 m/s of wind, has default
+benchmarks/identify_sitl.py flew them. The DataFlash log, in 5 m/s of wind, has default
 logging and is cut down to 15 kinds of message. The shadow log, in calm air, is rounded.
 """
 

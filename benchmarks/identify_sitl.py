@@ -1,12 +1,13 @@
-"""Flies the calibration flight on ArduCopter's own simulator, and fits its logs.
+"""Flies the calibration flight on ArduCopter or PX4 in simulation, and fits its logs.
 
-    python benchmarks/identify_arducopter.py FOLDER --sitl "COMMAND THAT STARTS IT" [--wind 5]
+    python benchmarks/identify_sitl.py FOLDER --sitl "COMMAND THAT STARTS IT" --url URL [--wind 5]
 
-The command runs in FOLDER and must serve MAVLink at --url. Run this in `unshare -n`. The flight
-leaves ArduCopter's log, and one like the bridge's in shadow. If FOLDER has them, they are reused.
+The command runs in FOLDER and must serve MAVLink at the URL. Run this in `unshare -n`. The flight
+leaves the autopilot's log, and one like the bridge's in shadow. If FOLDER has them, they are reused.
 """
 
 import argparse
+import dataclasses
 import json
 import shlex
 import shutil
@@ -14,14 +15,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from flying import require_isolation, running
 from pymavlink import mavutil
 
-from uav_learning.flight.calibration import DURATION_S, offset_at
-from uav_learning.flight.log import LogWriter
+from uav_learning.flight.calibration import DURATION_S, Offset, offset_at
+from uav_learning.flight.log import LogWriter, Series
 from uav_learning.identification.fit import identify
 from uav_learning.identification.logs import read_record
-from uav_learning.maths import Vec3
+from uav_learning.identification.record import Record
+from uav_learning.maths import UP, Vec3
 
 mavlink = mavutil.mavlink
 FLIP = Vec3(1.0, -1.0, -1.0)  # between north-east-down and north-west-up
@@ -38,7 +41,10 @@ class Copter:
         self.link = mavutil.mavlink_connection(url, retries=20)
         self.time_s = 0.0
         self.log: LogWriter | None = None
-        self.link.wait_heartbeat(timeout=30.0)
+        self.goal: Offset | None = None
+        if not (heartbeat := self.link.wait_heartbeat(timeout=40.0)):
+            raise SystemExit(f"no autopilot answers at {url}; see sitl.txt")
+        self.is_px4 = heartbeat.autopilot == mavlink.MAV_AUTOPILOT_PX4
         for name in STREAMS:
             number = getattr(mavlink, f"MAVLINK_MSG_ID_{name}")
             self.command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, number, STREAM_PERIOD_US)
@@ -47,14 +53,16 @@ class Copter:
         self.link.mav.command_long_send(1, 1, number, 0, *values, *[0.0] * (7 - len(values)))
 
     def step(self) -> None:
-        """Listens until the next attitude."""
+        """Sends the goal, and listens until the next attitude."""
+        if self.goal:
+            self.send(self.goal)
         while message := self.link.recv_match(blocking=True, timeout=10.0):
             if self.log and message.get_type() in STREAMS:
                 self.log.sample(message.time_boot_ms / 1e3, **channels(message), airborne=True)
             if message.get_type() == "ATTITUDE_QUATERNION":
                 self.time_s = message.time_boot_ms / 1e3
                 return
-        raise SystemExit("ArduCopter has gone silent")
+        raise SystemExit("the autopilot has gone silent")
 
     def wait(self, duration_s: float) -> None:
         end_s = self.time_s + duration_s
@@ -65,7 +73,7 @@ class Copter:
         end_s = self.time_s + LONGEST_WAIT_S
         while not is_done():
             if self.time_s > end_s:
-                raise SystemExit(f"ArduCopter refuses: {self.link.messages.get('STATUSTEXT')}")
+                raise SystemExit(f"the autopilot refuses: {self.link.messages.get('STATUSTEXT')}")
             ask()
             self.wait(1.0)
 
@@ -76,10 +84,12 @@ class Copter:
 
     def take_off(self) -> None:
         def ask() -> None:
-            self.link.set_mode("GUIDED")
+            self.link.set_mode("OFFBOARD" if self.is_px4 else "GUIDED")
             self.link.arducopter_arm()
-            self.command(mavlink.MAV_CMD_NAV_TAKEOFF, *[0.0] * 6, HEIGHT_M)
+            if not self.is_px4:
+                self.command(mavlink.MAV_CMD_NAV_TAKEOFF, *[0.0] * 6, HEIGHT_M)
 
+        self.goal = Offset(UP * HEIGHT_M) if self.is_px4 else None
         self.insist(ask, lambda: self.position_m.z > HEIGHT_M - 0.5)
         self.wait(4.0)
 
@@ -87,16 +97,18 @@ class Copter:
         """Facing north. Returns how far it strayed from where it began."""
         start_s, start_m, furthest_m = self.time_s, self.position_m, 0.0
         while self.time_s < start_s + DURATION_S:
-            shift_m, *rates, heading_rad = offset_at(self.time_s - start_s)
-            numbers = [x for vector in (start_m + shift_m, *rates) for x in vector.times(FLIP)]
-            frame = mavlink.MAV_FRAME_LOCAL_NED
-            mask = mavlink.POSITION_TARGET_TYPEMASK_YAW_RATE_IGNORE
-            self.link.mav.set_position_target_local_ned_send(
-                0, 1, 1, frame, mask, *numbers, -heading_rad, 0.0
-            )
+            offset = offset_at(self.time_s - start_s)
+            self.goal = offset._replace(position_m=start_m + offset.position_m)
             self.step()
             furthest_m = max(furthest_m, (self.position_m - start_m).norm())
         return furthest_m
+
+    def send(self, goal: Offset) -> None:
+        numbers = [x for vector in goal[:3] for x in vector.times(FLIP)]
+        frame, mask = mavlink.MAV_FRAME_LOCAL_NED, mavlink.POSITION_TARGET_TYPEMASK_YAW_RATE_IGNORE
+        self.link.mav.set_position_target_local_ned_send(
+            0, 1, 1, frame, mask, *numbers, -goal.heading_rad, 0.0
+        )
 
 
 def channels(message: Any) -> dict[str, Any]:
@@ -121,31 +133,48 @@ def fly(given: argparse.Namespace) -> None:
     with running(folder / "sitl.txt", "env", "-C", folder, *shlex.split(given.sitl)):
         copter = Copter(given.url)
         wind = {"SIM_WIND_T": 1, "SIM_WIND_SPD": given.wind, "SIM_WIND_TURB": given.wind / 5}
-        for name, value in wind.items():
+        for name, value in wind.items() if given.wind else ():
             copter.link.param_set_send(name, value)
         copter.wait(10.0)
         copter.link.param_fetch_all()
         copter.take_off()
         copter.log = log = LogWriter(folder / "shadow.jsonl")
-        log.parameters(copter.link.params)
+        # PX4 sends the bits of its whole numbers as if they were floats.
+        log.parameters({k: x for k, x in copter.link.params.items() if x == 0 or abs(x) > 1e-30})
         print(json.dumps({"furthest_m": copter.calibrate()}))
-        copter.log = None
+        copter.log = copter.goal = None
         log.close()
         copter.insist(lambda: copter.link.set_mode("LAND"), lambda: not copter.link.motors_armed())
-    shutil.copy(max(folder.glob("logs/*.BIN")), folder / "flight.bin")
+    shutil.copy(max([*folder.rglob("*.BIN"), *folder.rglob("*.ulg")]), folder / "onboard")
+
+
+def as_on_hardware(record: Record) -> Record:
+    """PX4 logs these faster in simulation."""
+
+    def thinned(series: Series, rate_hz: float) -> Series:
+        rows = np.unique((series.times_s * rate_hz).astype(int), return_index=True)[1]
+        return Series(series.times_s[rows], series.values[rows])
+
+    rates_hz = {"attitude": 20, "velocity_mps": 10, "position_m": 10, "filtered_rates_radps": 50}
+    changes = {name: thinned(getattr(record, name), hz) for name, hz in rates_hz.items()}
+    return dataclasses.replace(record, **changes)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda text: Path(text).resolve())
-    parser.add_argument("--sitl", required=True, help="starts ArduCopter with its quad model")
+    parser.add_argument("--sitl", required=True, help="starts the autopilot and its simulator")
     parser.add_argument("--url", default="tcp:127.0.0.1:5760")
-    parser.add_argument("--wind", type=float, default=0.0, help="m/s, with turbulence to match")
+    parser.add_argument("--wind", type=float, default=0.0, help="m/s; for ArduCopter only")
     given = parser.parse_args()
-    if not (given.folder / "flight.bin").exists():
+    if not (given.folder / "onboard").exists():
         fly(given)
-    for log in ("flight.bin", "shadow.jsonl"):
-        print(json.dumps({log: identify(read_record(given.folder / log)).values}))
+    records = {name: read_record(given.folder / name) for name in ("onboard", "shadow.jsonl")}
+    if records["onboard"].tuning.autopilot == "px4":
+        records["onboard, at hardware's rates"] = as_on_hardware(records["onboard"])
+    for name, record in records.items():
+        found = identify(record)
+        print(json.dumps({"log": name, **found.values, "advice": found.advice}))
 
 
 if __name__ == "__main__":

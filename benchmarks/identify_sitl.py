@@ -3,7 +3,7 @@
     python benchmarks/identify_sitl.py FOLDER --sitl "COMMAND THAT STARTS IT" --url URL [--wind 5]
 
 The command runs in FOLDER and must serve MAVLink at the URL. Run this in `unshare -n`. The flight
-leaves the autopilot's log, and one like the bridge's in shadow. If FOLDER has them, they are reused.
+leaves the autopilot's log, and one like the bridge's in shadow. Logs already there are reused.
 """
 
 import argparse

@@ -40,7 +40,7 @@ def messages_of(frame, rows):
 
 
 def write_dataflash(path, frame, messages, banner=b"ArduCopter V4.6.0", **more_parameters):
-    values = parameters(frame) | {"INS_ACCEL_FILTER": 0.0} | more_parameters
+    values = parameters(frame) | {"FRAME_CLASS": 1, "INS_ACCEL_FILTER": 0.0} | more_parameters
     names = [name.encode() for name in values]
     messages = messages | {
         "PARM": (np.full(len(values), -9.0), {"Name": names, "Value": [*values.values()]}),

@@ -54,6 +54,8 @@ def test_fits_the_dataflash_log_and_writes_its_parameters(cli, log):
     frame = load_airframe(answer["airframe"])
     assert frame.rate_bandwidth_per_s[:2] == pytest.approx([TILT_GAIN_PER_S] * 2, rel=0.05)
     assert (frame.autopilot, frame.gps, frame.rate_gains.p.z) == ("ardupilot", True, 0.3)
+    assert (frame.rotors[0].x_m, frame.rotors[0].y_m) == (0.35, 0.0)  # a plus frame
+    assert frame.yaw_lead_s == pytest.approx(answer["yaw_lead_s"], rel=1e-3)
     assert frame.parameters["ATC_RAT_YAW_FLTE"] == 2.5
 
 

@@ -33,6 +33,11 @@ def test_fits_a_pilots_flight_at_the_default_logging_rates(dataflash):
     flights.assert_close(found.values, flights.truth(*flight()))
 
 
+def test_takes_the_frame_and_the_position_source_from_the_parameters(dataflash):
+    record = read_record(dataflash(messages(), FRAME_CLASS=2, EK3_SRC1_POSXY=6))
+    assert (len(record.build.rotors), record.gps) == (6, False)
+
+
 def test_reads_the_messages_of_old_releases(dataflash):
     old = messages().copy()
     old["NKF1"] = old.pop("XKF1")
@@ -58,6 +63,7 @@ def test_takes_the_estimator_core_that_flew_and_notes_when_it_had_no_fix(datafla
     ("change", "more", "cause"),
     [
         ({}, {"banner": b"ArduPlane V4.6.0"}, "a log of ArduPlane"),
+        ({}, {"FRAME_CLASS": 6}, "helicopter"),
         ({"EV": (np.zeros(1), {"Id": [LANDED]})}, {}, "no take-off"),
         ({"RATE": (np.zeros(0), {})}, {}, "no valid RATE messages; set LOG_BITMASK"),
     ],

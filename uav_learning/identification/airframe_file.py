@@ -22,6 +22,7 @@ from uav_learning.vehicles.envelope import Envelope, Range
 from uav_learning.vehicles.estimates import GYRATION_PER_ARM
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
+from uav_learning.vehicles.rotors import Rotor
 
 USUAL_LOADING_KG_PER_M2 = 30.0  # mass over the square of the arm
 USUAL_ARM_M = Range(0.04, 0.5)
@@ -73,28 +74,36 @@ def draft_airframe(found: Identification, size: Size = UNKNOWN_SIZE) -> Draft:
         "gps": found.record.gps,
         "hover_throttle": found.hover_throttle.value,
         "thrust_expo": tuning.thrust_expo,
+        **found.record.build.keys,  # guesses, which what was fitted replaces
         "parameters": dict(tuning.parameters),
     }
     if found.thrust_slope_mps2:
         document |= _thrust_curve(found, found.thrust_slope_mps2.value)
-    for name in ("motor_lag_s", "drag_per_s", "vertical_drag_per_s"):
+    for name in ("motor_lag_s", "drag_per_s", "vertical_drag_per_s", "yaw_lead_s"):
         if estimate := getattr(found, name):
             document[name] = max(estimate.value, 0.0)
     if tuning.rate_gains:
         document["rate_gains"] = to_document(tuning.rate_gains)
 
     # Torque goes as mass times arm, so a frame with arms of 1 m gives the inertia for any size.
-    model = _loaded(document | {"mass_kg": USUAL_LOADING_KG_PER_M2, "arm_length_m": 1.0})
+    model = _loaded(document | _sized(found, USUAL_LOADING_KG_PER_M2, 1.0))
     known = [found.turns[axis].gain_per_s.value if axis in found.turns else None for axis in AXES]
     gains_per_s = [gain or usual for gain, usual in zip(known, USUAL_GAINS_PER_S, strict=True)]
     inertia_m = np.array(model.rate_gains.p.times(model.authority_nm)) / gains_per_s / model.mass_kg
     mass_kg, arm_m = _completed(size, float(inertia_m[:2].mean()) / GYRATION_PER_ARM**2)
-    document |= {"mass_kg": mass_kg, "arm_length_m": arm_m}
+    document |= _sized(found, mass_kg, arm_m)
     if tuning.rate_gains:
         document |= _turning(found, model, inertia_m * mass_kg * arm_m, arm_m)
     document = _rounded(document | {"envelope": _envelope(found)})
     _loaded(document)
     return Draft(document, _assumptions(found, size, Size(mass_kg, arm_m)))
+
+
+def _sized(found: Identification, mass_kg: float, arm_m: float) -> dict[str, Any]:
+    places = found.record.build.rotors
+    scale = arm_m / float(np.mean([math.hypot(x, y) for x, y, _ in places]))
+    rotors = [Rotor(round(x * scale, 6), round(y * scale, 6), spin) for x, y, spin in places]
+    return {"mass_kg": mass_kg, "arm_length_m": arm_m, "rotors": [*map(to_document, rotors)]}
 
 
 def _knows_tilt(found: Identification) -> bool:

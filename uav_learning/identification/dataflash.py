@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from uav_learning.autopilots.arducopter import ARDUCOPTER
 from uav_learning.errors import InputError
 from uav_learning.flight.log import Series
 from uav_learning.identification.dataflash_tables import DataFlash, Table
-from uav_learning.identification.record import FLIP, Record, numbers_among, tidy, tuning
+from uav_learning.identification.record import FLIP, Record, numbers_among, tidy
 
 OTHER_FIRMWARES = (b"ArduPlane", b"ArduRover", b"ArduSub", b"AntennaTracker", b"Blimp")
 IS_FLYING_AFTER = {11: False, 18: False, 28: True}  # events: disarmed, landed, no longer landed
@@ -26,6 +27,8 @@ def read_dataflash(data: bytes) -> Record:
     parameters = numbers_among((name, value) for _, name, value in changes)
     if not parameters:
         raise InputError("is a DataFlash log too damaged to read: it has no parameters")
+    tuned = ARDUCOPTER.tuning(parameters)
+    build = ARDUCOPTER.build(parameters, tuned)
     flying = _flying(log, changes)
 
     rate, imu = log.table("RATE"), _instance(log.table("IMU"), "I", 0)
@@ -43,7 +46,9 @@ def read_dataflash(data: bytes) -> Record:
         position_m=_series(estimate, "PN", "PE", "PD"),
         navigating=navigating,
         flying=flying,
-        tuning=tuning(parameters),
+        tuning=tuned,
+        build=build,
+        gps=build.gps,
     )
 
 

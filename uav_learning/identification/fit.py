@@ -66,6 +66,7 @@ class Identification:
     drag_per_s: Estimate | None
     vertical_drag_per_s: Estimate | None
     turns: dict[str, Turn]  # of the axes that are known
+    yaw_lead_s: Estimate | None  # rotors that speed up kick the body round before their drag does
     noise: dict[str, Estimate | None]
     checks: dict[str, Check]
     doubts: dict[str, str]  # why a channel that was fitted is unknown
@@ -81,7 +82,7 @@ class Identification:
         values = {name: getattr(self, name) for name in (*names, "vertical_drag_per_s")}
         for name in ("gain_per_s", "delay_s"):
             values |= {f"{a}_{name}": getattr(self.turns.get(a), name, None) for a in AXES}
-        return values | self.noise
+        return values | {"yaw_lead_s": self.yaw_lead_s} | self.noise
 
     def known(self, check: str) -> bool:
         """Whether the fit behind one of the `checks` gave a value."""
@@ -105,6 +106,7 @@ def identify(record: Record) -> Identification:
     if drag_check:
         checks[DRAG] = drag_check
         doubts[DRAG] = misfit(response.motion, drag_check, LEAST_DRAG_EXPLAINED) or VAGUE
+    lead_s = response.passed("yaw").get("yaw_lead_s")
     return Identification(
         record,
         grid.times_s,
@@ -115,6 +117,7 @@ def identify(record: Record) -> Identification:
         _if_telling(drag_per_s and drag_per_s.widened(MODEL_ERROR)),
         _if_telling(_vertical_drag_per_s(response), SMALL_DRAG_PER_S),
         {axis: turn for axis in AXES if (turn := _turn(response, axis))},
+        lead_s and lead_s.at_least(0.0),
         fit_noise(record, grid),
         checks,
         doubts,

@@ -11,7 +11,7 @@ from uav_learning.control.network import Array
 from uav_learning.identification.grid import STEP_S, Grid, derivative, filtered
 from uav_learning.identification.record import Record
 from uav_learning.maths import Vec3
-from uav_learning.vehicles.rotors import allocation, x_frame
+from uav_learning.vehicles.rotors import Rotor, allocation
 
 # The real integrator is not seen, so the one here ignores what is slower than this, and small
 # errors do not pile up. It looks both ways in time, which leaves the phase as it is.
@@ -19,10 +19,10 @@ LEAK_PER_S = 0.15
 
 
 class RateLoop:
-    """The simulator's rate loop and mixer, on whole signals. Any frame is taken for a quad X."""
+    """The simulator's rate loop and mixer, on whole signals."""
 
     def __init__(self, record: Record, grid: Grid) -> None:
-        levers_m = [rotor.torque_per_newton_m(0.1) for rotor in x_frame(1.0)]
+        levers_m = [Rotor(*place).torque_per_newton_m(0.1) for place in record.build.rotors]
         self._firmware = MULTIROTOR_FIRMWARES[record.tuning.autopilot]
         self._parameters = record.tuning.parameters
         self._shares = self._firmware.mix(allocation(levers_m))

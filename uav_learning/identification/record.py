@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from uav_learning.autopilots.arducopter import ARDUCOPTER
+from uav_learning.autopilots.build import Build, ring
 from uav_learning.autopilots.catalogue import OTHER_TYPES, firmware_name
 from uav_learning.autopilots.firmware import Tuning
 from uav_learning.autopilots.px4 import PX4_MULTICOPTER
@@ -23,6 +24,7 @@ MAX_MAGNITUDE = 1e7
 MAX_TIME_S = 1e10  # some clocks count from 1970
 MULTIROTOR_TYPES = (0, 2, 13, 14, 15, 29, 35)  # MAV_TYPE: generic, then 4, 6, 8, 3, 12, 10 rotors
 UNKNOWN_TUNING = Tuning()
+UNKNOWN_BUILD = Build("quad X", ring(4, is_plus=False, first="ccw"), True, {}, [])
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,7 @@ class Record:
     throttle_cutoff_hz: float = (
         0.0  # of a filter between the throttle here and the mixer; 0 for none
     )
+    build: Build = UNKNOWN_BUILD
     gps: bool = True
     navigating: Series | None = None  # 1 while horizontal velocity is valid; by default, always
     torque: Series | None = None  # the rate loop's output; worked out from the gains if absent

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from pyulog import ULog
 
+from uav_learning.autopilots.px4 import PX4_MULTICOPTER
 from uav_learning.control.network import Array
 from uav_learning.errors import InputError
 from uav_learning.flight.log import Series
 from uav_learning.identification.record import (
     AXES,
     FLIP,
+    UNKNOWN_BUILD,
     Record,
     check_multirotor,
     held_at,
@@ -77,6 +79,13 @@ def read_ulog(data: bytes) -> Record:
     def flipped(series: Series | None) -> Any:
         return series and Series(series.times_s, series.values * FLIP)
 
+    tuned = tuning(parameters)
+    notes = ["Parts of the log are damaged, and were left out."] if is_damaged else []
+    try:
+        build = PX4_MULTICOPTER.build(parameters, tuned)
+    except InputError as error:
+        build = UNKNOWN_BUILD
+        notes.append(f"The frame is taken for the quadrotor that flies like it: {error}.")
     times_s, setpoint = found["setpoint"]
     torque, force = found.get("torque"), found.get("accelerometer")
     # Battery scaling acts after the setpoint, so the logged torque is not what a policy would get.
@@ -88,14 +97,15 @@ def read_ulog(data: bytes) -> Record:
         attitude=Series(found["attitude"].times_s, found["attitude"].values * (1.0, *FLIP)),
         velocity_mps=flipped(found["velocity"]),
         flying=flying,
-        tuning=tuning(parameters),
+        tuning=tuned,
+        build=build,
         gps="global" not in found or bool(found["global"].values.any()),
         navigating=found.get("navigating"),
         torque=flipped(torque),
         specific_force_mps2=flipped(force if force and period_s(force) < 0.03 else None),
         position_m=found.get("position"),
         filtered_rates_radps=found.get("filtered rates"),
-        notes=("Parts of the log are damaged, and were left out.",) if is_damaged else (),
+        notes=tuple(notes),
     )
 
 

@@ -72,7 +72,7 @@ class Vehicle:
 
     def lift_mps2(self, values: Values) -> Array:
         """What the rotors give together."""
-        lift_mps2 = self.motors.thrusts(values) @ np.full((4, 1), GRAVITY_MPS2 / 4)
+        lift_mps2 = self.motors.thrusts(values).mean(axis=1, keepdims=True) * GRAVITY_MPS2
         return filtered(lift_mps2, lambda s: np.exp(-s * values["thrust_delay_s"]))
 
     def _air_mps(self, values: Values) -> Array:

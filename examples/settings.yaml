@@ -4,5 +4,5 @@ start: zero # or clone
 gains: symmetric # or all
 hidden_layers: [] # such as [16] or [32, 32]
 population: 48
-envelope_margin: 0.1
+envelope_margin: 0.02
 crash_penalty: 1

@@ -31,7 +31,7 @@ class Agility(NamedTuple):
     tilt_limit_rad: float
     tilt_approach_per_s: float
     tilt_damping: float
-    max_rate_radps: float  # in roll or pitch
+    max_tilt_rate_radps: float
     max_yaw_lead_radps: float
     heading_leash_rad: float
     curve_rate_radps: float
@@ -48,7 +48,7 @@ def agility(frame: Multirotor) -> Agility:
     weakest_gain = min(frame.rate_gains.p[:2]) * frame.envelope.rate_gain_scale.low
     stray_radps = frame.envelope.torque_bias / weakest_gain
     lost_radps = clip(0.8 * (stray_radps - HARMLESS_STRAY_RADPS), 0.0, rate_radps / 2)
-    countering_radps = 0.0 if chases else min(stray_radps + 1.0, MOST_RATE_RADPS)
+    countering_radps = 0.0 if chases else math.sqrt(2.0) * stray_radps + 1.0
 
     late_s = max(STOPPING_RAD / (rate_radps - lost_radps) - QUICK_STOP_S, 0.0)
     holding_rad = math.acos(min(GRAVITY_MPS2 / _most_thrust_mps2(frame), 1.0))

@@ -38,6 +38,7 @@ class Constants:
     tilt_limit_rad: Annotated[float, Between(0.1, 1.6, "angles are in radians")]
     tilt_approach_per_s: Positive
     tilt_damping: Optional
+    max_tilt_rate_radps: Positive
     max_yaw_lead_radps: Positive
     max_rates_radps: Annotated[Vec3, Between(0.1, 35.0)]
 
@@ -80,8 +81,9 @@ class MultirotorLaw(ControlLaw):
             tilt_limit_rad=most.tilt_limit_rad,
             tilt_approach_per_s=most.tilt_approach_per_s,
             tilt_damping=most.tilt_damping,
+            max_tilt_rate_radps=most.max_tilt_rate_radps,
             max_yaw_lead_radps=most.max_yaw_lead_radps,
-            max_rates_radps=Vec3(most.max_rate_radps, most.max_rate_radps, 2.0),
+            max_rates_radps=Vec3(3.8, 3.8, 2.0),
         )
         return cls(airframe, profile, _scaling(airframe, profile), constants)
 
@@ -173,7 +175,9 @@ class MultirotorLaw(ControlLaw):
         lead_radps = acceleration_radps2.over(frame.rate_bandwidth_per_s)
         yaw_radps = clip(lead_radps.z, -constants.max_yaw_lead_radps, constants.max_yaw_lead_radps)
         rates_radps = measured.rates_radps + lead_radps._replace(z=yaw_radps)
-        rates_radps = self._within_tilt(rates_radps.clipped(constants.max_rates_radps), measured)
+        rates_radps = rates_radps.clipped(constants.max_rates_radps)
+        tilting_radps = rates_radps.horizontal().shortened(constants.max_tilt_rate_radps)
+        rates_radps = self._within_tilt(tilting_radps._replace(z=rates_radps.z), measured)
         # Rotors that have stopped cannot steer.
         thrust_n = maximum(wrench.thrust_n, constants.min_thrust_share * frame.weight_n)
         return RateSetpoint(rates_radps, frame.throttle(thrust_n) / frame.angle_boost(measured))

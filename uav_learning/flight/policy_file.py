@@ -21,7 +21,6 @@ from uav_learning.files.schema import (
 from uav_learning.files.text import PathLike, write_file
 from uav_learning.files.yaml_text import format_yaml
 from uav_learning.flight.summary import Summary, Verdict
-from uav_learning.maths import Vec3
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Demands, Task
 from uav_learning.vehicles.airframe import airframe_from
@@ -123,7 +122,7 @@ def format_1_constants(task: Task) -> Any:
         tilt_approach_per_s=6.0,
         tilt_damping=1.0,
         max_yaw_lead_radps=1000.0,
-        max_rates_radps=Vec3(3.8, 3.8, 2.0),
+        max_tilt_rate_radps=1000.0,
     )
 
 

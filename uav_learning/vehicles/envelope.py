@@ -9,6 +9,7 @@ from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import ZERO, Draws, Vec3, cos, exp, sin, sqrt, where
 
 SLOWEST_SHARE = 0.1
+SLUGGISH_SHARE = 0.02  # of all draws: those of the slowest that also answer most weakly
 
 
 class Range(NamedTuple):
@@ -139,7 +140,11 @@ class _Practice(Envelope):
             delay_s=self.delay_s.high,
             position_period_s=1.0 / self.position_rate_hz.low,
         )
-        return where(rng.chance(SLOWEST_SHARE), slowest, drawn)
+        sluggish = slowest._replace(
+            rate_gain_scale=self.rate_gain_scale.low, inertia_scale=self.inertia_scale.high
+        )
+        share = rng.uniform(0.0, 1.0)
+        return where(share < SLUGGISH_SHARE, sluggish, where(share < SLOWEST_SHARE, slowest, drawn))
 
 
 def wander(value: Vec3, sigma: float, time_constant_s: float, dt_s: float, rng: Draws) -> Vec3:

@@ -6,30 +6,30 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.45079120294499775
-    slowest: 0.31354962188549823
+    nominal: 0.567290710089927
+    slowest: 0.3606258784443109
   expert_success_rate: null
-  seal: 0aba6cc8be1a23752d9a9b6b1333bd259462ec90f9ce3778fe6cdabe82b8de6c
+  seal: 5e29e7ff529928beda260406baf89b449ee10b7ea185619a920434d9f266fcef
 demands:
   wind_share: 1.0
   pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 652.7183287902832
+  mean_return: 650.0358878173828
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.015517414081841707
-    p95: 0.02321705743670463
+    median: 0.01653833594173193
+    p95: 0.02505694832652807
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.03415632247924805
-    peak_m: 0.04892774671316147
-    heading_deg: 0.38268864154815674
+    final_m: 0.03661920875310898
+    peak_m: 0.05240032449364662
+    heading_deg: 0.32347774505615234
 training:
   release: 0.1.0
   seed: 0
@@ -49,7 +49,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 44
-  env_steps: 74289299
+  env_steps: 74394483
 airframe:
   kind: multirotor
   name: quad250
@@ -139,8 +139,9 @@ law:
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
-  max_rates_radps: [2.7778, 2.7778, 2.0]
+  max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2
@@ -152,29 +153,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.73705107, 0.0]
-  position_error_m_y: [0.0, -0.73705107, 0.0, 0.0]
-  position_error_m_z: [1.3129587, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5403752, 0.0]
-  velocity_mps_y: [0.0, 0.5403752, 0.0, 0.0]
-  velocity_mps_z: [-0.6309962, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.6440219, 0.0]
+  position_error_m_y: [0.0, -0.6440219, 0.0, 0.0]
+  position_error_m_z: [1.1807783, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.48447856, 0.0]
+  velocity_mps_y: [0.0, 0.48447856, 0.0, 0.0]
+  velocity_mps_z: [-0.57419074, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6610445, 0.0]
-  up_y: [0.0, -1.6610445, 0.0, 0.0]
-  up_z: [0.25939524, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.43510613, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.43510613, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.4006453]
-  error_integral_ms_x: [0.0, 0.0, 0.22111532, 0.0]
-  error_integral_ms_y: [0.0, -0.22111532, 0.0, 0.0]
-  error_integral_ms_z: [1.4627936, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.5791174]
-  push_mps2_x: [0.0, 0.0, -0.14623904, 0.0]
-  push_mps2_y: [0.0, 0.14623904, 0.0, 0.0]
-  push_mps2_z: [-0.027020507, 0.0, 0.0, 0.0]
-offsets: [-0.25939524, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5222216, 0.0]
+  up_y: [0.0, -1.5222216, 0.0, 0.0]
+  up_z: [0.5909145, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.42728263, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.42728263, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.49632332]
+  error_integral_ms_x: [0.0, 0.0, 0.19320656, 0.0]
+  error_integral_ms_y: [0.0, -0.19320656, 0.0, 0.0]
+  error_integral_ms_z: [1.6752146, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.74057543]
+  push_mps2_x: [0.0, 0.0, -0.1392645, 0.0]
+  push_mps2_y: [0.0, 0.1392645, 0.0, 0.0]
+  push_mps2_z: [-0.025021574, 0.0, 0.0, 0.0]
+offsets: [-0.5909145, 0.0, 0.0, 0.0]

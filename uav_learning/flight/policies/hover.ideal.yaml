@@ -130,6 +130,7 @@ law:
   tilt_limit_rad: 1.0471975511965976
   tilt_approach_per_s: 6.0
   tilt_damping: 1.0
+  max_tilt_rate_radps: 1000.0
   max_yaw_lead_radps: 1000.0
   max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:

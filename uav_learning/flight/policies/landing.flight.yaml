@@ -6,29 +6,29 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.555204314721427
-    slowest: 0.2178890004671408
+    nominal: 0.5708880280148516
+    slowest: 0.23539778835618663
   expert_success_rate: null
-  seal: 2d3465e4f9c59ee6a986fb5a8110c4cca73a0f7aebaaca5521438286036ee075
+  seal: aae46446cfbbf749662f3d715b6a09f0db9da5d3aab931d8a604449ba128df08
 demands:
   wind_share: 1.0
   pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 696.1646712585449
-  mean_length: 160.8045
+  mean_return: 687.8715162414551
+  mean_length: 165.3592
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.6714842617511749
-    p95: 1.2779878079891198
+    median: 0.7135872840881348
+    p95: 1.2787832677364348
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.10245733708143234
-    peak_m: 0.10245733708143234
+    final_m: 0.0654732808470726
+    peak_m: 0.0654732808470726
     heading_deg: 0.0
 training:
   release: 0.1.0
@@ -49,7 +49,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 44
-  env_steps: 41570943
+  env_steps: 43441421
 airframe:
   kind: multirotor
   name: quad250
@@ -139,8 +139,9 @@ law:
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
-  max_rates_radps: [2.7778, 2.7778, 2.0]
+  max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2
@@ -152,29 +153,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.9357828, 0.0]
-  position_error_m_y: [0.0, -0.9357828, 0.0, 0.0]
-  position_error_m_z: [1.3137465, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.57478637, 0.0]
-  velocity_mps_y: [0.0, 0.57478637, 0.0, 0.0]
-  velocity_mps_z: [-0.7848856, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.86973363, 0.0]
+  position_error_m_y: [0.0, -0.86973363, 0.0, 0.0]
+  position_error_m_z: [1.1730767, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.59429914, 0.0]
+  velocity_mps_y: [0.0, 0.59429914, 0.0, 0.0]
+  velocity_mps_z: [-0.77159667, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.8356742, 0.0]
-  up_y: [0.0, -1.8356742, 0.0, 0.0]
-  up_z: [0.070292465, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.47063342, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.47063342, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.5756472]
-  error_integral_ms_x: [0.0, 0.0, 0.28073484, 0.0]
-  error_integral_ms_y: [0.0, -0.28073484, 0.0, 0.0]
-  error_integral_ms_z: [0.5139134, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.9112535]
-  push_mps2_x: [0.0, 0.0, -0.16007638, 0.0]
-  push_mps2_y: [0.0, 0.16007638, 0.0, 0.0]
-  push_mps2_z: [-0.0058950568, 0.0, 0.0, 0.0]
-offsets: [-0.070292465, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6979175, 0.0]
+  up_y: [0.0, -1.6979175, 0.0, 0.0]
+  up_z: [0.4558157, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.45430067, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.45430067, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.6305781]
+  error_integral_ms_x: [0.0, 0.0, 0.26092008, 0.0]
+  error_integral_ms_y: [0.0, -0.26092008, 0.0, 0.0]
+  error_integral_ms_z: [0.81556344, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.739855]
+  push_mps2_x: [0.0, 0.0, -0.14735244, 0.0]
+  push_mps2_y: [0.0, 0.14735244, 0.0, 0.0]
+  push_mps2_z: [-0.0005299124, 0.0, 0.0, 0.0]
+offsets: [-0.4558157, 0.0, 0.0, 0.0]

@@ -6,30 +6,30 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.4987590754707456
-    slowest: 0.28109060723129925
+    nominal: 0.4858554045572458
+    slowest: 0.24787208099866861
   expert_success_rate: null
-  seal: ad608f220bcfa3c3f9845008bb7024be569a4e91ab8842559e840281a31ddb8a
+  seal: 03d6096e5e7db88b9fb390310df6cf62feea0b3f4882bff894b643045f29390e
 demands:
   wind_share: 1.0
   pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 578.6642363403321
+  mean_return: 574.8910858001709
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.06413259357213974
-    p95: 0.1053327083587646
+    median: 0.06698445603251457
+    p95: 0.10216232948005198
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.14310631155967712
-    peak_m: 0.20362542569637299
-    heading_deg: 16.29271125793457
+    final_m: 0.13692571222782135
+    peak_m: 0.20080524682998657
+    heading_deg: 15.581191062927246
 training:
   release: 0.1.0
   seed: 0
@@ -49,7 +49,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 44
-  env_steps: 73979840
+  env_steps: 74159367
 airframe:
   kind: multirotor
   name: quad250
@@ -139,8 +139,9 @@ law:
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
-  max_rates_radps: [2.7778, 2.7778, 2.0]
+  max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2
@@ -154,38 +155,38 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.34312114, 0.0]
-  position_error_m_y: [0.0, -0.34312114, 0.0, 0.0]
-  position_error_m_z: [0.9903257, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.39841604, 0.0]
-  velocity_mps_y: [0.0, 0.39841604, 0.0, 0.0]
-  velocity_mps_z: [-0.6565272, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.37987614, 0.0]
+  position_error_m_y: [0.0, -0.37987614, 0.0, 0.0]
+  position_error_m_z: [0.89152366, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.44703713, 0.0]
+  velocity_mps_y: [0.0, 0.44703713, 0.0, 0.0]
+  velocity_mps_z: [-0.6970566, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.1031045, 0.0]
-  up_y: [0.0, -1.1031045, 0.0, 0.0]
-  up_z: [1.1620499, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.42245644, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.42245644, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.40685362]
-  goal_velocity_mps_x: [0.0, 0.0, 0.39860559, 0.0]
-  goal_velocity_mps_y: [0.0, -0.39860559, 0.0, 0.0]
-  goal_velocity_mps_z: [0.68534, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.107104965, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.107104965, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.13473238, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.38660443, 0.0]
-  goal_swing_radps_y: [0.0, -0.38660443, 0.0, 0.0]
-  goal_swing_radps_z: [0.2045987, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.102936335, 0.0]
-  error_integral_ms_y: [0.0, -0.102936335, 0.0, 0.0]
-  error_integral_ms_z: [0.58324456, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.39153954]
-  push_mps2_x: [0.0, 0.0, -0.09330042, 0.0]
-  push_mps2_y: [0.0, 0.09330042, 0.0, 0.0]
-  push_mps2_z: [-0.066908896, 0.0, 0.0, 0.0]
-offsets: [-1.1620499, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.1779832, 0.0]
+  up_y: [0.0, -1.1779832, 0.0, 0.0]
+  up_z: [1.1398531, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4493602, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4493602, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.42917624]
+  goal_velocity_mps_x: [0.0, 0.0, 0.4486953, 0.0]
+  goal_velocity_mps_y: [0.0, -0.4486953, 0.0, 0.0]
+  goal_velocity_mps_z: [0.7239499, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.114027254, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.114027254, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.14385659, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.4228124, 0.0]
+  goal_swing_radps_y: [0.0, -0.4228124, 0.0, 0.0]
+  goal_swing_radps_z: [0.17537867, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.113962844, 0.0]
+  error_integral_ms_y: [0.0, -0.113962844, 0.0, 0.0]
+  error_integral_ms_z: [0.66571224, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.4683679]
+  push_mps2_x: [0.0, 0.0, -0.11668684, 0.0]
+  push_mps2_y: [0.0, 0.11668684, 0.0, 0.0]
+  push_mps2_z: [-0.07510751, 0.0, 0.0, 0.0]
+offsets: [-1.1398531, 0.0, 0.0, 0.0]

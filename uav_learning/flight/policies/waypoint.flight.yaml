@@ -6,29 +6,29 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.5568512665886733
-    slowest: 0.3212178810071811
+    nominal: 0.6248064727099537
+    slowest: 0.3622455867897465
   expert_success_rate: null
-  seal: 0ad096b06316599093679191d96183ff5bf3119997b679df4bba920293ba9492
+  seal: 6f75c62a46577d61f4dca0b316609ee1eb8f768e357ae873e0402d1eadf2a7f8
 demands:
   wind_share: 1.0
   pace: 1.0
 held_out:
   episodes: 10000
-  mean_return: 649.1902200988769
-  mean_length: 161.7676
+  mean_return: 646.9484590881348
+  mean_length: 161.5625
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.14399145543575287
-    p95: 0.4684277966618533
+    median: 0.14184113591909409
+    p95: 0.4550771191716192
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.12921814620494843
-    peak_m: 0.12921814620494843
+    final_m: 0.11454413086175919
+    peak_m: 0.11454413086175919
     heading_deg: 0.0
 training:
   release: 0.1.0
@@ -49,7 +49,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 44
-  env_steps: 44910094
+  env_steps: 44824894
 airframe:
   kind: multirotor
   name: quad250
@@ -139,8 +139,9 @@ law:
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
-  max_rates_radps: [2.7778, 2.7778, 2.0]
+  max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
   thrust_range: 1.2
@@ -152,29 +153,29 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.46769202, 0.0]
-  position_error_m_y: [0.0, -0.46769202, 0.0, 0.0]
-  position_error_m_z: [1.0185345, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.384179, 0.0]
-  velocity_mps_y: [0.0, 0.384179, 0.0, 0.0]
-  velocity_mps_z: [-0.6434514, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.5573901, 0.0]
+  position_error_m_y: [0.0, -0.5573901, 0.0, 0.0]
+  position_error_m_z: [0.98949367, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.45384705, 0.0]
+  velocity_mps_y: [0.0, 0.45384705, 0.0, 0.0]
+  velocity_mps_z: [-0.60043836, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.2689229, 0.0]
-  up_y: [0.0, -1.2689229, 0.0, 0.0]
-  up_z: [0.6961328, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.37008107, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.37008107, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.50640166]
-  error_integral_ms_x: [0.0, 0.0, 0.1403076, 0.0]
-  error_integral_ms_y: [0.0, -0.1403076, 0.0, 0.0]
-  error_integral_ms_z: [1.1853265, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.8579854]
-  push_mps2_x: [0.0, 0.0, -0.12692721, 0.0]
-  push_mps2_y: [0.0, 0.12692721, 0.0, 0.0]
-  push_mps2_z: [-0.0435767, 0.0, 0.0, 0.0]
-offsets: [-0.6961328, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5215156, 0.0]
+  up_y: [0.0, -1.5215156, 0.0, 0.0]
+  up_z: [0.28986767, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.43394327, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.43394327, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.5957408]
+  error_integral_ms_x: [0.0, 0.0, 0.16721703, 0.0]
+  error_integral_ms_y: [0.0, -0.16721703, 0.0, 0.0]
+  error_integral_ms_z: [1.3768927, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.7683738]
+  push_mps2_x: [0.0, 0.0, -0.15309088, 0.0]
+  push_mps2_y: [0.0, 0.15309088, 0.0, 0.0]
+  push_mps2_z: [-0.020125281, 0.0, 0.0, 0.0]
+offsets: [-0.28986767, 0.0, 0.0, 0.0]

@@ -1,6 +1,6 @@
 # The defaults, for `uav-learning train TASK --config FILE`. See docs/training.md.
 optimizer: cem # or ars
-start: zero # or clone
+start: null # to suit the profile; or zero, signs or clone
 gains: symmetric # or all
 hidden_layers: [] # such as [16] or [32, 32]
 population: 48

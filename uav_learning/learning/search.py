@@ -20,6 +20,7 @@ from uav_learning.settings import Settings
 from uav_learning.tasks.task import Task, is_crash
 
 FAILURE_PENALTY = 0.7  # of a crash's
+HARD_FAULT_PENALTY = 0.04  # for a finalist that is unsafe in every hard episode
 MARGIN_PENALTY = 0.3  # for each unit of stability margin that is lacking
 CLONED_EPISODES = 64
 ROUGH_SHARE = 0.25
@@ -110,8 +111,12 @@ class Search:
     @property
     def finalists(self) -> list[Array]:
         """The best policies, from different stages: later ones tend to be slower, and safer."""
-        best_first = sorted(self._best_of_stage.values(), key=lambda pair: -pair[0])
-        return [weights for _, weights in best_first[:FINALISTS]]
+        values, weights = map(np.array, zip(*self._best_of_stage.values(), strict=True))
+        if self._robustness and self._was_unsafe.any():
+            # Validation is too small to show the rare faults that the search has met since.
+            faults = _is_unsafe(self.rollouts.run(weights, self._hard)).mean(axis=1)
+            values = values - HARD_FAULT_PENALTY * faults
+        return list(weights[np.argsort(-values, kind="stable")[:FINALISTS]])
 
     def step(self) -> Generation:
         self.optimizer.tell(self.score(self.space.weights(self.optimizer.ask())))

@@ -7,16 +7,19 @@ import sys
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from uav_learning import Policy, load_policy
 from uav_learning.control.commands import Trajectory
 from uav_learning.control.network import Layer
+from uav_learning.control.references import Curve
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import UP, Vec3, sqrt
 from uav_learning.simulation.route_check import RouteCheck
 from uav_learning.simulation.simulator import Simulator
-from uav_learning.tasks import State
+from uav_learning.tasks import Goal, State
 from uav_learning.tasks.catalogue import find_task
 from uav_learning.tasks.hover import Hover
 
@@ -44,10 +47,32 @@ def test_a_flight_that_does_not_keep_to_its_route_exits_1(tmp_path, pull, status
 def test_a_curve_that_swings_wide_of_its_points_is_off_its_route():
     route = Trajectory(np.array([0.0, 9.0]), np.array([[0.0, 0.0, 3.0], [4.0, 0.0, 3.0]]))
     check, end = RouteCheck(HOVER.law, State(UP * 3.0), route), State(Vec3(4.0, 0.0, 3.0))
-    check.add(5.0, State(Vec3(2.0, 0.9, 3.0)))
+    check.add(5.0, State(Vec3(2.0, 0.9, 3.0)), Goal(end.position_m))
     assert check.problem(end, HOVER.law.holding(end)) is None
-    check.add(6.0, State(Vec3(8.0, 0.0, 3.0)))
+    check.add(6.0, State(Vec3(8.0, 0.0, 3.0)), Goal(end.position_m))
     assert "4.0 m off its route" in check.problem(end, HOVER.law.holding(end))
+
+
+def test_a_flight_that_ends_far_off_must_be_closing():
+    goal = Goal(UP * 3.0)
+    check = RouteCheck(HOVER.law, State(goal.position_m), None)
+    check.add(5.0, State(goal.position_m), goal)
+    ends = [State(UP * 8.0, UP * climb_mps) for climb_mps in (-1.0, 0.0, 1.0)]
+    assert [bool(check.problem(end, goal)) for end in ends] == [False, True, True]
+
+
+@given(
+    st.lists(st.tuples(*[st.floats(-9, 9)] * 3, st.floats(1, 12)), min_size=3, max_size=7).map(
+        np.array
+    )
+)
+def test_a_curve_keeps_between_sparse_points_on_every_axis(rows):
+    times_s, points_m = np.cumsum(rows[:, 3]), rows[:, :3]
+    curve = Curve(times_s, points_m)
+    for leg in range(len(rows) - 1):
+        flown_m, ends_m = curve.at(np.linspace(*times_s[leg : leg + 2])), points_m[leg : leg + 2]
+        assert (flown_m >= ends_m.min(axis=0) - 0.05).all()
+        assert (flown_m <= ends_m.max(axis=0) + 0.05).all()
 
 
 def test_a_mission_that_is_handed_back_has_not_succeeded():

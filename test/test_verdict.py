@@ -17,8 +17,9 @@ from uav_learning.flight.policy import shipped_policy
 from uav_learning.learning.space import SearchSpace
 from uav_learning.maths import UP, Vec3, sin
 from uav_learning.report import runs, verdict_text
+from uav_learning.simulation.episode import Episode
 from uav_learning.simulation.rehearsal.rig import Rig
-from uav_learning.tasks import Ending, Goal, MultirotorTask
+from uav_learning.tasks import Ending, Goal, MultirotorTask, State
 from uav_learning.tasks.catalogue import find_task
 from uav_learning.tasks.hover import Hover
 from uav_learning.tasks.task import Demands
@@ -145,6 +146,21 @@ class SkimsTheGround(NeverEnds):
         return super().start(rng)[0], Goal(UP * 0.2)
 
 
+class Burrows(NeverEnds):
+    landing_gate_m = 2.5
+
+    def start(self, rng):
+        return super().start(rng)[0], Goal(UP * -0.3)
+
+
+class OverAtOnce(Hover):
+    def start(self, rng):
+        return State(UP * 3.1), Goal(UP * 3.0)
+
+    def ending(self, moment):
+        return Ending.GOAL_REACHED
+
+
 class Unwinnable(Hover):
     def succeeded(self, moment):
         return False
@@ -160,7 +176,13 @@ def test_a_task_cannot_call_a_lost_vehicle_a_success():
 
 
 @pytest.mark.parametrize(
-    ("kind", "words"), [(SkimsTheGround, "cause is floor"), (Unwinnable, "no wind or wander")]
+    ("kind", "words"),
+    [
+        (SkimsTheGround, "cause is floor"),
+        (Burrows, "cause is floor"),
+        (OverAtOnce, "tests too little"),
+        (Unwinnable, "no wind or wander"),
+    ],
 )
 def test_good_gains_do_not_pass_a_bad_task(kind, words):
     (reason,) = certify(hover_gains_on(kind)).reasons
@@ -249,6 +271,18 @@ def test_a_task_with_only_a_start_and_a_moving_goal_tracks():
     held_out = train(FigureEight, settings=Settings(held_out_episodes=1000)).held_out
     assert held_out.success_rate >= 0.99
     assert held_out.error_m.median < 0.12
+
+
+class SeesItsSpeed(FigureEight):
+    def observe(self, state, goal):
+        return super().observe(state, goal) | {"speed_mps": goal.velocity_mps.norm()}
+
+
+def test_a_derivative_that_a_task_observes_is_filled_in():
+    episode = Episode(find_task(SeesItsSpeed).make())
+    goal = episode.goal((0.0,), State(UP), 0.0)
+    assert goal.velocity_mps == pytest.approx((4.0, 4.0, 0.0), abs=0.01)
+    assert len(episode.task.observation_names) == 19
 
 
 class Renamed(Hover):

@@ -1,11 +1,12 @@
 """Scoring a policy on episodes that it was not trained on."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from scipy.special import betaincinv
 
+from uav_learning.control.law import ControlLaw
 from uav_learning.control.limits import Breach
 from uav_learning.engine.blocks import Floats
 from uav_learning.engine.keys import Stream, episode_keys
@@ -83,6 +84,11 @@ def summarise(results: Results) -> Summary:
         },
         p99=Tails(*map(_p99, (results.final_error_m, peak_errors_m(results), headings_deg))),
     )
+
+
+def is_near_success(results: Results, law: ControlLaw) -> Any:
+    """A success by the task's rule that also ended near the goal."""
+    return (results.succeeded > 0) & (results.final_error_m <= law.near_m)
 
 
 def peak_errors_m(results: Results) -> Floats:

@@ -34,6 +34,13 @@ def too_few(episodes: int, needed: int) -> str:
     return f"it was tested on {episodes:,} flights, not {needed:,}: run `uav-learning certify`"
 
 
+def too_short(mean_s: float, needed_s: float) -> str:
+    return (
+        f"its flights last {mean_s:.2g} s on average, under {needed_s:g} s, which tests too "
+        "little: start further from the goal, or hold it for a while before finishing"
+    )
+
+
 def unsteady(corner: str) -> str:
     return f"its {corner} loop has no steady flight near the goal: {TRY_AGAIN}"
 
@@ -69,10 +76,13 @@ def unsafe(flown: Summary, allowed: int) -> str:
         if is_crash(Ending[reason.upper()]):
             causes[reason] = round(percent / 100 * flown.episodes)
     cause = causes.most_common(1)[0][0]
+    advice = ADVICE.get(cause, TRY_AGAIN)
+    if cause == "floor" and "landed" in flown.terminations:
+        advice = "a task that lands must set landing_gate_m"
     return (
         f"of {flown.episodes:,} flights, {flown.crashes:,} crashed and "
         f"{flown.unsafe - flown.crashes:,} would be handed back, where {allowed} may; the "
-        f"commonest cause is {cause.replace('_', ' ')}: {ADVICE.get(cause, TRY_AGAIN)}"
+        f"commonest cause is {cause.replace('_', ' ')}: {advice}"
     )
 
 

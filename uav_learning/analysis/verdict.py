@@ -10,10 +10,11 @@ from uav_learning.analysis import reasons
 from uav_learning.analysis.evaluation import rate_bound, score
 from uav_learning.analysis.linearisation import Linear
 from uav_learning.analysis.margins import find_stability, linearised, unstable_command
+from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.control.network import Layer, Shape, pack
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Stream, episode_keys
-from uav_learning.engine.pilots import expert_pilot, network_pilot
+from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.errors import InputError
 from uav_learning.flight.policy import Policy
@@ -27,6 +28,7 @@ HEADING_DEG = 30.0
 STABILITY_MARGINS = {"nominal": 0.2, "slowest": 0.1}
 SETTLING_S, SETTLED_SHARE = 60.0, 0.25  # a small step in the goal must be followed this closely
 CALM_EPISODES = 2000
+SHORTEST_S = 2.0  # on average; a flight that is over sooner has tested nothing
 
 
 class Examiner:
@@ -75,6 +77,9 @@ class Examiner:
     ) -> tuple[float | None, list[str]]:
         """The expert's success rate if that became the bar, and the reasons against the flights."""
         found = list(safety_shortfalls(flown, self.task, flown.episodes // PASS_EPISODES))
+        mean_s = flown.mean_length * CONTROL_PERIOD_S
+        if mean_s < SHORTEST_S and not found:
+            found.append(reasons.too_short(mean_s, SHORTEST_S))
         if flown.success_rate >= SUCCESS_RATE:
             return None, found
         assert flown.p99
@@ -108,7 +113,10 @@ class Examiner:
 
     @functools.cached_property
     def _expert(self) -> Rollouts:
-        return Rollouts(self.task, expert_pilot)
+        """The package's own, so that a task cannot lower its bar with a poor one."""
+        stock = next(k for k in type(self.task).__mro__ if k.__module__.startswith("uav_learning."))
+        expert = getattr(stock, "expert")  # noqa: B009
+        return Rollouts(self.task, lambda _, __, percept: expert(self.task, percept))
 
 
 def certify(policy: Policy) -> Policy:

@@ -8,6 +8,7 @@ import os
 from typing import Annotated, Any
 
 from uav_learning.cli.common import Answer, add_policy, add_seed, progress_bar
+from uav_learning.cli.main import INTERRUPTED
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, checked
 from uav_learning.nodes.graph import simulated_flight
@@ -56,5 +57,7 @@ def run(arguments: argparse.Namespace) -> Answer:
         lines.append(f"  PROBLEM   {flight.problem}")
     if mission := flight.mission:
         lines.append(f"  mission   {mission}")
+    if flight.interrupted:
+        return Answer(dataclasses.asdict(flight), "\n".join([*lines, "  interrupted"]), INTERRUPTED)
     has_failed = bool(flight.problem or (mission and not mission.succeeded))
     return Answer(dataclasses.asdict(flight), "\n".join(lines), has_failed)

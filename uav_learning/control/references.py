@@ -12,6 +12,7 @@ from uav_learning.vehicles.rigid_body import State
 BRAKING_MPS2 = 4.0
 RAMP_S = 4.0
 JOINING_MPS = 1.0
+SPARSE_S = 1.0
 ON_CURVE_M = 0.5
 _STEP_S = 0.1  # differences this wide pass over the rounding in users' points
 
@@ -28,7 +29,8 @@ _HERMITE = np.linalg.inv(
 class Curve:
     """Passes each point at its time, and brakes to a stop if it is still moving at the last.
 
-    Velocities and accelerations that are not given are those of a cubic spline.
+    Velocities and accelerations that are not given are those of a cubic spline. Between sparse
+    points a spline swings wide, so there each axis keeps between its points.
     """
 
     def __init__(
@@ -38,10 +40,14 @@ class Curve:
         velocities_mps: Array | None = None,
         accelerations_mps2: Array | None = None,
     ) -> None:
+        spans_s, is_corner = np.diff(times_s), np.zeros(len(times_s), bool)
         if velocities_mps is None:
             velocities_mps = _spline_velocities(times_s, positions_m)
+            is_corner[1:-1] = np.maximum(spans_s[:-1], spans_s[1:]) >= SPARSE_S
+            velocities_mps[is_corner] = _monotone(times_s, positions_m, velocities_mps)[is_corner]
         if accelerations_mps2 is None:
             accelerations_mps2 = _spline_accelerations(times_s, positions_m, velocities_mps)
+            accelerations_mps2[is_corner] = 0.0
         knots = np.array([positions_m, velocities_mps, accelerations_mps2])
         # Differencing looks back past the start, so the first motion is carried a second back.
         run_up = np.array([[1.0, -1.0, 0.5], [0.0, 1.0, -1.0], [0.0, 0.0, 1.0]]) @ knots[:, 0]
@@ -73,7 +79,7 @@ def _spline_velocities(times_s: Array, positions_m: Array) -> Array:
     velocities_mps = np.gradient(
         positions_m, times_s, axis=0, edge_order=2 if len(spans_s) > 1 else 1
     )
-    velocities_mps[[0, -1]] *= spans_s[[0, -1]] < 1.0
+    velocities_mps[[0, -1]] *= spans_s[[0, -1]] < SPARSE_S
     before = spans_s[1:] / (spans_s[:-1] + spans_s[1:])
     for _ in range(24):  # each pass at least halves the error of this tridiagonal system
         velocities_mps[1:-1] = 0.5 * (
@@ -81,6 +87,15 @@ def _spline_velocities(times_s: Array, positions_m: Array) -> Array:
             + (1.0 - before) * (3.0 * slopes_mps[1:] - velocities_mps[2:])
         )
     return velocities_mps
+
+
+def _monotone(times_s: Array, positions_m: Array, velocities_mps: Array) -> Array:
+    """The velocities, slowed until no axis overshoots a point. An axis that turns back stops."""
+    slopes_mps = np.diff(positions_m, axis=0) / np.diff(times_s)[:, None]
+    sides_mps = np.pad(slopes_mps, ((1, 1), (0, 0)))
+    before_mps, after_mps = 2.0 * sides_mps[:-1], 2.0 * sides_mps[1:]
+    low_mps = np.minimum(np.maximum(before_mps, after_mps), 0.0)
+    return np.clip(velocities_mps, low_mps, np.maximum(np.minimum(before_mps, after_mps), 0.0))
 
 
 def _spline_accelerations(times_s: Array, positions_m: Array, velocities_mps: Array) -> Array:

@@ -101,6 +101,8 @@ def read(path: PathLike) -> dict[str, Any]:
     except InputError as error:
         raise InputError(f"{error}. After any edit, run `uav-learning certify`") from None
     verdict = file.verdict
+    if verdict and file.law is None:
+        raise InputError("law: is missing")
     if verdict and file.passed == bool(verdict.reasons):  # `passed` was edited
         verdict = dataclasses.replace(verdict, seal="")
     made = {"airframe": airframe, "verdict": verdict, "layers": _layers(file)}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from uav_learning.analysis.evaluation import is_near_success
 from uav_learning.analysis.verdict import HEADING_DEG
 from uav_learning.control.network import Array
 from uav_learning.engine.keys import Keys, Stream, episode_keys
@@ -157,7 +158,7 @@ class Search:
         """Each episode's return, over the most that it could be, less penalties."""
         most = self._task.steps * self._task.best_step_reward
         earned = np.nan_to_num(results.total_reward.astype(float) / most, nan=-1e6)
-        is_sound = (results.succeeded > 0) & (results.final_error_m <= self._task.law.near_m)
+        is_sound = is_near_success(results, self._task.law)
         is_sound &= results.heading_swing_rad <= math.radians(HEADING_DEG)
         penalty = _is_unsafe(results) + FAILURE_PENALTY * ~is_sound
         return earned * return_shares - self.settings.crash_penalty * penalty

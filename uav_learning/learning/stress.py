@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from uav_learning.analysis.evaluation import is_near_success
 from uav_learning.analysis.linearisation import Loop, corners
 from uav_learning.analysis.margins import Stability, doubling_time_s, find_stability, linearised
 from uav_learning.engine.blocks import Blocks
@@ -155,9 +156,10 @@ class _Rig:
         results = self._rollouts.run(
             self._policy.weights, self._rollouts.with_conditions(blocks, {push.condition: values})
         )
+        succeeded = is_near_success(results, self._rollouts.task.law)
         rates = (
             part.reshape(-1, EPISODES).mean(axis=1).tolist()
-            for part in (results.succeeded, is_crash(results.ending))
+            for part in (succeeded, is_crash(results.ending))
         )
         trials = list(map(Trial, levels, *rates))
         return self._with_shaking(push.condition, trials) if push.can_shake else trials

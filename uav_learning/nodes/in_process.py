@@ -26,6 +26,7 @@ class Flight:
     final_error_m: float | None
     mission: MissionResult | None  # of the task's own mission, if that was flown to its end
     problem: str | None
+    interrupted: bool
 
 
 def fly(
@@ -48,7 +49,8 @@ def fly(
                 deaf = "the nodes cannot hear each other; is the loopback interface up?"
                 raise InputError(policy.last_failure or deaf)
             on_progress(simulator.time_s)
-            check.add(simulator.time_s, simulator.truth)
+            if policy.controller.goal:
+                check.add(simulator.time_s, simulator.truth, policy.controller.goal)
             is_done = simulator.time_s > duration_s - 1e-6 if duration_s else simulator.result
             return stopping.is_set() or bool(is_done)
 
@@ -65,4 +67,6 @@ def fly(
         problem = check.problem(state, goal)
     mission = simulator.result if has_mission else None
     wrenches = node.wrenches_received
-    return Flight(simulator.time_s, wrenches, state.position_m, error_m, mission, problem)
+    return Flight(
+        simulator.time_s, wrenches, state.position_m, error_m, mission, problem, stopping.is_set()
+    )

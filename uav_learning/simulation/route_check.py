@@ -9,6 +9,7 @@ from uav_learning.vehicles.rigid_body import State
 
 ALLOWED_M = 1.0
 CLOSING_MPS = 0.2
+TURNING_S = 1.5  # to set off for a new goal
 
 
 class RouteCheck:
@@ -21,9 +22,13 @@ class RouteCheck:
         self._is_judged = law.airframe.kind == "multirotor"  # a fixed wing's turns are wide
         corners_m = np.vstack([start.position_m, *(route.corners_m(law) if route else [])])
         self._starts_m, self._legs_m = corners_m[:-1], np.diff(corners_m, axis=0)
-        self._time_s = self._worst_m = 0.0
+        self._time_s = self._jumped_s = self._worst_m = 0.0
+        self._goal_m = start.position_m
 
-    def add(self, time_s: float, state: State) -> None:
+    def add(self, time_s: float, state: State, goal: Goal) -> None:
+        if (goal.position_m - self._goal_m).norm() > ALLOWED_M:
+            self._jumped_s = time_s
+        self._goal_m = goal.position_m
         is_new, self._time_s = time_s > self._time_s, time_s
         # It starts upset, and at first is still joining.
         if self._is_judged and len(self._legs_m) and is_new and time_s > RAMP_S:
@@ -40,7 +45,8 @@ class RouteCheck:
             goal.position_m - state.position_m,
             state.velocity_mps - goal.velocity_mps,
         )
-        is_far = self._is_judged and self._time_s > RAMP_S and error_m.norm() > ALLOWED_M
-        if is_far and abs(error_m.dot(slip_mps)) < CLOSING_MPS * error_m.norm():
+        has_had_time = self._time_s > max(RAMP_S, self._jumped_s + TURNING_S)
+        is_far = self._is_judged and has_had_time and error_m.norm() > ALLOWED_M
+        if is_far and error_m.dot(slip_mps) < CLOSING_MPS * error_m.norm():
             return f"it ended {error_m.norm():.1f} m from its goal, and was not closing on it"
         return None

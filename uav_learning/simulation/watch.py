@@ -12,7 +12,8 @@ from uav_learning.tasks.task import Moment, Task
 from uav_learning.vehicles.rigid_body import State
 
 SETTLED_SHARE, TURNED_SHARE = 0.5, 0.8  # of the time limit
-UNDER_THE_PAD_M = -1.0
+UNDERGROUND_M = -0.05
+UNDER_THE_PAD_M = -1.0  # as the floor looks ahead, this catches a touchdown at over 2 m/s
 # In training, so that the search learns from near misses.
 PRACTICE_FLOOR_M, PRACTICE_SHARE = 0.25, 0.9
 
@@ -45,11 +46,15 @@ class Watch:
         )
         heading_rad = abs(law.errors(truth, goal).z)
         least_rad = minimum(heading_rad, notes.least_heading_error_rad)
+        breach = Breach.first(notes.breach, self._limits.breach(law.airframe, measured), swinging)
+        if law.landing_gate_m:
+            is_buried = truth.position_m.z < UNDERGROUND_M
+            breach = Breach.first(breach, where(is_buried, Breach.FLOOR, Breach.NONE))
         share = moment.time_s / self._duration_s
         error_m = where(share > SETTLED_SHARE, law.error_m(truth, goal), 0.0)
         swing_rad = where(share > TURNED_SHARE, heading_rad - least_rad, 0.0)
         return Notes(
-            Breach.first(notes.breach, self._limits.breach(law.airframe, measured), swinging),
+            breach,
             maximum(error_m, notes.peak_error_m),
             maximum(swing_rad, notes.heading_swing_rad),
             least_rad,

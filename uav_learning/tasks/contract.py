@@ -50,6 +50,10 @@ def check_contract(task: Task) -> None:
     goal = task.goal(plan, state, 0.0)
     expect("goal", _is_like(goal, Goal(ZERO)), "a Goal of Vec3s")
     law = task.law  # chosen before the other hooks are recorded, as they read it
+    (moment,) = hook_arguments(state, goal, plan)["reward"]
+    if task.has_reward_terms:
+        terms = Replayed(task.reward_terms)(moment)
+        expect("reward_terms", isinstance(terms, dict), "a dict of names to numbers")
     for name in ("observe", *JUDGING_HOOKS):
         adopt(name)
     task.law = task.adapted(law)
@@ -65,7 +69,6 @@ def check_contract(task: Task) -> None:
     size = len(task.observation_names)
     expect("observe", 0 < size <= MAX_OBSERVATION, f"1 to {MAX_OBSERVATION} numbers")
 
-    (moment,) = hook_arguments(state, goal, plan)["reward"]
     expect("progress", _is_like(task.progress(moment), plan), "a plan shaped like the start's")
     expect("reward", _is_number(task.reward(moment)), "a number")
     expect("ending", isinstance(task.ending(moment), Ending), "an Ending")

@@ -13,16 +13,18 @@ JUMP_MPS3 = 500.0  # no curve that can be flown has this much jerk, so the goal 
 SAMPLED_EPISODES, SAMPLED_TIMES = 4, 8
 
 
-def is_unseen(task: Task) -> bool:
-    """Whether the goal moves, and nothing in the observation tells how."""
-    steps = [(now, later.position_m != now.position_m) for now, later in _samples(task)]
-    # One step may be a jump from one resting goal to another.
-    if sum(has_moved or any(now.velocity_mps) for now, has_moved in steps) <= SAMPLED_EPISODES:
-        return False
+def moves(task: Task) -> bool:
+    pairs = _samples(task)
+    count = sum(any(now.velocity_mps) or now.position_m != then.position_m for now, then in pairs)
+    return count > SAMPLED_EPISODES  # one step may be a jump from one resting goal to another
+
+
+def is_observed(task: Task) -> bool:
+    """Whether anything in the observation tells how the goal moves."""
     state, moving = off_equilibrium(task.law)
     resting = moving._replace(velocity_mps=ZERO, acceleration_mps2=ZERO, jerk_mps3=ZERO)
     observe = Replayed(task.observe)  # which never raises, whatever it makes of this state
-    return repr(observe(state, moving)) == repr(observe(state, resting))
+    return repr(observe(state, moving)) != repr(observe(state, resting))
 
 
 def missing(task: Task) -> tuple[str, ...]:

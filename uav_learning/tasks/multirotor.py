@@ -111,12 +111,15 @@ class MultirotorTask(Task):
             landing_gate_m=self.landing_gate_m,
             shows_goal_motion=self.shows_goal_motion,
         )
-        return self.adapted(law, shows_goal_motion=self.shows_goal_motion or motion.is_unseen(self))
+        if self.shows_goal_motion or not motion.moves(self) or motion.is_observed(self):
+            return law
+        return self.adapted(law, shows_goal_motion=True)
 
     @cached_property
     def demands(self) -> Demands:
         return Demands(capability.wind_share(self.airframe) if self.profile == "flight" else 1.0)
 
-    @property
+    @cached_property
     def missing_motion(self) -> tuple[str, ...]:
-        return motion.missing(self) if self.law.constants.shows_goal_motion else ()
+        missing = motion.missing(self) if motion.moves(self) else ()
+        return missing if missing and motion.is_observed(self) else ()

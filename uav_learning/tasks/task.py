@@ -179,7 +179,7 @@ class Task(abc.ABC):
     def envelope(self) -> Envelope:
         return self.airframe.envelope.with_wind(self.demands.wind_share)
 
-    @property
+    @cached_property
     def missing_motion(self) -> tuple[str, ...]:
         """The derivatives that the policy is shown, and that `goal` leaves out."""
         return ()

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -94,7 +95,7 @@ def test_silence_ends_the_last_rates_within_150_ms_even_if_the_mode_request_is_l
 
 def test_the_guard_asks_until_it_is_answered_and_never_overrules_a_pilot():
     asked = []
-    guard = Guard(asked.append, lambda _: None)
+    guard = Guard(SimpleNamespace(request_mode=asked.append), lambda _: None)
 
     def wait(start_s, mode):
         guard.on_heartbeat(start_s, Heartbeat(mode, True))
@@ -110,7 +111,22 @@ def test_the_guard_asks_until_it_is_answered_and_never_overrules_a_pilot():
     wait(3.0, "LOITER")
     wait(4.0, "GUIDED")
     assert asked == ["BRAKE", "BRAKE"]
-    assert [Pulse.from_text(text) for text in ("", "1", '[1, ["A", [], "B"]]')] == [None] * 3
+    assert [Pulse.from_text(text) for text in ("", "1", '[1, ["A", [], "B"], null]')] == [None] * 3
+
+
+@pytest.mark.parametrize("victim", ["policy", "bridge"])
+def test_arducopter_has_the_hovers_throttle_before_it_is_asked_to_hold(victim):
+    """Its hold starts from the last throttle, and a policy's may be half of the hover's."""
+    rig = Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot"))
+    rig.manoeuvre()
+    assert Pulse.from_text(rig.bridge.pulse.to_text()) == rig.bridge.pulse
+    if victim == "policy":
+        rig.controllers.clear()
+    rig.is_bridge_running = victim != "bridge"
+    assert rig.fly(0.3, lambda: rig.autopilot.mode == "BRAKE")
+    for _, setpoint in rig.sent[-4:]:
+        assert isinstance(setpoint, AttitudeSetpoint)
+        assert setpoint.throttle == pytest.approx(rig.airframe.hover_throttle, rel=0.03)
 
 
 def test_without_its_guard_or_failsafe_arducopter_would_drift_away():
@@ -127,7 +143,7 @@ def test_a_mavros_whose_heartbeats_arducopter_would_ignore_is_refused():
     rig.mavros.settings["system_id"] = 255.0
     rig.fly(3.0)
     assert "system_id" in rig.expect_refusal("system_id")
-    assert rig.mavros.settings["heartbeat_rate"] == 5.0
+    assert rig.mavros.settings["heartbeat_rate"] == 10.0
 
 
 @pytest.mark.parametrize(("autopilot", "dump"), [("px4", "px4"), ("ardupilot", "arducopter")])
@@ -243,8 +259,9 @@ def problems_of(policy, **allowed):
 def test_what_has_not_flown_on_real_firmware_needs_an_opt_in():
     assert not problems_of(HOVER)
     wing = load_policy(shipped_policy("fw-waypoint"))
-    assert "allow_unflown" in problems_of(wing)
-    assert not problems_of(wing, allow_unflown=True)
+    for policy in (wing, Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot")).policy):
+        assert "allow_unflown" in problems_of(policy)
+        assert not problems_of(policy, allow_unflown=True)
 
 
 def test_an_unknown_rate_loop_is_refused():

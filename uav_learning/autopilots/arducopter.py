@@ -72,7 +72,7 @@ def _companion_rules(values: Parameters) -> Iterator[Rule]:
     reason = "if the companion computer dies, only this failsafe stops the vehicle drifting"
     yield Rule("FS_GCS_ENABLE", 7, lambda value: value in (1, 3, 4, 5, 7), reason)
     reason = "if the companion computer dies, the vehicle drifts with the wind for this long"
-    yield Rule("FS_GCS_TIMEOUT", 1, lambda value: 0.5 <= value <= 1.0, reason)
+    yield Rule("FS_GCS_TIMEOUT", 0.5, lambda value: 0.3 <= round(value, 4) <= 0.5, reason)
 
 
 class ArduCopter(MultirotorFirmware):
@@ -83,7 +83,7 @@ class ArduCopter(MultirotorFirmware):
     timeout_name = "GUID_TIMEOUT"
     needs_setpoints_to_enter = False
     offboard_is_ours_alone = False  # a ground station's "fly to here" selects GUIDED too
-    switches_setpoints_at_once = streams_heartbeat = watches_companion = True
+    switches_setpoints_at_once = inherits_throttle = streams_heartbeat = watches_companion = True
     autopilot: Autopilot = "ardupilot"
     default_gains = RateGains(
         Vec3(0.135, 0.135, 0.18), Vec3(0.135, 0.135, 0.018), Vec3(0.0036, 0.0036, 0.0)

@@ -47,6 +47,7 @@ class Firmware(abc.ABC):
     needs_setpoints_to_enter = True
     offboard_is_ours_alone = True  # so that selecting it is a wish for the policy to fly
     switches_setpoints_at_once = False  # from rates to an attitude
+    inherits_throttle = False  # its height controller takes the last one sent for the hover's
     streams_heartbeat = False  # faster than 1 Hz, on request
     watches_companion = False  # by MAVROS's heartbeats, as setpoints that stop are no failsafe
     has_been_flown = False  # against the real firmware

@@ -21,7 +21,7 @@ class GuardNode(Node):
         self._mavros = MavrosLink(
             self, lambda beat: self.guard.on_heartbeat(time.monotonic(), beat)
         )
-        self.guard: Guard = Guard(self._mavros.request_mode, self._warn)
+        self.guard: Guard = Guard(self._mavros, self._warn)
         self._has_heard = False
         self._ready = self.create_publisher(Empty, "guard_ready", NEWEST)
         self.create_subscription(String, "bridge_pulse", self._on_pulse, NEWEST)

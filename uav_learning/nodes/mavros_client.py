@@ -14,13 +14,12 @@ from uav_learning.flight.bridge.mavros import Heartbeat, Setpoint, Stream
 from uav_learning.flight.bridge.settings import OWNERS
 from uav_learning.flight.bridge.telemetry import Telemetry
 from uav_learning.nodes import mavros_messages as mavros
-from uav_learning.nodes import messages
 
 CALL_TIMEOUT_S = 1.5
 
 
 class MavrosLink:
-    """Finds MAVROS by its heartbeats, and asks for modes.
+    """Finds MAVROS by its heartbeats, and carries setpoints and requests for modes.
 
     Nothing here waits: a MAVROS that has died must not hang the node.
     """
@@ -28,6 +27,7 @@ class MavrosLink:
     def __init__(self, node: Node, on_heartbeat: Callable[[Heartbeat], None]) -> None:
         self.root = ""  # of MAVROS's names, once it has been heard
         self._node, self._on_heartbeat = node, on_heartbeat
+        self._publishers: dict[str, Any] = {}
         self._clients: dict[str, Any] = {}
         self._calls: dict[str, tuple[float, Any]] = {}
         for root in mavros.ROOTS:
@@ -37,11 +37,19 @@ class MavrosLink:
     def can_change_mode(self) -> bool:
         return bool(self.root) and self._client("set_mode").service_is_ready()
 
+    def send(self, setpoint: Setpoint) -> None:
+        if self.root:
+            topic, message = mavros.to_message(setpoint, self._node.get_clock().now().to_msg())
+            self._publishers[topic].publish(message)
+
     def request_mode(self, mode: str) -> None:
         self._call("set_mode", patience_s=0.0, custom_mode=mode)
 
     def _connect(self) -> None:
         self._client("set_mode")  # discovery takes a while, so not at the moment of need
+        for topic, kind in mavros.SUBSCRIBED.items():
+            name = f"{self.root}/{topic}"
+            self._publishers[topic] = self._node.create_publisher(kind, name, mavros.SENSOR)
 
     def _on_state(self, root: str, message: Any) -> None:
         if not message.connected:
@@ -96,7 +104,6 @@ class MavrosClient(MavrosLink):
     ) -> None:
         super().__init__(node, on_heartbeat)
         self._now_s = now_s
-        self._publishers: dict[str, Any] = {}
 
     def listen(self, heard: Telemetry, on_odometry: Callable[[Any], None]) -> None:
         self._heard, now_s = heard, self._now_s
@@ -114,10 +121,6 @@ class MavrosClient(MavrosLink):
         }
         if heard.airframe.kind == "fixed_wing":
             self._handlers["vfr_hud"] = lambda m: heard.on_airspeed(now_s(), m.airspeed)
-
-    def send(self, setpoint: Setpoint) -> None:
-        topic, message = mavros.to_message(setpoint, messages.to_stamp(self._now_s()))
-        self._publishers[topic].publish(message)
 
     def request_heartbeat(self) -> None:
         self._call("cmd/command", command=mavros.REQUEST_MESSAGE, param1=float(Stream.HEARTBEAT))
@@ -140,11 +143,9 @@ class MavrosClient(MavrosLink):
         self._call(f"{OWNERS[name]}/set_parameters", SetParameters, parameters=parameters)
 
     def _connect(self) -> None:
+        super()._connect()
         for name in mavros.SERVICES:
             self._client(name)
-        for topic, kind in mavros.SUBSCRIBED.items():
-            name = f"{self.root}/{topic}"
-            self._publishers[topic] = self._node.create_publisher(kind, name, mavros.SENSOR)
         for topic, handler in self._handlers.items():
             self._subscribe(self.root, topic, handler)
         self._node.get_logger().info(f"found MAVROS under {self.root}/")

@@ -7,7 +7,7 @@ from uav_learning.autopilots.rules import MIN_SETPOINT_TIMEOUT_S
 from uav_learning.errors import InputError
 from uav_learning.flight.bridge import calibration_program, checks
 from uav_learning.flight.bridge.guard import Pulse
-from uav_learning.flight.bridge.hand_back import HandBack, Modes
+from uav_learning.flight.bridge.hand_back import LEVELLING_S, HandBack, Modes
 from uav_learning.flight.bridge.mavros import TICK_S, Heartbeat, Mavros, PositionSetpoint, Setpoint
 from uav_learning.flight.bridge.options import Options
 from uav_learning.flight.bridge.policy_program import PolicyProgram
@@ -21,8 +21,6 @@ from uav_learning.flight.supervisor import Supervisor
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 ENGAGE_TIMEOUT_S = 3.0
-# After this long, silence is the best request left: it sets off the autopilot's own failsafe.
-LEVELLING_S = 3.0
 DEAF_S = 0.4
 QUIET_S = 2.0  # after a hand-back, so that no late request or heartbeat looks like the pilot's wish
 
@@ -76,8 +74,12 @@ class Bridge:
     @property
     def pulse(self) -> Pulse:
         """For the guard. It cannot brake, so it goes straight to the hold that is surest."""
-        modes = self._modes._replace(holds=self._modes.holds[-1:])
-        return Pulse(self.supervisor.limits.timeout_s, None if self._is_standing_by else modes)
+        timeout_s, level = self.supervisor.limits.timeout_s, None
+        if self._is_standing_by:
+            return Pulse(timeout_s)
+        if self.policy and self.firmware.inherits_throttle and self.heard.is_on_our_rates:
+            level = self.policy.level()
+        return Pulse(timeout_s, self._modes._replace(holds=self._modes.holds[-1:]), level)
 
     def problems(self, now_s: float) -> list[str]:
         """Every reason why it may not take control now."""
@@ -243,7 +245,8 @@ class Bridge:
             self._journal.event(now_s, f"refused to engage: {problems}")
 
     def _begin_hand_back(self, now_s: float, reason: str, is_landing: bool = False) -> None:
-        self._hand_back = HandBack(now_s, self._modes, is_landing)
+        steadies = self.firmware.inherits_throttle and self.heard.is_on_our_rates
+        self._hand_back = HandBack(now_s, self._modes, is_landing, steadies)
         self._must_level = self.is_engaged  # otherwise it is flying nothing of ours
         self._enter(now_s, Phase.HANDING_BACK, f"handing back: {reason}")
         self._continue_hand_back(now_s)

@@ -6,10 +6,11 @@ Left alone, ArduCopter would stay in GUIDED and drift with the wind.
 import json
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from uav_learning.flight.bridge.hand_back import HandBack, Modes
-from uav_learning.flight.bridge.mavros import TICK_S, Heartbeat
+from uav_learning.flight.bridge.hand_back import LEVELLING_S, HandBack, Modes
+from uav_learning.flight.bridge.mavros import TICK_S, AttitudeSetpoint, Heartbeat, Setpoint
+from uav_learning.maths import Quaternion
 
 LATE_GRANT_S = 1.0
 
@@ -19,6 +20,7 @@ class Pulse(NamedTuple):
 
     timeout_s: float
     modes: Modes | None = None
+    level: AttitudeSetpoint | None = None  # if the hold must not start from the policy's throttle
 
     def to_text(self) -> str:
         return json.dumps(self)
@@ -26,25 +28,33 @@ class Pulse(NamedTuple):
     @staticmethod
     def from_text(text: str) -> "Pulse | None":
         try:
-            timeout_s, modes = json.loads(text)
-            if not modes:
-                return Pulse(float(timeout_s))
-            offboard, (*holds, last), fallback = modes
-            names = Modes(str(offboard), tuple(map(str, (*holds, last))), str(fallback))
-            return Pulse(float(timeout_s), names)
+            timeout_s, modes, level = json.loads(text)
+            if modes:
+                offboard, (*holds, last), fallback = modes
+                modes = Modes(str(offboard), tuple(map(str, (*holds, last))), str(fallback))
+            if level:
+                attitude, throttle = level
+                level = AttitudeSetpoint(Quaternion(*map(float, attitude)), float(throttle))
+            return Pulse(float(timeout_s), modes or None, level or None)
         except (ValueError, TypeError):
             return None
 
 
-class Guard:
-    """Call `tick` every `TICK_S`. It asks for modes, and never sends a setpoint."""
+class Link(Protocol):
+    def send(self, setpoint: Setpoint) -> None: ...
+    def request_mode(self, mode: str) -> None: ...
 
-    def __init__(self, request_mode: Callable[[str], None], tell: Callable[[str], None]) -> None:
-        self._request_mode, self._tell = request_mode, tell
+
+class Guard:
+    """Call `tick` every `TICK_S`."""
+
+    def __init__(self, mavros: Link, tell: Callable[[str], None]) -> None:
+        self._mavros, self._tell = mavros, tell
         self._pulse = Pulse(math.inf)
         self._silent_ticks = 0
         self._mode, self._mode_s = "", -math.inf
         self._hand_back: HandBack | None = None
+        self._level: AttitudeSetpoint | None = None
 
     def on_pulse(self, pulse: Pulse) -> None:
         self._pulse, self._silent_ticks = pulse, 0
@@ -62,11 +72,14 @@ class Guard:
     def tick(self, now_s: float) -> None:
         # Ticks are counted, not seconds, so that a stall of this process is not the bridge's.
         self._silent_ticks += 1
-        timeout_s, modes = self._pulse
+        timeout_s, modes, level = self._pulse
         if modes and self._silent_ticks * TICK_S > timeout_s:
-            self._pulse, self._hand_back = Pulse(timeout_s), HandBack(now_s, modes)
+            self._hand_back = HandBack(now_s, modes, steadies=level is not None)
+            self._pulse, self._level = Pulse(timeout_s), level
             self._tell("handing back: the bridge is silent")
-        if self._hand_back and (
-            mode := self._hand_back.mode_to_request(now_s, self._mode, self._mode_s)
-        ):
-            self._request_mode(mode)
+        if not (hand_back := self._hand_back):
+            return
+        if self._level and now_s - hand_back.started_s < LEVELLING_S:
+            self._mavros.send(self._level)
+        if mode := hand_back.mode_to_request(now_s, self._mode, self._mode_s):
+            self._mavros.request_mode(mode)

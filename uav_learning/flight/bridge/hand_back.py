@@ -6,8 +6,12 @@ from typing import NamedTuple
 from uav_learning.autopilots.firmware import Firmware
 
 RETRY_S = 0.4
+# After this long, silence is the best request left: it sets off the autopilot's own failsafe.
+LEVELLING_S = 3.0
 ATTEMPTS = 4  # at the holds together, then as many at the fallback, and round again
 LAND_ATTEMPTS = 8
+# ArduCopter's hold starts from the last throttle sent. From a low one it sinks by metres.
+STEADYING_S = 0.08
 
 
 class Modes(NamedTuple):
@@ -29,7 +33,11 @@ class HandBack:
     A landing goes through hold, as PX4 would otherwise return to OFFBOARD on disarming.
     """
 
-    def __init__(self, now_s: float, modes: Modes, is_landing: bool = False) -> None:
+    def __init__(
+        self, now_s: float, modes: Modes, is_landing: bool = False, steadies: bool = False
+    ) -> None:
+        """With `steadies`, the first request waits for the hover's throttle to get there."""
+        self._first_s = now_s + STEADYING_S * steadies
         self.started_s, self.attempts, self.modes = now_s, 0, modes
         self._is_landing = is_landing
         self._asked_s = -math.inf
@@ -43,6 +51,8 @@ class HandBack:
 
     def mode_to_request(self, now_s: float, mode: str, reported_s: float) -> str | None:
         """`mode` is the autopilot's, and answers every request made before `reported_s`."""
+        if now_s < self._first_s:
+            return None
         offboard, holds, fallback = self.modes
         is_holding = self._is_landing and mode in holds
         if not is_holding and mode != offboard:

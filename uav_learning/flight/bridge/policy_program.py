@@ -9,7 +9,7 @@ from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.autopilots.rules import Parameters
 from uav_learning.flight.bridge import checks, policy_checks
 from uav_learning.flight.bridge.levelling import level_attitude, level_rates
-from uav_learning.flight.bridge.mavros import Setpoint
+from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Setpoint
 from uav_learning.flight.bridge.options import Options
 from uav_learning.flight.bridge.program import Program
 from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, Telemetry
@@ -105,13 +105,17 @@ class PolicyProgram(Program):
         )
         return setpoint if is_engaged and supervisor.is_fit_to_send(stamp_s) else None
 
+    def level(self) -> AttitudeSetpoint:
+        assert self.heard.supervisor.state is not None
+        return level_attitude(self.heard.airframe, self.heard.supervisor.state, self.thrust_ratio)
+
     def parting_setpoint(self, now_s: float) -> Setpoint:
         """PX4 takes up to half a second to go from rates to an attitude, and flies the last rates
         meanwhile. So it is levelled by rates; or, with no fresh state, stopped turning first.
         """
         heard, frame, state = self.heard, self.heard.airframe, self.heard.supervisor.state
         assert state is not None
-        level = level_attitude(frame, state, self.thrust_ratio)
+        level = self.level()
         if frame.firmware.switches_setpoints_at_once:
             return level
         is_steerable = self._blind_s > now_s and checks.is_state_live(now_s, heard)

@@ -16,7 +16,7 @@ OWNERS = {
     "target_system_id": "",
 }
 TIMESYNC_HZ = 10.0
-COMPANION_HEARTBEAT_HZ = 5.0
+COMPANION_HEARTBEAT_HZ = 10.0
 ACK_TIMEOUT_S = 0.5
 
 

@@ -16,7 +16,7 @@ SET_UP: dict[str, dict[str, float]] = {
         "GUID_TIMEOUT": 0.2,
         "MAV_GCS_SYSID": 1,
         "FS_GCS_ENABLE": 7,
-        "FS_GCS_TIMEOUT": 1,
+        "FS_GCS_TIMEOUT": 0.5,
     },
 }
 MOTION_CAPTURE: dict[str, dict[str, float]] = {

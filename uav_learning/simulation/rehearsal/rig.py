@@ -166,7 +166,7 @@ class Rig:
         self.digest = self.policy.digest  # what the policy node says that it runs
         self.spoil_policys_state: Callable[[State], State] = lambda state: state
         self.tells_goal = True
-        self.guard = Guard(self.mavros.request_mode, lambda text: self.notes.events.append(text))
+        self.guard = Guard(self.mavros, lambda text: self.notes.events.append(text))
         self.is_bridge_running = self.is_guard_running = True
         self._nodes = _Nodes(self)
         self.start_bridge()

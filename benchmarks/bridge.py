@@ -25,7 +25,7 @@ from uav_learning.tasks.catalogue import TASKS
 WIND_MPS = 4.0
 LEG_S = 10.0
 CORNERS_M = (Vec3(0.0, 0.0, 3.0), Vec3(2.0, 0.0, 3.0), Vec3(2.0, 2.0, 5.0))
-NODES = ("mavros_bridge_node", "policy_node")
+NODES = ("mavros_bridge_node", "policy_node", "guard_node")
 
 
 def simulated(folder: Path, **arguments: object) -> Any:
@@ -56,7 +56,7 @@ def soak(observer: Observer, folder: Path, minutes: float) -> dict[str, Any]:
     legs, samples = round(minutes * 60.0 / LEG_S), []
     with simulated(folder) as launch:
         observer.engage()
-        pids = [child(launch, name) for name in NODES]
+        pids = [child(launch.pid, name) for name in NODES]
         for leg in range(legs + 1):
             samples.append([usage(pid) for pid in pids])
             observer.send(Route((CORNERS_M[leg % len(CORNERS_M)],)))

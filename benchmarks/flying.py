@@ -10,13 +10,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from std_srvs.srv import SetBool
 
-from uav_learning.control.commands import Command
+from uav_learning.control.commands import Command, Trajectory
+from uav_learning.maths import ZERO, Vec3
 from uav_learning.nodes import messages
+from uav_learning.tasks.trajectory import AMPLITUDES_M, FREQUENCIES_HZ, Lissajous
 
 
 def require_isolation() -> None:
@@ -57,18 +60,28 @@ def launching(log: Path, name: str, **arguments: object) -> Any:
     return running(log, "ros2", "launch", "uav_learning", name, *words)
 
 
-def child(launch: subprocess.Popen, executable: str) -> int:
-    """The process id of one of this launch's own nodes."""
-    for children in Path(f"/proc/{launch.pid}/task").glob("*/children"):
-        for pid in children.read_text().split():
-            if f"/{executable}\0" in Path(f"/proc/{pid}/cmdline").read_text():
-                return int(pid)
+def child(pid: int, executable: str) -> int:
+    """The process id of one of a launch's own nodes. MAVROS is under a shell of its own."""
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        for each in map(int, children.read_text().split()):
+            with contextlib.suppress(LookupError):
+                return child(each, executable)
+    if f"/{executable}\0" in Path(f"/proc/{pid}/cmdline").read_text():
+        return pid
     raise LookupError(executable)
 
 
+def half_lissajous(start_m: Vec3, duration_s: float) -> Trajectory:
+    """The `trajectory` task's curve at half its amplitude."""
+    curve = Lissajous(AMPLITUDES_M * 0.5, FREQUENCIES_HZ, ZERO)
+    times_s = np.arange(0.0, duration_s, 0.1)
+    offsets_m = np.array([curve.at(time_s).position_m for time_s in times_s.tolist()])
+    return Trajectory(times_s, offsets_m - offsets_m[0] + np.array(start_m))
+
+
 class Observer(Node):
-    def __init__(self) -> None:
-        super().__init__("observer")
+    def __init__(self, namespace: str = "") -> None:
+        super().__init__("observer", namespace=namespace)
         self.status: dict[str, dict[str, str]] = {}
         self._callers: dict[str, Any] = {}
         self._commands = {
@@ -80,7 +93,9 @@ class Observer(Node):
     def _on_diagnostics(self, array: DiagnosticArray) -> None:
         for status in array.status:
             values = {each.key: each.value for each in status.values}
-            self.status[status.name.rpartition("/")[2]] = values | {"message": status.message}
+            namespace, _, name = status.name.rpartition("/")
+            if namespace == self.get_namespace().rstrip("/"):
+                self.status[name] = values | {"message": status.message}
 
     @property
     def bridge(self) -> dict[str, str]:

@@ -70,12 +70,14 @@ def engage(graph):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_every_task_flies_in_wind_through_the_bridge(graph, patient, tmp_path, task):
+def test_every_task_flies_in_wind_through_the_bridge(graph, patient, tmp_path, monkeypatch, task):
     """A fixed wing's mission takes over a minute, so only its first seconds are flown here."""
     policy = patient_policy(task, tmp_path)
-    bridge = graph.start(BridgeNode, policy=policy, **patient).bridge
     vehicle = start_vehicle(graph, policy, mission=True)
     simulator = vehicle.simulator
+    # A busy machine slows the vehicle's clock. A curve timed by the wall's would run away from it.
+    monkeypatch.setattr(BridgeNode, "_now_s", lambda _: 1000.0 + simulator.time_s)
+    bridge = graph.start(BridgeNode, policy=policy, **patient).bridge
     graph.until(lambda: bridge.is_engaged)
     began_s = simulator.time_s
     if task == "landing":
@@ -86,7 +88,7 @@ def test_every_task_flies_in_wind_through_the_bridge(graph, patient, tmp_path, t
     elif task.startswith("fw-"):
         graph.until(lambda: simulator.time_s > began_s + 4.0)
         assert bridge.is_engaged
-    elif task == "trajectory":  # a busy machine slows the vehicle's clock, and so the referee's
+    elif task == "trajectory":
         goals = graph.listen(PoseStamped, "goal", 10)
         graph.until(lambda: len(goals) > 50)
         places_m, errors_m = [], []

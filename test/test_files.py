@@ -214,7 +214,7 @@ def test_no_shortened_policy_file_loads(saved):
         ("profile: flight", "profile: ideal", "observation: hover in the ideal"),
         ("  up_x:", "  down_x:", "gains: needs one line"),
         ("[0.0082, 0.0082,", "[0.0082, 0.0082, 0.1,", "airframe: inertia_kgm2"),
-        ("  tilt_damping: 1.0\n", "", "law: tilt_damping: is missing"),
+        ("  tilt_damping: 0.5\n", "", "law: tilt_damping: is missing"),
         ("task: hover", "task: !!python/object/apply:os.getcwd []", "tags"),
     ],
 )

@@ -154,7 +154,7 @@ SHARED = "GENERATOR, SEEN, TOTAL = np.random.default_rng(0), {}, 0"
         ("v = time.time() > 0", "clock"),
         ("import datetime; v = datetime.datetime.now().year", "clock"),
         ("self.count += 1", "outlives"),
-        ("self.count += self.ties('up', True)[0].get('x', 1)", "outlives"),
+        ("self.count += self.precision_reward(0.1)", "outlives"),
         ("self.last_mps = v", "outlives"),
         ("if v < 0: self.has_reversed = True", "outlives"),
         ("Mine.count += 1", "outlives"),

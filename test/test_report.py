@@ -93,11 +93,13 @@ def test_a_failed_policy_is_reported_with_its_shortfalls(tmp_path):
     good = shipped("hover").policy
     rolling = Layer(np.zeros_like(good.gains), np.array([0, 1, 0, 0], np.float32))
     failed = certify(dataclasses.replace(good, layers=(rolling,)))
-    page = Page(shipped("hover", **vars(failed)), tmp_path)
+    page = Page(shipped("hover", layers=failed.layers, held_out=failed.held_out, verdict=failed.verdict), tmp_path)
     assert page.under("h2")[0] == "Did not pass"
     assert all(reason[1:] in "".join(page.under("p")) for reason in failed.reasons)
     assert ("class", "bar crash") in page.attributes
-    assert "worst flight (ground_contact)" in "".join(page.figures[1].itertext())
+    assert failed.held_out.crashes == 10_000
+    legend = "".join(page.figures[1].itertext())
+    assert any(f"worst flight ({reason})" in legend for reason in failed.held_out.terminations)
 
 
 def test_a_users_names_stay_text_with_their_own_task_and_hidden_layers(tmp_path):

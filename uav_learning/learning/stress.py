@@ -167,11 +167,15 @@ class _Rig:
     def _with_shaking(self, condition: str, trials: list[Trial]) -> list[Trial]:
         task, layers = self._rollouts.task, self._policy.layers
 
-        def shakes(trial: Trial) -> bool:
-            pushed: dict[str, Any] = {condition: trial.level}
+        def shakes_at(delay_s: float, level: float) -> bool:
+            pushed: dict[str, Any] = {condition: level, "delay_s": delay_s}
             loop = Loop(task, layers, corners(task)["slowest"]._replace(**pushed))
             closed = loop.opened(loop.start).under(layers).closed
             return (doubling_time_s(closed) or math.inf) < SHAKE_DOUBLING_S
+
+        def shakes(trial: Trial) -> bool:
+            # A policy can happen to damp the autopilot's shaking at one delay, and not at another.
+            return any(shakes_at(delay_s, trial.level) for delay_s in task.envelope.delay_s)
 
         first = bisect.bisect(trials, False, key=shakes)
         return [*trials[:first], *(dataclasses.replace(t, shakes=True) for t in trials[first:])]

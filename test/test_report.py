@@ -93,7 +93,10 @@ def test_a_failed_policy_is_reported_with_its_shortfalls(tmp_path):
     good = shipped("hover").policy
     rolling = Layer(np.zeros_like(good.gains), np.array([0, 1, 0, 0], np.float32))
     failed = certify(dataclasses.replace(good, layers=(rolling,)))
-    page = Page(shipped("hover", layers=failed.layers, held_out=failed.held_out, verdict=failed.verdict), tmp_path)
+    page = Page(
+        shipped("hover", layers=failed.layers, held_out=failed.held_out, verdict=failed.verdict),
+        tmp_path,
+    )
     assert page.under("h2")[0] == "Did not pass"
     assert all(reason[1:] in "".join(page.under("p")) for reason in failed.reasons)
     assert ("class", "bar crash") in page.attributes

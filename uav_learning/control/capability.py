@@ -20,6 +20,7 @@ QUICK_STOP_S, OVERSHOOT_RADPS = 0.19, math.radians(60.0)  # a slower stop lowers
 APPROACH_SHARE = 0.72  # of the stopping rate; any quicker, and the tilt limit would ring
 BRAKING_SHARE = 0.09  # of the rotors' torque; more would cost thrust
 HARMLESS_STRAY_RADPS = 0.75
+AMPLE_SPARE_THRUST = 0.6  # of the weight
 GUST_SIGMAS, WIND_TILT_RAD = 3.0, math.radians(40.0)
 THRUST_SHARE, TILT_SHARE, RATE_SHARE = 0.85, 0.92, 0.65  # the rest is for correcting errors
 STEPS = 20
@@ -52,13 +53,15 @@ def agility(frame: Multirotor) -> Agility:
 
     late_s = max(STOPPING_RAD / (rate_radps - lost_radps) - QUICK_STOP_S, 0.0)
     holding_rad = math.acos(min(GRAVITY_MPS2 / _most_thrust_mps2(frame), 1.0))
+    # Torque comes out of the spare thrust, so a vehicle with little of that must turn gently.
+    strength = clip((_most_thrust_mps2(frame) / GRAVITY_MPS2 - 1.0) / AMPLE_SPARE_THRUST, 0.5, 1.0)
     found = Agility(
         max(min(holding_rad, MOST_TILT_RAD - OVERSHOOT_RADPS * late_s), LEAST_TILT_RAD),
         APPROACH_SHARE * rate_radps / STOPPING_RAD,
         0.15 if chases else 0.5,
-        max(rate_radps, countering_radps),
+        max(min(rate_radps, strength * MOST_RATE_RADPS), countering_radps),
         # Turning hard takes the rotors' whole range, which leaves none to climb with.
-        max((0.12 if chases else 0.3) / frame.rate_gains.p.z, 0.2),
+        max((0.12 if chases else 0.3 * strength) / frame.rate_gains.p.z, 0.2),
         # A slow yaw loop allows only a small gain, which needs a long leash to turn in time.
         clip(5.0 / frame.rate_bandwidth_per_s.z, 0.6, 1.5),
         RATE_SHARE * (rate_radps - lost_radps),

@@ -193,12 +193,12 @@ def test_a_bad_policy_file_stops_the_node_before_it_publishes(graph, tmp_path, f
     if fault == "truncated":
         path.write_text(text[: len(text) // 2])
     if fault == "mismatched":
-        path.write_text(text.replace("task: hover", "task: trajectory"))
+        path.write_text(text.replace("task: hover", "task: fw-cruise"))
     wrenches = graph.listen(WrenchStamped, "command_wrench", 10)
     code = "from uav_learning.nodes.policy import main; raise SystemExit(main())"
     ros_arguments = ["--ros-args", "-p", f"policy:={path}", "-r", f"__ns:={graph.namespace}"]
     node = subprocess.run(
-        [sys.executable, "-c", code, *ros_arguments], capture_output=True, text=True
+        [sys.executable, "-c", code, *ros_arguments], capture_output=True, text=True, timeout=120
     )
     graph.spin(0.1)
     assert node.returncode == 2

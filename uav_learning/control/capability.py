@@ -46,10 +46,10 @@ def agility(frame: Multirotor) -> Agility:
 
     # An unbalanced frame turns by itself until the autopilot's integral has caught up. The policy
     # must be free to counter that, and a curve must leave room for it.
-    weakest_gain = min(frame.rate_gains.p[:2]) * frame.envelope.rate_gain_scale.low
-    stray_radps = frame.envelope.torque_bias / weakest_gain
-    lost_radps = clip(0.8 * (stray_radps - HARMLESS_STRAY_RADPS), 0.0, rate_radps / 2)
-    countering_radps = 0.0 if chases else math.sqrt(2.0) * stray_radps + 1.0
+    bias = frame.envelope.torque_bias / frame.envelope.rate_gain_scale.low
+    strays_radps = [bias / gain for gain in frame.rate_gains.p]
+    lost_radps = clip(0.8 * (max(strays_radps) - HARMLESS_STRAY_RADPS), 0.0, rate_radps / 2)
+    countering_radps = 0.0 if chases else math.hypot(*strays_radps[:2]) + 1.0
 
     late_s = max(STOPPING_RAD / (rate_radps - lost_radps) - QUICK_STOP_S, 0.0)
     holding_rad = math.acos(min(GRAVITY_MPS2 / _most_thrust_mps2(frame), 1.0))

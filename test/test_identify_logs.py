@@ -91,7 +91,7 @@ def test_the_wind_may_change_between_flights(tmp_path):
     )
     rest = ulogs.without(topics(), lambda t: t > 8.0)
     rest = ulogs.with_field(rest, "vehicle_land_detected", "landed", 1.0)
-    whole = ulogs.joined(ulogs.topics_of(frame, east), rest, ulogs.topics_of(west))
+    whole = ulogs.joined(ulogs.topics_of(frame, east), rest, ulogs.topics_of(frame, west))
     found = identify(read_record(ulogs.write_ulog(tmp_path / "a.ulg", frame, whole)))
     flights.assert_close(found.values, flights.truth(frame, east))
 

@@ -15,6 +15,7 @@ Profile = Literal["flight", "ideal"]
 Action = tuple[float, ...]  # four numbers between -1 and 1
 
 CONTROL_PERIOD_S = 0.02
+PREVIEW_S = 0.2
 NO_ACTION: Action = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -30,6 +31,9 @@ class Goal(NamedTuple):
     acceleration_mps2: Vec3 = ZERO
     jerk_mps3: Vec3 = ZERO
     airspeed_mps: float = 0.0
+    yaw_rate_radps: float = 0.0
+    # The acceleration `PREVIEW_S` ahead, less what the present acceleration and jerk predict.
+    preview_mps2: Vec3 = ZERO
 
 
 class Percept(NamedTuple):

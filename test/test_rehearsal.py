@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from uav_learning import load_policy
 from uav_learning.autopilots.rate_loop import RateSetpoint
-from uav_learning.control.network import Layer
 from uav_learning.flight.bridge.core import ENGAGE_TIMEOUT_S, Phase
 from uav_learning.flight.bridge.mavros import PositionSetpoint
 from uav_learning.flight.controller import Controller
@@ -44,7 +43,7 @@ def test_every_scenario_ends_safely(task, autopilot, scenario):
 
 def test_a_zero_action_sinks_when_the_vehicle_is_heavier():
     policy, frame = vehicle("hover", "px4")
-    idle = dataclasses.replace(policy, layers=tuple(Layer(0 * g, 0 * o) for g, o in policy.layers))
+    idle = dataclasses.replace(policy, layers=policy.shape.unpack(0 * policy.weights))
     idle = idle.with_verdict(policy.verdict)
     rig = Rig(idle, frame)
     rig.tells_goal = False  # or the bridge would hand back

@@ -98,10 +98,9 @@ def test_ctrl_c_keeps_the_best_policy_so_far():
     assert result.held_out.mean_return > 600
 
 
-@pytest.mark.parametrize("hidden_layers", [(), (8,)])
 @pytest.mark.parametrize("task", ["hover", "fw-cruise"])
-def test_the_search_starts_from_a_zero_action(task, hidden_layers):
-    search = Search(find_task(task).make(), Settings(hidden_layers=hidden_layers), seed=0)
+def test_the_search_starts_from_a_zero_action(task):
+    search = Search(find_task(task).make(), Settings(), seed=0)
     output = search.space.shape.unpack(search.finalists[0])[-1]
     assert not output.gains.any()
     assert not output.offsets.any()

@@ -13,8 +13,10 @@ from numba.extending import intrinsic
 
 from uav_learning.tracing.program import Instruction, Program
 from uav_learning.tracing.symbols import BITS, BOOL, FLOAT
+from uav_learning.tracing.weights import Matrix
 
-_ELEMENTS = {FLOAT: ir.FloatType(), BOOL: ir.IntType(1), BITS: ir.IntType(32)}
+_ELEMENTS = {BOOL: ir.IntType(1), BITS: ir.IntType(32)}  # every other kind is made of floats
+_ROWS_AT_ONCE = 4  # their sums fill half of AVX2's registers
 _WORD = ir.IntType(32)
 _INTEGER_METHODS = {"and": "and_", "or": "or_", "shr": "lshr"}
 
@@ -48,7 +50,7 @@ class _Emitter:
 
     def emit(self, instruction: Instruction, *inputs: Any) -> Any:
         builder, (operation, kind, _, literal) = self._builder, instruction
-        vector = ir.VectorType(_ELEMENTS[kind], self._lanes)
+        vector = ir.VectorType(_ELEMENTS.get(kind, ir.FloatType()), self._lanes)
         if operation in ("load", "store"):
             row = self._address(self._block, literal * self._lanes, vector)
         match operation:
@@ -59,7 +61,11 @@ class _Emitter:
             case "store":
                 return builder.store(inputs[0], row, align=4)
             case "weight":
-                return self._broadcast(literal, vector)
+                return self._broadcast(_WORD(literal), vector)
+            case "dense":
+                return self._dense(literal, inputs, vector)
+            case "element":
+                return builder.load(builder.gep(inputs[0], [_WORD(literal)]))
             case "zip":  # interleaves the lower or the upper halves of two vectors
                 half = range(literal * self._lanes // 2, (literal + 1) * self._lanes // 2)
                 return self._shuffle(inputs, [i + side for i in half for side in (0, self._lanes)])
@@ -95,7 +101,44 @@ class _Emitter:
     def _shuffle(self, pair: Any, order: list[int]) -> Any:
         return self._builder.shuffle_vector(*pair, ir.VectorType(_WORD, len(order))(order))
 
-    def _broadcast(self, index: int, vector: Any) -> Any:
-        weight = self._builder.load(self._address(self._other, index, vector.element))
+    def _dense(self, matrix: Matrix, inputs: Any, vector: Any) -> Any:
+        """A few rows at once, so that each input is loaded once for them all."""
+        builder, height = self._builder, min(_ROWS_AT_ONCE, matrix.rows)
+        given, results = self._array(inputs), cgutils.alloca_once(builder, vector, matrix.rows)
+        sums = [cgutils.alloca_once(builder, vector) for _ in range(height)]
+        with cgutils.for_range(builder, _WORD(-(-matrix.rows // height))) as group:
+            top, last = builder.mul(group.index, _WORD(height)), _WORD(matrix.rows - height)
+            top = builder.select(builder.icmp_signed("<", top, last), top, last)  # it may overlap
+            for total in sums:
+                builder.store(vector(None), total)
+            with cgutils.for_range(builder, _WORD(len(inputs))) as column:
+                value = builder.load(builder.gep(given, [column.index]))
+                first = builder.add(
+                    builder.mul(top, _WORD(matrix.row_stride)),
+                    builder.mul(column.index, _WORD(matrix.column_stride)),
+                )
+                for row, total in enumerate(sums):
+                    index = builder.add(first, _WORD(matrix.start + row * matrix.row_stride))
+                    self._add_product(total, self._broadcast(index, vector), value)
+            for row, total in enumerate(sums):
+                place = builder.gep(results, [builder.add(top, _WORD(row))])
+                builder.store(builder.load(total), place)
+        return results
+
+    def _array(self, values: Any) -> Any:
+        """The values on the stack, where a loop can index them."""
+        array = cgutils.alloca_once(self._builder, values[0].type, len(values))
+        for index, value in enumerate(values):
+            self._builder.store(value, self._builder.gep(array, [_WORD(index)]))
+        return array
+
+    def _add_product(self, total: Any, first: Any, second: Any) -> None:
+        builder = self._builder
+        product = builder.fmul(first, second, flags=["contract"])
+        added = builder.fadd(builder.load(total, align=4), product, flags=["contract"])
+        builder.store(added, total, align=4)
+
+    def _broadcast(self, index: Any, vector: Any) -> Any:
+        weight = self._builder.load(self._builder.gep(self._other, [index]))
         first = self._builder.insert_element(vector(ir.Undefined), weight, _WORD(0))
         return self._shuffle((first, first), [0] * self._lanes)

@@ -21,13 +21,13 @@ from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.simulation.watch import Notes, Watch
 from uav_learning.tasks.contract import reward_is_not_finite
 from uav_learning.tasks.task import Ending, Moment, Task
-from uav_learning.tracing.symbols import FLOAT, Graph
+from uav_learning.tracing.symbols import Graph
 from uav_learning.tracing.trees import leaves, map_leaves
+from uav_learning.tracing.weights import Weights
 from uav_learning.vehicles.envelope import Envelope
 from uav_learning.vehicles.rigid_body import State
 
-Weight = Callable[[int], float]  # gives one of the candidate's numbers
-Pilot = Callable[[Task, Weight, Percept], Action]  # it is traced too
+Pilot = Callable[[Task, Weights, Percept], Action]  # it is traced too
 JOBS_PER_THREAD = 8
 
 
@@ -147,11 +147,7 @@ class Rollouts:
 
     def _step(self, episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
         now, tally = rows.snapshot, rows.tally
-        decide = functools.partial(
-            self._pilot,
-            episode.task,
-            lambda index: graph.node("weight", FLOAT, literal=index),  # type: ignore[arg-type,return-value]
-        )
+        decide = functools.partial(self._pilot, episode.task, Weights(graph))
         after, moment = episode.step(now, decide, traced_draws(rows.key, now.steps + 1.0))
         reward, ending, succeeded, error_m = episode.judge(after, moment)
         notes, oscillation = tally.notes, rows.oscillation

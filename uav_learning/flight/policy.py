@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from uav_learning.control.law import Action, ActionScaling, ControlLaw, Percept, Profile
 from uav_learning.control.laws import LAWS, usual_law
-from uav_learning.control.network import Array, Layer, Shape, forward, pack
+from uav_learning.control.network import Array, Hidden, Layer, Shape, forward, pack
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import to_document
 from uav_learning.files.text import PathLike
@@ -91,7 +91,8 @@ class Policy:
 
     @property
     def shape(self) -> Shape:
-        return Shape(len(self.observation), tuple(len(layer.offsets) for layer in self.layers[:-1]))
+        hidden = (Hidden(len(layer.offsets), layer.activation) for layer in self.layers[:-1])
+        return Shape(len(self.observation), tuple(hidden))
 
     @property
     def weights(self) -> Array:

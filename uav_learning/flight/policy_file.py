@@ -8,7 +8,7 @@ import numpy as np
 
 from uav_learning.control.law import CONTROL_PERIOD_S, ActionScaling, Profile
 from uav_learning.control.laws import LAWS
-from uav_learning.control.network import Array, Layer
+from uav_learning.control.network import ACTIONS, ActivationName, Array, Layer
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import (
     FORMAT_VERSION,
@@ -41,9 +41,10 @@ class Training:
 
 
 @dataclasses.dataclass(frozen=True)
-class _HiddenLayer:
+class _Layer:
     gains: tuple[tuple[Weight, ...], ...]
     offsets: tuple[Weight, ...]
+    activation: ActivationName = "clip"
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -67,7 +68,7 @@ class _PolicyFile:
     action_scaling: ActionScaling
     observation: tuple[str, ...]
     actions: tuple[str, ...]
-    hidden_layers: tuple[_HiddenLayer, ...] = ()
+    hidden_layers: tuple[_Layer, ...] = ()
     gains: dict[str, PerAction]
     offsets: PerAction
 
@@ -79,7 +80,7 @@ def write(path: PathLike, fields: dict[str, Any], passed: bool, overwrite: bool)
         passed=passed,
         control_period_s=CONTROL_PERIOD_S,
         law=fields.pop("constants"),
-        hidden_layers=tuple(_HiddenLayer(*map(_shortest, layer)) for layer in hidden),
+        hidden_layers=tuple(_Layer(_shortest(g), _shortest(o), name) for g, o, name in hidden),
         gains=dict(zip(inputs, _shortest(output.gains.T), strict=True)),
         offsets=_shortest(output.offsets),
         **fields,
@@ -134,15 +135,19 @@ def _layers(file: _PolicyFile) -> tuple[Layer, ...]:
         if not layer.offsets or [len(row) for row in layer.gains] != [inputs] * len(layer.offsets):
             raise InputError(f"hidden_layers: expected a row of {inputs} gains for each offset")
     names = _output_inputs(file.observation, widths)
-    if unmatched := sorted(set(names) ^ set(file.gains)):
+    # A network need not read the observation directly, and in format 1 none does.
+    gains = dict.fromkeys(file.observation if widths else (), (0.0,) * ACTIONS) | file.gains
+    if unmatched := sorted(set(names) ^ set(gains)):
         raise InputError(f"gains: needs one line for each input, but {unmatched[0]} differs")
-    output = list(zip(*(file.gains[name] for name in names), strict=True)), file.offsets
-    pairs = [*((layer.gains, layer.offsets) for layer in file.hidden_layers), output]
-    return tuple(Layer(*(np.array(part, np.float32) for part in pair)) for pair in pairs)
+    output = _Layer(tuple(zip(*(gains[name] for name in names), strict=True)), file.offsets)
+    return tuple(
+        Layer(np.array(each.gains, np.float32), np.array(each.offsets, np.float32), each.activation)
+        for each in (*file.hidden_layers, output)
+    )
 
 
 def _output_inputs(observation: tuple[str, ...], widths: list[int]) -> list[str]:
-    return [f"hidden_{unit}" for unit in range(widths[-1])] if widths else list(observation)
+    return [*observation, *(f"hidden_{unit}" for unit in range(widths[-1] if widths else 0))]
 
 
 def _shortest(values: Array) -> Any:

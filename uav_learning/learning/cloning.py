@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from uav_learning.control.network import Array, forward
+from uav_learning.control.network import Array
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Keys
 from uav_learning.engine.pilots import expert_pilot
@@ -23,13 +23,8 @@ def clone_expert(task: Task, space: SearchSpace, keys: Keys) -> Array:
     chosen = finite[np.linspace(0, len(finite) - 1, min(len(finite), MAX_SAMPLES), dtype=int)]
     observations, actions = observations[chosen], actions[chosen]
 
-    # Only the output layer is fitted, which makes the problem linear.
-    hidden = space.shape.unpack(space.weights(np.zeros(space.size)))[:-1]
-    features = forward(hidden, observations)
-    fitted = space.size if not hidden else (features.shape[1] + 1) * actions.shape[1]
-    directions = np.eye(fitted, space.size, k=space.size - fitted)
-    outputs = (space.shape.unpack(weights)[-1] for weights in space.weights(directions))
-    design = np.stack([features @ gains.T + offsets for gains, offsets in outputs], axis=-1)
+    layers = (space.shape.unpack(weights)[0] for weights in space.weights(np.eye(space.size)))
+    design = np.stack([observations @ each.gains.T + each.offsets for each in layers], axis=-1)
     unsaturated = np.abs(actions) < 1.0
     solution = np.linalg.lstsq(design[unsaturated].astype(float), actions[unsaturated], rcond=1e-6)
-    return solution[0] @ directions
+    return solution[0]

@@ -87,7 +87,7 @@ class Search:
         self._task, self._seed, self._episodes_drawn = task, seed, attempt * EPISODES_PER_ATTEMPT
 
         rng = np.random.default_rng([seed, attempt] if attempt else seed)
-        self.space = SearchSpace(task, settings, rng)
+        self.space = SearchSpace(task, settings)
         envelope = task.envelope.widened(settings.envelope_margin)
         self.rollouts = Rollouts(task, network_pilot(self.space.shape), envelope)
         self._robustness = Robustness(task, self.space.shape) if task.profile == "flight" else None

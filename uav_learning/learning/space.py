@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from uav_learning.control.network import ACTIONS, Array, Layer, Shape, pack
+from uav_learning.control.network import ACTIONS, Array, Shape
 from uav_learning.control.observation import OFFSET, Tie, flattened
 from uav_learning.maths import Vec3
 from uav_learning.settings import Settings
@@ -17,47 +17,28 @@ class SearchSpace:
     Gains act on the observation's departure from equilibrium, so moving one never moves the trim.
     """
 
-    def __init__(self, task: Task, settings: Settings, rng: np.random.Generator) -> None:
-        self.shape = Shape(len(task.observation_names), settings.hidden_layers)
+    def __init__(self, task: Task, settings: Settings) -> None:
+        self.shape = Shape(len(task.observation_names))
         self._resting = np.array([*flattened(task.law.resting_observation).values()])
         ties = _ties(task) if settings.gains == "symmetric" else _every_gain(task)
         self._matrices = np.array([_matrix(task, tie) for tie in ties])
         # For each number, the sign that it must have if that is known, and otherwise zero.
         self.signs = np.zeros(self.size)
-        for tie, sign in () if self.shape.hidden else _signed_ties(task):
+        for tie, sign in _signed_ties(task):
             if tie in ties:
                 self.signs[ties.index(tie)] = sign
-        if self.shape.hidden:
-            self._origin, self._scales = self._hidden_start(rng)
 
     @property
     def size(self) -> int:
-        return self.shape.size if self.shape.hidden else len(self._matrices)
+        return len(self._matrices)
 
     def weights(self, points: Array) -> Array:
         """The flat weights for one point, or for a row of points."""
-        if self.shape.hidden:
-            weights = self._origin + points * self._scales
-        else:
-            weights = points @ self._matrices.reshape(self.size, -1)
+        weights = points @ self._matrices.reshape(self.size, -1)
         for row in np.atleast_2d(weights):
             first = self.shape.unpack(row)[0]
             first.offsets[:] -= first.gains @ self._resting
         return weights.astype(np.float32)
-
-    def _hidden_start(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Random hidden layers under a zero output layer, and each weight's search scale."""
-        input_scales = np.abs(self._matrices[:, :, :-1]).max(axis=(0, 1))
-        origin, scales = [], []
-        for layer in self.shape.unpack(np.zeros(self.shape.size)):
-            units, inputs = layer.gains.shape
-            scale = np.ones((units, 1)) * input_scales / np.sqrt(inputs)
-            origin.append(Layer(0.5 * scale * rng.standard_normal(scale.shape), np.zeros(units)))
-            scales.append(Layer(0.1 * scale, np.full(units, 0.01)))
-            input_scales = np.ones(units)
-        origin[-1].gains[:] = 0.0
-        scales[-1].gains[:] *= 10.0
-        return pack(origin), pack(scales)
 
 
 def _entries(task: Task) -> list[tuple[str, bool]]:

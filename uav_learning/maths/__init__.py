@@ -14,6 +14,7 @@ from uav_learning.maths.scalars import (
     minimum,
     sin,
     sqrt,
+    tanh,
     where,
     wrap_angle,
 )
@@ -37,6 +38,7 @@ __all__ = [
     "minimum",
     "sin",
     "sqrt",
+    "tanh",
     "where",
     "wrap_angle",
 ]

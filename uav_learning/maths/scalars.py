@@ -72,6 +72,11 @@ def cos(angle_rad: float) -> float:
 
 
 @_traceable
+def tanh(x: float) -> float:
+    return math.tanh(x)
+
+
+@_traceable
 def atan2(y: float, x: float) -> float:
     """Unlike `math.atan2`, it ignores the sign of a zero, and two infinities give NaN."""
     return math.nan if math.isinf(y) and math.isinf(x) else math.atan2(y + 0.0, x + 0.0)

@@ -21,11 +21,12 @@ def heat_maps(policy: Policy) -> list[Element]:
         title = tag("summary", f"Hidden layer {number}")
         maps.append(tag("details", title, _heat_map(layer, inputs, units)))
         inputs = units
+    inputs = policy.observation + inputs if maps else inputs
     return [_heat_map(policy.layers[-1], inputs, policy.actions), *maps]
 
 
 def _heat_map(layer: Layer, inputs: Sequence[str], outputs: Sequence[str]) -> Element:
-    values = np.column_stack(layer).T
+    values = np.column_stack(layer[:2]).T
     largest = float(np.abs(values).max())
     named = list(zip((*inputs, OFFSET), values.tolist(), strict=True))
     rows: list[list[Content]] = [

@@ -47,6 +47,10 @@ def cos(angle_rad: Any) -> Any:
     return sin(angle_rad + math.pi / 2)
 
 
+def tanh(x: Any) -> Any:
+    return 1.0 - 2.0 / (exp(2.0 * x) + 1.0)
+
+
 def atan2(y: Any, x: Any) -> Any:
     """Abramowitz and Stegun 4.4.49 in the first octant, and reflections for the other seven."""
     slope = minimum(abs(y), abs(x)) / maximum(maximum(abs(x), abs(y)), 1e-30)

@@ -70,7 +70,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "xor")},
     **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"==": operator.eq, "!=": operator.ne, "and": operator.and_, "or": operator.or_},
-    **{"atan2": scalars.atan2, "select": scalars.where, "fabs": abs},
+    **{"tanh": scalars.tanh, "atan2": scalars.atan2, "select": scalars.where, "fabs": abs},
     "div": lambda a, b: a / b if b else a * math.copysign(math.inf, b),
     "rem": lambda a, b: math.fmod(a, b) if b and math.isfinite(a) else math.nan,
 }

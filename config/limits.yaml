@@ -4,5 +4,7 @@ floor_m: 0.5
 ceiling_m: 20
 max_tilt_deg: 65
 max_speed_mps: 8
+max_descent_mps: 2
+max_yaw_rate_degps: 90
 min_battery: 0.2
 timeout_s: 0.12 # for the state and for the policy's answer

@@ -13,6 +13,7 @@ def generate_launch_description() -> LaunchDescription:
         airframe=(str, "A shipped airframe's name, or a file."),
         profile=(str, "flight or ideal. Default: flight."),
         config=(str, "A file of search settings."),
+        limits=(str, "A limits file to train and test under."),
         seed=(int, "One seed gives one policy."),
         out=(str, "The policy file, or for all a folder. Default: a new folder under runs/."),
     )

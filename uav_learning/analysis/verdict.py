@@ -11,12 +11,14 @@ from uav_learning.analysis.evaluation import rate_bound, score
 from uav_learning.analysis.linearisation import Linear
 from uav_learning.analysis.margins import find_stability, linearised, unstable_command
 from uav_learning.control.law import CONTROL_PERIOD_S
+from uav_learning.control.limits import Limits
 from uav_learning.control.network import Layer, Shape, pack
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.errors import InputError
+from uav_learning.files.text import PathLike
 from uav_learning.flight.policy import Policy
 from uav_learning.flight.summary import PASS_EPISODES, Summary, Verdict
 from uav_learning.maths import ZERO
@@ -119,8 +121,8 @@ class Examiner:
         return Rollouts(self.task, lambda _, __, percept: expert(self.task, percept))
 
 
-def certify(policy: Policy) -> Policy:
-    """Test any policy afresh, and return it with the result.
+def certify(policy: Policy, limits: Limits | PathLike | None = None) -> Policy:
+    """Test any policy afresh, under its own `limits` or others, and return it with the result.
 
     The flights are those of its training seed, so certifying again gives the same verdict.
     What is asked of the vehicle follows from the airframe, whatever the policy's file said.
@@ -128,7 +130,8 @@ def certify(policy: Policy) -> Policy:
     if not isinstance(policy, Policy):
         raise InputError("certify takes a Policy; read a file with load_policy first")
     source = policy.named_source
-    demands = source.make(policy.airframe, policy.profile).demands
+    policy = policy.under(policy.flight_limits(limits))
+    demands = source.make(policy.airframe, policy.profile, limits=policy.limits).demands
     task = dataclasses.replace(policy, demands=demands).make_task()
     policy = Policy.of(source, task, policy.layers, policy.training)
     seed = policy.training.seed if policy.training else 0

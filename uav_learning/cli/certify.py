@@ -8,6 +8,7 @@ from uav_learning.files.text import check_writable
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_policy(parser)
+    parser.add_argument("--limits", help="a limits file to test under; default: the policy's own")
     parser.add_argument("--out", help="the file to write; default: the policy's own")
     parser.add_argument("--overwrite", action="store_true", help="replace an existing --out")
 
@@ -19,7 +20,7 @@ def run(arguments: argparse.Namespace) -> Answer:
     from uav_learning.analysis.verdict import certify
     from uav_learning.report import verdict_text
 
-    policy = certify(policy)
+    policy = certify(policy, arguments.limits)
     policy.save(out, overwrite)
     assert policy.held_out
     verdict = "\n  ".join(verdict_text.lines(policy))

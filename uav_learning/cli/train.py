@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--start", choices=("zero", "signs", "clone"), help="where the search starts"
     )
+    parser.add_argument("--limits", help="a limits file to train and test under")
     add_seed(parser, default=0)
     parser.add_argument("--out", help="the policy file, or for all a folder; default: under runs/")
     parser.add_argument("--overwrite", action="store_true", help="replace existing files")
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> Answer:
     from uav_learning.report.runs import plan_jobs
 
     given = vars(arguments)
-    inputs = ("task", "airframe", "profile", "seed", "config", "out", "overwrite")
+    inputs = ("task", "airframe", "profile", "seed", "config", "out", "overwrite", "limits")
     overrides = {name: given[name] for name in ("optimizer", "start") if given[name]}
     runs = []
     for job in plan_jobs(*(given[name] for name in inputs), **overrides):

@@ -8,12 +8,14 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from uav_learning.control.limits import Limits
 from uav_learning.maths import ZERO, Vec3, clip
 from uav_learning.vehicles.envelope import Envelope
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
-LEAST_TILT_RAD, MOST_TILT_RAD = math.radians(35.0), math.radians(60.0)
+TILT_MARGIN_DEG = 5.0  # between the law's limit and the supervisor's
+LEAST_TILT_RAD, USUAL_TILT_RAD = math.radians(35.0), math.radians(60.0)
 MOST_RATE_RADPS = 3.8
 STOPPING_RAD = 0.5  # the most that the vehicle may turn after it is told to stop
 QUICK_STOP_S, OVERSHOOT_RADPS = 0.19, math.radians(60.0)  # a slower stop lowers the tilt limit
@@ -23,6 +25,7 @@ HARMLESS_STRAY_RADPS = 0.75
 AMPLE_SPARE_THRUST = 0.6  # of the weight
 GUST_SIGMAS, WIND_TILT_RAD = 3.0, math.radians(40.0)
 THRUST_SHARE, TILT_SHARE, RATE_SHARE = 0.85, 0.92, 0.65  # the rest is for correcting errors
+SPEED_SHARE = 0.8
 STEPS = 20
 
 
@@ -38,7 +41,7 @@ class Agility(NamedTuple):
     curve_rate_radps: float
 
 
-def agility(frame: Multirotor) -> Agility:
+def agility(frame: Multirotor, max_tilt_deg: float = Limits.max_tilt_deg) -> Agility:
     # A loop that ramps its setpoint, as ArduCopter's does, also chases the attitude that it missed.
     ramp_radps2 = min(frame.rate_loop.ramped(ZERO, Vec3(1e3, 1e3, 1e3), 1e-3)[:2]) / 1e-3
     chases = ramp_radps2 < 1e5
@@ -55,8 +58,10 @@ def agility(frame: Multirotor) -> Agility:
     holding_rad = math.acos(min(GRAVITY_MPS2 / _most_thrust_mps2(frame), 1.0))
     # Torque comes out of the spare thrust, so a vehicle with little of that must turn gently.
     strength = clip((_most_thrust_mps2(frame) / GRAVITY_MPS2 - 1.0) / AMPLE_SPARE_THRUST, 0.5, 1.0)
+    most_rad = max(math.radians(max_tilt_deg - TILT_MARGIN_DEG), 0.1)
+    least_rad = max(LEAST_TILT_RAD * min(most_rad / USUAL_TILT_RAD, 1.0), 0.1)
     found = Agility(
-        max(min(holding_rad, MOST_TILT_RAD - OVERSHOOT_RADPS * late_s), LEAST_TILT_RAD),
+        max(min(holding_rad, most_rad - OVERSHOOT_RADPS * late_s), least_rad),
         APPROACH_SHARE * rate_radps / STOPPING_RAD,
         0.15 if chases else 0.5,
         max(min(rate_radps, strength * MOST_RATE_RADPS), countering_radps),
@@ -93,9 +98,11 @@ def wind_share(frame: Multirotor) -> float:
     return _greatest_share(can_hover)
 
 
-def pace(frame: Multirotor, envelope: Envelope, amplitudes_m: Vec3, frequencies_hz: Vec3) -> float:
+def pace(
+    frame: Multirotor, envelope: Envelope, limits: Limits, amplitudes_m: Vec3, frequencies_hz: Vec3
+) -> float:
     """The share of a curve's speed that a planner would ask of the vehicle."""
-    most = agility(frame)
+    most = agility(frame, limits.max_tilt_deg)
 
     def can_follow(share: float) -> bool:
         omega = frequencies_hz * (math.tau * share)
@@ -110,7 +117,8 @@ def pace(frame: Multirotor, envelope: Envelope, amplitudes_m: Vec3, frequencies_
         can_push = _can_push(
             frame, lean_mps2, acceleration_mps2.z, TILT_SHARE * most.tilt_limit_rad
         )
-        return can_push and rate_radps <= most.curve_rate_radps
+        is_slow = velocity_mps.norm() <= SPEED_SHARE * limits.max_speed_mps
+        return can_push and is_slow and rate_radps <= most.curve_rate_radps
 
     return _greatest_share(can_follow)
 

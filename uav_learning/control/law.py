@@ -141,6 +141,10 @@ class ControlLaw(abc.ABC):
         """A live goal, brought as near as those that the policy was trained on."""
         return goal
 
+    def tilting_to(self, max_tilt_deg: float) -> "ControlLaw":
+        """The law for a supervisor that hands back at this tilt."""
+        return self
+
     @classmethod
     @abc.abstractmethod
     def usual(cls, airframe: Any, profile: Profile) -> "ControlLaw":

@@ -1,4 +1,4 @@
-"""Where and how hard a policy may fly. The supervisor enforces it, and goals keep inside it."""
+"""Where and how hard a policy may fly, for training, guidance, the law and the supervisor alike."""
 
 import dataclasses
 import enum
@@ -9,7 +9,14 @@ import numpy as np
 
 from uav_learning.control.references import Reference
 from uav_learning.errors import InputError, concerning
-from uav_learning.files.schema import Between, Fraction, convert, read_document, to_document
+from uav_learning.files.schema import (
+    Between,
+    Fraction,
+    checked,
+    convert,
+    read_document,
+    to_document,
+)
 from uav_learning.files.text import PathLike
 from uav_learning.maths import UP, Vec3, where
 from uav_learning.vehicles.airframe import Airframe
@@ -56,12 +63,20 @@ class Limits:
     ceiling_m: Annotated[float, Between(-1000.0, 10_000.0)] = 20.0
     max_tilt_deg: Annotated[float, Between(10.0, 85.0, "give degrees")] = 65.0
     max_speed_mps: Annotated[float, Between(0.5, 200.0)] = 8.0  # a fixed wing's is its airspeed
+    # The supervisor does not enforce these two. They bound the goals of a multirotor.
+    max_descent_mps: Annotated[float, Between(0.3, 20.0)] = 2.0
+    max_yaw_rate_degps: Annotated[float, Between(10.0, 360.0, "give degrees a second")] = 90.0
     min_battery: Fraction = 0.2
     timeout_s: Annotated[float, Between(0.05, 5.0, "give seconds")] = 0.12
 
     def __post_init__(self) -> None:
         if self.ceiling_m - self.floor_m <= 2 * GOAL_MARGIN_M:
             raise InputError(f"ceiling_m: must be over {2 * GOAL_MARGIN_M:g} m above floor_m")
+
+    def looser_than(self, tested: "Limits") -> list[str]:
+        """The keys that allow harder flying than `tested` does."""
+        keys = ("max_tilt_deg", "max_speed_mps")
+        return [key for key in keys if getattr(self, key) > getattr(tested, key)]
 
     def outside(self, position_m: Vec3, margin_m: float = 0.0) -> str | None:
         """Which side of the fence a point is beyond, or within `margin_m` of."""
@@ -148,13 +163,17 @@ def _speeds_mps(airframe: Airframe, state: State) -> tuple[float, float]:
     return state.velocity_mps.norm(), 0.0
 
 
-def load_limits(airframe: Airframe, path: PathLike | None = None) -> Limits:
-    """The defaults for this kind of vehicle, with whatever a limits file changes."""
-    defaults = Limits()
-    if isinstance(airframe, FixedWing):
+def load_limits(
+    airframe: Airframe, given: Limits | PathLike | None = None, defaults: Limits | None = None
+) -> Limits:
+    """`defaults`, or else those for this kind of vehicle, with whatever a limits file changes."""
+    if isinstance(given, Limits):
+        return checked("limits", Limits, given)
+    if defaults is None and isinstance(airframe, FixedWing):
         speed_mps = airframe.cruise_airspeed_mps
         defaults = Limits(120.0 * speed_mps, 20.0, 200.0, 70.0, 1.5 * speed_mps)
-    if not path:
+    defaults = defaults or Limits()
+    if not given:
         return defaults
-    with concerning(path):
-        return convert(Limits, to_document(defaults) | read_document(path))
+    with concerning(given):
+        return convert(Limits, to_document(defaults) | read_document(given))

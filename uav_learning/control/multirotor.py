@@ -87,6 +87,11 @@ class MultirotorLaw(ControlLaw):
         )
         return cls(airframe, profile, _scaling(airframe, profile), constants)
 
+    def tilting_to(self, max_tilt_deg: float) -> "MultirotorLaw":
+        limit_rad = capability.agility(self.airframe, max_tilt_deg).tilt_limit_rad
+        constants = dataclasses.replace(self.constants, tilt_limit_rad=limit_rad)
+        return dataclasses.replace(self, constants=constants)
+
     def first_memory(self, measured: State) -> Memory:
         return Memory(measured.position_m, measured.velocity_mps)
 

@@ -18,7 +18,7 @@ from uav_learning.control.commands import (
     hold,
 )
 from uav_learning.control.law import CONTROL_PERIOD_S, Action, Goal
-from uav_learning.control.limits import Limits, load_limits
+from uav_learning.control.limits import Limits
 from uav_learning.errors import InputError
 from uav_learning.flight.policy import Policy
 from uav_learning.maths import ZERO
@@ -48,7 +48,7 @@ class Controller:
     ) -> None:
         task = policy.make_task()
         self.policy, self.law, self._task_kind = policy, task.law, type(task)
-        self.limits = limits or load_limits(policy.airframe)
+        self.limits = limits or policy.flight_limits()
         self._state: State | None = None
         if mission is not None:
             check_suits(mission, self.law)

@@ -11,6 +11,7 @@ import numpy.typing as npt
 
 from uav_learning.control.law import Action, ActionScaling, ControlLaw, Percept, Profile
 from uav_learning.control.laws import LAWS, usual_law
+from uav_learning.control.limits import Limits, load_limits
 from uav_learning.control.network import Array, Hidden, Layer, Shape, forward, pack
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import to_document
@@ -42,6 +43,7 @@ class Policy:
     airframe: Airframe
     profile: Profile
     demands: Demands
+    limits: Limits | None = None  # that it was tested under, unless they were the defaults
     constants: Any  # the law's; None only for a format 1 file whose task has not been named
     observation: tuple[str, ...]
     actions: tuple[str, ...]
@@ -62,6 +64,7 @@ class Policy:
             airframe=task.airframe,
             profile=task.profile,
             demands=task.demands,
+            limits=None if task.limits == load_limits(task.airframe) else task.limits,
             constants=task.law.constants,
             observation=task.observation_names,
             actions=task.action_names,
@@ -115,7 +118,7 @@ class Policy:
         weights = (self.weights.astype("<f4") + np.float32(0.0)).tobytes().hex()  # -0 is 0
         task = self.task, self.task_sha256, self.profile, self.demands
         law = self.constants, self.action_scaling, self.observation, self.actions, self.shape
-        return _hash(task, self.airframe, law, weights)
+        return _hash(task, self.airframe, law, weights, *filter(None, [self.limits]))
 
     @property
     def reasons(self) -> tuple[str, ...]:
@@ -147,7 +150,18 @@ class Policy:
     def make_task(self, airframe: Airframe | None = None) -> Task:
         """The task that it was trained on, under its own law; optionally for another airframe."""
         law = dataclasses.replace(self.law, airframe=airframe or self.airframe)
-        return self.named_source.make(law.airframe, self.profile, stored=(law, self.demands))
+        stored = law, self.demands
+        return self.named_source.make(law.airframe, self.profile, stored=stored, limits=self.limits)
+
+    def flight_limits(self, given: Limits | PathLike | None = None) -> Limits:
+        """The limits that it was tested under, with whatever a limits file changes."""
+        return load_limits(self.airframe, given, self.limits)
+
+    def under(self, limits: Limits) -> "Policy":
+        """The policy with its law fitted to other limits. Its verdict does not carry over."""
+        is_same = limits.max_tilt_deg == self.flight_limits().max_tilt_deg
+        law = self.law if is_same else self.law.tilting_to(limits.max_tilt_deg)
+        return dataclasses.replace(self, limits=limits, constants=law.constants)
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         fields = {name: value for name, value in vars(self).items() if name != "source"}

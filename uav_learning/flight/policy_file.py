@@ -8,6 +8,7 @@ import numpy as np
 
 from uav_learning.control.law import CONTROL_PERIOD_S, ActionScaling, Profile
 from uav_learning.control.laws import LAWS
+from uav_learning.control.limits import Limits
 from uav_learning.control.network import ACTIONS, ActivationName, Array, Layer
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import (
@@ -60,6 +61,7 @@ class _PolicyFile:
     passed: bool
     verdict: Verdict | None = None
     demands: Demands = dataclasses.field(default_factory=Demands)
+    limits: Limits | None = None
     held_out: Summary | None
     training: Training | None
     airframe: dict[str, Any]

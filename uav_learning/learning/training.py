@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from uav_learning import __version__
 from uav_learning.analysis.verdict import Examiner
+from uav_learning.control.limits import Limits
 from uav_learning.control.network import Layer
 from uav_learning.files.schema import Seed, checked
 from uav_learning.files.text import PathLike
@@ -38,6 +39,7 @@ def train(
     seed: int = 0,
     settings: Settings | PathLike | None = None,
     on_generation: Callable[[Generation, int], object] | None = None,
+    limits: Limits | PathLike | None = None,
 ) -> TrainingResult:
     """Search for a policy, then test it on episodes that the search never saw.
 
@@ -46,10 +48,12 @@ def train(
 
     `on_generation` is given each generation and their total. Ctrl-C ends the search early,
     and the best policy so far is tested and returned.
+
+    `limits` bound the tilt and speed of its episodes, and become its defaults in flight.
     """
     source, seed = find_task(task), checked("seed", Seed, seed)
-    scored = source.make(airframe, profile)
-    practice = source.make(scored.airframe, profile, practice=True)
+    scored = source.make(airframe, profile, limits=limits)
+    practice = source.make(scored.airframe, profile, practice=True, limits=scored.limits)
     settings = load_settings(settings)
     searches = [search := Search(practice, settings, seed)]
     shape, budget = search.space.shape, search.budget

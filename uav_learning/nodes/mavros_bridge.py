@@ -65,7 +65,7 @@ class BridgeNode(Node):
             policy.airframe if policy and not given.airframe else given.airframe
         )
         frame = policy.airframe if policy else vehicle
-        limits = load_limits(frame, given.limits)
+        limits = load_limits(frame, given.limits, policy.limits if policy else None)
         chosen = Options(vehicle, limits, given.shadow, given.allow_unflown, given.allow_unmeasured)
         name = f"flight-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
         self.log = _SpokenLog(

@@ -14,7 +14,6 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, Empty, String
 
-from uav_learning.control.limits import load_limits
 from uav_learning.errors import InputError, concerning
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.route_file import load_route
@@ -40,7 +39,7 @@ class PolicyNode(Node):
         super().__init__("policy", **options)
         given = declare(self, PolicyParameters)
         policy = given.load_policy()
-        limits = load_limits(policy.airframe, given.limits)
+        limits = policy.flight_limits(given.limits)
         self.route = route = load_route(given.route) if given.route else None
         with concerning(given.route) if route else contextlib.nullcontext():
             self.controller = Controller(policy, route, limits)

@@ -14,7 +14,6 @@ from std_srvs.srv import SetBool
 
 from uav_learning.control.commands import Command, Course, Route
 from uav_learning.control.law import CONTROL_PERIOD_S
-from uav_learning.control.limits import load_limits
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Seed
 from uav_learning.flight.policy import load_policy
@@ -54,12 +53,14 @@ class SimulatorParameters:
 
     def make_task(self) -> Task:
         if not self.policy:
-            return find_task(self.task or "hover").make(self.airframe, self.profile or "flight")
+            source = find_task(self.task or "hover")
+            return source.make(self.airframe, self.profile or "flight", limits=self.limits)
         policy = load_policy(self.policy, self.task or None)
         if self.profile not in ("", policy.profile):
             raise InputError(
                 f"{self.policy}: is for the {policy.profile} profile, not {self.profile}"
             )
+        policy = policy.under(policy.flight_limits(self.limits))
         return policy.make_task(load_airframe(self.airframe) if self.airframe else None)
 
     def make_simulator(self) -> Simulator:
@@ -130,7 +131,7 @@ class SimulatorNode(Node):
         self.wrenches_received = 0
         self.last_fault = ""
         task = self.simulator.task
-        limits = load_limits(task.airframe, given.limits)
+        limits = task.limits
         if task.law.landing_gate_m:  # here the policy lands, with no autopilot to do it
             limits = dataclasses.replace(limits, floor_m=-math.inf)
         self._supervisor = Supervisor(task.airframe, limits)  # its clock is the stamps'

@@ -22,6 +22,7 @@ class TrainerParameters:
     airframe: str = parameter("", "A shipped name, or a file. Default: the task's own.")
     profile: Profile = parameter("flight", "flight or ideal.")
     config: str = parameter("", "A file of search settings.")
+    limits: str = parameter("", "A limits file to train and test under.")
     seed: Seed = parameter(0, "One seed gives one policy.")
     out: str = parameter("", "The policy file, or for all a folder. Default: a new one in runs/.")
 
@@ -31,7 +32,13 @@ class TrainerNode(Node):
         super().__init__("trainer", **options)
         given = declare(self, TrainerParameters)
         self._jobs = plan_jobs(
-            given.task, given.airframe, given.profile, given.seed, given.config, given.out
+            given.task,
+            given.airframe,
+            given.profile,
+            given.seed,
+            given.config,
+            given.out,
+            limits=given.limits,
         )
         self._progress = self.create_publisher(Float32, "training_progress", LATCHED)
         self._diagnostics = Diagnostics(self, self._jobs[0].airframe.name)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from uav_learning.control.limits import Limits, load_limits
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Seed, checked
 from uav_learning.files.text import check_writable
@@ -41,6 +42,7 @@ class Job:
     settings: Settings
     out: Path
     overwrite: bool
+    limits: Limits | None = None
 
     @property
     def report(self) -> Path:
@@ -48,7 +50,13 @@ class Job:
 
     def run(self, on_generation: Callable[[Generation, int], object] | None = None) -> Run:
         result = train(
-            self.source, self.airframe, self.profile, self.seed, self.settings, on_generation
+            self.source,
+            self.airframe,
+            self.profile,
+            self.seed,
+            self.settings,
+            on_generation,
+            limits=self.limits,
         )
         job = self._beside() if result.interrupted and self.out.exists() else self
         result.policy.save(job.out, job.overwrite)
@@ -72,6 +80,7 @@ def plan_jobs(
     config: str | None,
     out: str | None,
     overwrite: bool = False,
+    limits: str | None = None,
     **settings_overrides: Any,
 ) -> list[Job]:
     """Check every input and destination before anything is trained.
@@ -90,7 +99,7 @@ def plan_jobs(
         folder = Path(out).expanduser() if out else new_folder()
         paths = [folder / f"{source.name.rpartition(':')[2].lower()}.yaml" for source in sources]
     jobs = [
-        Job(source, each, profile, seed, settings, path, overwrite)
+        Job(source, each, profile, seed, settings, path, overwrite, load_limits(each, limits))
         for source, each, path in zip(sources, frames, paths, strict=True)
     ]
     for job in jobs:

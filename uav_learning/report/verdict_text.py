@@ -37,8 +37,11 @@ def _expectations(policy: Policy, flown: Summary, verdict: Verdict) -> Iterator[
             f"This vehicle cannot take the envelope's {policy.airframe.envelope.wind_mps:g} m/s. "
             f"The bridge refuses to engage when its hover shows over {envelope.wind_mps:.3g}."
         )
-    if policy.demands.pace < 1.0:
-        yield f"The curve was slowed to {policy.demands.pace:.0%} of its speed for this vehicle."
+    if (pace := policy.demands.pace) != 1.0:
+        change = "slowed" if pace < 1.0 else "raised"
+        yield f"The curve was {change} to {pace:.0%} of its speed for this vehicle."
+    if limits := policy.limits:
+        yield f"Its limits are {limits.max_tilt_deg:g}° of tilt and {limits.max_speed_mps:g} m/s."
     if verdict.expert_success_rate is not None:
         yield (
             f"Wind or wander holds success to {flown.success_rate:.1%}. The hand-written expert "

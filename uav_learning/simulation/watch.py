@@ -4,7 +4,6 @@ import dataclasses
 import math
 from typing import NamedTuple
 
-from uav_learning.control.law import ControlLaw
 from uav_learning.control.limits import Breach, Limits, load_limits
 from uav_learning.flight.oscillation import SWING_RADPS, Oscillation
 from uav_learning.maths import maximum, minimum, where
@@ -27,11 +26,11 @@ class Notes(NamedTuple):
 
 
 class Watch:
-    """Applies the supervisor's default limits. It ends no episode, so returns do not change."""
+    """Applies the task's limits. It ends no episode, so returns do not change."""
 
     def __init__(self, task: Task) -> None:
         self._law, self._duration_s = task.law, task.duration_s
-        self._limits, self._swing_radps = _limits(task.law), SWING_RADPS
+        self._limits, self._swing_radps = _limits(task), SWING_RADPS
         if task.practice:
             floor_m = self._limits.floor_m + PRACTICE_FLOOR_M
             self._limits = dataclasses.replace(self._limits, floor_m=floor_m)
@@ -61,8 +60,12 @@ class Watch:
         ), oscillation
 
 
-def _limits(law: ControlLaw) -> Limits:
-    limits = load_limits(law.airframe)
+def _limits(task: Task) -> Limits:
+    """Episodes are flown in the task's own space, so the fence is the default one."""
+    law, own = task.law, task.limits
+    limits = dataclasses.replace(
+        load_limits(law.airframe), max_tilt_deg=own.max_tilt_deg, max_speed_mps=own.max_speed_mps
+    )
     if law.landing_gate_m:
         return dataclasses.replace(limits, floor_m=UNDER_THE_PAD_M)
     if law.airframe.kind == "fixed_wing":  # it holds a course, so its route decides where it goes

@@ -5,6 +5,7 @@ import inspect
 from pathlib import Path
 
 from uav_learning.control.law import ControlLaw, Profile
+from uav_learning.control.limits import Limits, load_limits
 from uav_learning.errors import InputError, concerning, unknown
 from uav_learning.files.schema import checked
 from uav_learning.files.text import PathLike
@@ -48,6 +49,7 @@ class TaskSource:
         profile: str = "ideal",
         practice: bool = False,
         stored: tuple[ControlLaw, Demands] | None = None,
+        limits: Limits | PathLike | None = None,
     ) -> Task:
         """`stored` is a policy's law and demands, in place of those for a new one."""
         if inspect.isabstract(self.kind):
@@ -59,8 +61,10 @@ class TaskSource:
                 f"task {self.name} is for a {self.kind.vehicle}, but {frame.name} is a {frame.kind}"
             )
         profile_name = checked("profile", Profile, profile)
+        limits = load_limits(frame, limits)
         with blaming_user_code(self.kind):
             task = self.kind(frame, profile_name, practice)
+            task.limits = limits
             if stored:
                 task.law, task.demands = task.adapted(stored[0]), stored[1]
             if not self.is_built_in:

@@ -41,8 +41,12 @@ class MultirotorTask(Task):
 
     def upset(self, rng: Draws, position_m: Vec3, cut: float = CUT_SIGMAS) -> tuple[State, float]:
         """A tilted, drifting start at any yaw, and the heading to turn to."""
-        attitude = Quaternion.from_euler(rng.normal(0.15, cut), rng.normal(0.15, cut), rng.angle())
-        state = State(position_m, rng.normal3(0.5, cut), attitude)
+        # No start may be past a tight limit already.
+        tilt_rad = min(0.15, math.radians(self.limits.max_tilt_deg) / 7.0)
+        roll_rad, pitch_rad = rng.normal(tilt_rad, cut), rng.normal(tilt_rad, cut)
+        attitude = Quaternion.from_euler(roll_rad, pitch_rad, rng.angle())
+        drift_mps = min(0.5, self.limits.max_speed_mps / 16.0)
+        state = State(position_m, rng.normal3(drift_mps, cut), attitude)
         if self.profile == "ideal":
             return state, 0.0
         return state._replace(rates_radps=UP * rng.within(1.0)), rng.angle()
@@ -86,7 +90,8 @@ class MultirotorTask(Task):
 
     def ending(self, moment: Moment) -> Ending:
         x, y, z = moment.state.position_m
-        if moment.state.attitude.to_body(UP).z < math.cos(MAX_TILT_RAD):
+        tumbled_rad = max(MAX_TILT_RAD, math.radians(self.limits.max_tilt_deg))
+        if moment.state.attitude.to_body(UP).z < math.cos(tumbled_rad):
             return Ending.TUMBLED
         if z <= GROUND_M:
             return Ending.GROUND_CONTACT
@@ -105,7 +110,7 @@ class MultirotorTask(Task):
         # Wind pushes a draggy airframe hard, so it needs stiffer gains, and so a shorter leash.
         leash_m = self.leash_m * DRAGGY_PER_S / max(self.airframe.drag_per_s, DRAGGY_PER_S)
         self.law = law = self.adapted(  # set now, as `observe` is tried below and reads it
-            MultirotorLaw.usual(self.airframe, self.profile),
+            MultirotorLaw.usual(self.airframe, self.profile).tilting_to(self.limits.max_tilt_deg),
             leash_m=leash_m,
             reach_m=float(self.reach_m),
             landing_gate_m=self.landing_gate_m,

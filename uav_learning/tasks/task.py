@@ -15,6 +15,7 @@ from uav_learning.control.law import (
     Profile,
 )
 from uav_learning.control.laws import usual_law
+from uav_learning.control.limits import Limits, load_limits
 from uav_learning.control.observation import Entry, Observation, Tie
 from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import Draws, Quaternion, Vec3, maximum
@@ -85,7 +86,7 @@ class Demands:
     """How much of a task is asked of one vehicle. All of it, unless the vehicle cannot."""
 
     wind_share: Fraction = 1.0  # of the envelope's wind and gusts
-    pace: Annotated[float, Between(0.01, 1.0)] = 1.0  # of the `trajectory` task's curve
+    pace: Annotated[float, Between(0.01, 2.0)] = 1.0  # of the `trajectory` task's curve
 
 
 class Task(abc.ABC):
@@ -164,6 +165,11 @@ class Task(abc.ABC):
     @cached_property
     def demands(self) -> Demands:
         return Demands()
+
+    @cached_property
+    def limits(self) -> Limits:
+        """Its tilt and speed bound an episode. The fence belongs to a site, and does not."""
+        return load_limits(self.airframe)
 
     def adapted(self, law: Law, **constants: Any) -> Law:
         """The law with this task's observation, and with some constants changed."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from uav_learning.control import capability
 from uav_learning.control.law import CONTROL_PERIOD_S, Goal
+from uav_learning.control.limits import Limits
 from uav_learning.control.multirotor import CENTRE_M
 from uav_learning.maths import Draws, Vec3, cos, gaussian, sin, where
 from uav_learning.tasks.multirotor import MultirotorTask
@@ -17,6 +18,7 @@ AMPLITUDES_M = Vec3(2.5, 2.5, 0.8)
 FREQUENCIES_HZ = Vec3(0.15, 0.30, 0.20)
 SPREAD_M = 0.19  # on each axis, which is 0.3 m away on average
 TRACKED_M = 0.5
+FASTEST_PACE = 2.0  # looser limits are tested on a faster curve, if the vehicle can fly one
 
 
 class Lissajous(NamedTuple):
@@ -83,5 +85,7 @@ class Trajectory(MultirotorTask):
         if self.profile == "ideal":
             return demands
         envelope = self.airframe.envelope.with_wind(demands.wind_share)
-        pace = capability.pace(self.airframe, envelope, AMPLITUDES_M, FREQUENCIES_HZ)
-        return dataclasses.replace(demands, pace=pace)
+        most = FASTEST_PACE if self.limits.looser_than(Limits()) else 1.0
+        fastest_hz = FREQUENCIES_HZ * most
+        share = capability.pace(self.airframe, envelope, self.limits, AMPLITUDES_M, fastest_hz)
+        return dataclasses.replace(demands, pace=share * most)

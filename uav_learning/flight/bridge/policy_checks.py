@@ -28,6 +28,12 @@ def policy_problems(policy: Policy, options: Options) -> Iterator[str]:
             f"the policy is for the airframe {trained.name}, which differs from this vehicle's, "
             f"{vehicle.name}: train with this vehicle's airframe file"
         )
+    looser = options.limits.looser_than(policy.flight_limits())
+    if looser and isinstance(trained, Multirotor):
+        yield (
+            f"the policy was tested with a lower {' and '.join(looser)}: "
+            "give this limits file to `uav-learning certify --limits`, or to train"
+        )
     if not (trained.firmware.has_been_flown or options.allow_unflown):
         yield (
             f"the bridge has not been proven on {trained.firmware.name}'s real firmware: "

@@ -30,7 +30,8 @@ class PolicyProgram(Program):
         self.engages_by_switch = policy.airframe.firmware.offboard_is_ours_alone
         self.thrust_ratio = 1.0
         # An `ideal` policy is refused, but its answers are still logged as rates.
-        self._law, self._digest = dataclasses.replace(policy.law, profile="flight"), policy.digest
+        self._law = dataclasses.replace(policy.under(options.limits).law, profile="flight")
+        self._digest = policy.digest
         self._wind_mps = policy_checks.reduced_wind_mps(policy)
         self._tested = policy.held_out.p99 if policy.held_out and heard.hover else None
         self._fixed = list(policy_checks.policy_problems(policy, options))

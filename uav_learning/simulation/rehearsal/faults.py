@@ -213,8 +213,9 @@ def fence_is_crossed(rig: Rig) -> str:
 
 
 def tilt_limit_is_crossed(rig: Rig) -> str:
-    rig.start_bridge(limits=dataclasses.replace(rig.controllers[0].limits, max_tilt_deg=40.0))
     rig.engage()
+    supervisor = rig.bridge.supervisor  # alone, or the law would keep within the new limit
+    supervisor.limits = dataclasses.replace(supervisor.limits, max_tilt_deg=40.0)
     roll_nm = Vec3(0.3 * rig.airframe.authority_nm.x, 0.0, 0.0)
     rig.spoil_wrench = lambda stamp_s, wrench: [(stamp_s, wrench._replace(torque_nm=roll_nm))]
     rig.tells_goal = False  # or it would be caught sooner, for leaving its goal

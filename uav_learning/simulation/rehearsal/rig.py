@@ -175,7 +175,7 @@ class Rig:
         self, policy: Policy | None = None, calibrate: bool = False, **options: Any
     ) -> None:
         usual = Options(
-            self.airframe, load_limits(self.airframe), allow_unflown=True, allow_unmeasured=True
+            self.airframe, self.policy.flight_limits(), allow_unflown=True, allow_unmeasured=True
         )
         self.notes, self.is_bridge_running = Notes(), True
         flown = None if calibrate else policy or self.policy

@@ -34,6 +34,11 @@ class Blocks:
         """A copy of a part of the layout, with one value an episode at each leaf."""
         return map_leaves(lambda row: self.array[:, row].flatten()[: self.count], rows)
 
+    def columns(self, first_row: int, end_row: int) -> Floats:
+        """A copy of some rows, turned so that each episode's values lie together."""
+        turned = self.array[:, first_row:end_row].transpose(0, 2, 1)
+        return turned.reshape(-1, end_row - first_row)[: self.count]
+
     def write(self, row: int, values: Any) -> None:
         """Set a row from one value, or one for each episode. Padding repeats the first ones."""
         self.array[:, row] = np.resize(values, self.array[:, row].shape)

@@ -7,6 +7,7 @@ import numpy as np
 # Placeholders, which `kernels.compile_kernel` binds for each task.
 program: Any = None
 export: Any = None
+backward: Any = None
 LANES = 0
 ACTION = OBSERVATION = REWARD = ENDING = KEY_SIZE = 0  # row numbers
 TALLY = TALLY_SIZE = LENGTH = ERROR = 0
@@ -49,6 +50,26 @@ def whole_episodes(
             result[TALLY_SIZE, lane] = np.sqrt(squares[lane] / (lengths[lane] - halves[lane]))
             for row in range(TALLY_SIZE):
                 result[row, lane] = block[TALLY + row, lane]
+
+
+def there_and_back(blocks: Any, weights: Any, tape: Any) -> None:
+    """Fly a step fewer than the tape holds, and then run `backward` on each step, last first."""
+    steps, height = len(tape) - 1, tape.shape[1]
+    for index in range(len(blocks)):
+        block = blocks[index]
+        for step in range(steps + 1):
+            for row in range(height):
+                for lane in range(LANES):
+                    tape[step, row, lane] = block[row, lane]
+            if step < steps:
+                program(block, weights)
+        for step in range(steps - 1, -2, -1):  # it ends at -1, which puts the last rows back
+            saved = tape[step]
+            for row in range(height):
+                for lane in range(LANES):
+                    block[row, lane] = saved[row, lane]
+            if step >= 0:
+                backward(block, weights)
 
 
 def step_environments(

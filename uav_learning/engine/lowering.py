@@ -66,6 +66,8 @@ class _Emitter:
                 return self._dense(literal, inputs, vector)
             case "element":
                 return builder.load(builder.gep(inputs[0], [_WORD(literal)]))
+            case "add_outer":
+                return self._add_outer(literal, inputs[: literal.rows], inputs[literal.rows :])
             case "zip":  # interleaves the lower or the upper halves of two vectors
                 half = range(literal * self._lanes // 2, (literal + 1) * self._lanes // 2)
                 return self._shuffle(inputs, [i + side for i in half for side in (0, self._lanes)])
@@ -124,6 +126,17 @@ class _Emitter:
                 place = builder.gep(results, [builder.add(top, _WORD(row))])
                 builder.store(builder.load(total), place)
         return results
+
+    def _add_outer(self, matrix: Matrix, rows: Any, columns: Any) -> None:
+        """Add each row's value times each column's to a matrix that lies in the block."""
+        builder, lefts, rights = self._builder, self._array(rows), self._array(columns)
+        first = self._address(self._block, matrix.start * self._lanes, rows[0].type)
+        with cgutils.for_range(builder, _WORD(len(rows))) as row:
+            left = builder.load(builder.gep(lefts, [row.index]))
+            totals = builder.gep(first, [builder.mul(row.index, _WORD(matrix.row_stride))])
+            with cgutils.for_range(builder, _WORD(len(columns))) as column:
+                right = builder.load(builder.gep(rights, [column.index]))
+                self._add_product(builder.gep(totals, [column.index]), left, right)
 
     def _array(self, values: Any) -> Any:
         """The values on the stack, where a loop can index them."""

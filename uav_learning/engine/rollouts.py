@@ -2,10 +2,8 @@
 
 import functools
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
 from uav_learning.control.law import NO_ACTION, Action, Goal, Percept
@@ -14,6 +12,7 @@ from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligne
 from uav_learning.engine.kernels import Kernel, compile_kernel
 from uav_learning.engine.keys import Key, Keys, traced_draws
 from uav_learning.engine.program import number_rows
+from uav_learning.engine.threads import share_out
 from uav_learning.engine.tracing import Tracer, begin
 from uav_learning.flight.oscillation import Oscillation
 from uav_learning.maths import Draws, where
@@ -102,13 +101,7 @@ class Rollouts:
             errors_m = np.empty((self.task.steps, LANES), np.float32)
             kernel(blocks.array, candidates, results, block, errors_m, first, last)
 
-        threads, jobs = threads or numba.config.NUMBA_NUM_THREADS, shape[0] * shape[1]
-        if min(threads, jobs) == 1:
-            fly(0, jobs)
-        else:
-            cuts = np.linspace(0, jobs, min(jobs, threads * JOBS_PER_THREAD) + 1, dtype=int)
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(fly, cuts[:-1].tolist(), cuts[1:].tolist()))
+        share_out(fly, shape[0] * shape[1], threads, JOBS_PER_THREAD)
         by_field = results.transpose(2, 0, 1, 3).reshape(shape[2], shape[0], -1)
         flown = Results(*by_field[:, :, : blocks.count])
         if not np.isfinite(flown.total_reward[flown.ending != Ending.DIVERGED]).all():

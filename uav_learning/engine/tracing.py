@@ -10,7 +10,8 @@ from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Task
 from uav_learning.tracing.branches import down_every_branch
-from uav_learning.tracing.symbols import Graph
+from uav_learning.tracing.program import program_of
+from uav_learning.tracing.symbols import Graph, Symbol
 from uav_learning.vehicles.envelope import Envelope
 
 
@@ -23,6 +24,12 @@ class Tracer:
     def trace(self, layout: Any, function: Callable[[Episode, Graph, Any], Any]) -> Program:
         with blaming_user_code(type(self._task)):
             return trace(layout, lambda graph, rows: function(self._episode(graph), graph, rows))
+
+    def record(self, effects: Callable[[Episode, Graph], list[Symbol]]) -> Program:
+        """The program of a function that makes its own loads and stores."""
+        graph = Graph()
+        with blaming_user_code(type(self._task)):
+            return program_of(effects(self._episode(graph), graph))[0]
 
     def sample_start(self) -> Snapshot:
         """A traced start, whose shape tells what rows an episode needs."""

@@ -23,8 +23,18 @@ class Graph:
 
     def __init__(self) -> None:
         self._nodes: dict[tuple[Any, ...], Symbol] = {}
+        self._calls: dict[int, tuple[str, tuple[Symbol, ...]]] = {}
         self._path: _Path | None = None
         self.is_exact = False
+
+    @property
+    def symbols(self) -> list[Symbol]:
+        """Each comes after its inputs."""
+        return list(self._nodes.values())
+
+    def origin(self, symbol: Symbol) -> tuple[str, tuple[Symbol, ...]]:
+        """Its operation and inputs. A function such as `exp` is one, whatever its series."""
+        return self._calls.get(symbol.index, (symbol.operation, symbol.inputs))
 
     def node(self, operation: str, kind: str, *inputs: Symbol, literal: Any = None) -> Symbol:
         key = (operation, kind, repr(literal), *(symbol.index for symbol in inputs))
@@ -63,7 +73,10 @@ class Graph:
 
     def call(self, function: str, *arguments: Any) -> Any:
         """One of the `elementary` functions."""
-        return getattr(elementary, function)(*map(self.symbol, arguments))
+        inputs = tuple(map(self.symbol, arguments))
+        result = getattr(elementary, function)(*inputs)
+        self._calls[result.index] = function, inputs
+        return result
 
     def decide(self, condition: Symbol) -> bool:
         if self._path is None:
@@ -184,7 +197,7 @@ def _bitwise(operation: str) -> Callable[..., Any]:
 class Symbol(Traced):
     """One float32, truth value or 32 raw bits, in every lane."""
 
-    __slots__ = ("graph", "index", "inputs", "kind", "literal", "operation")
+    __slots__ = ("graph", "index", "inputs", "is_exact", "kind", "literal", "operation")
 
     def __init__(
         self,
@@ -197,6 +210,7 @@ class Symbol(Traced):
     ) -> None:
         self.graph, self.index, self.operation = graph, index, operation
         self.kind, self.inputs, self.literal = kind, inputs, literal
+        self.is_exact = graph.is_exact
 
     __add__, __radd__ = _binary("add")
     __sub__, __rsub__ = _binary("sub")

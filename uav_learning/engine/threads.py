@@ -1,0 +1,20 @@
+"""Sharing a kernel's jobs among the cores."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+import numpy as np
+
+
+def share_out(
+    work: Callable[[int, int], None], jobs: int, threads: int, pieces_per_thread: int
+) -> None:
+    """Call `work(first, last)` on ranges that cover all the jobs. Zero threads is one a core."""
+    threads = threads or numba.config.NUMBA_NUM_THREADS
+    if min(threads, jobs) == 1:
+        work(0, jobs)
+        return
+    cuts = np.linspace(0, jobs, min(jobs, threads * pieces_per_thread) + 1, dtype=int)
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(work, cuts[:-1].tolist(), cuts[1:].tolist()))

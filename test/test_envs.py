@@ -1,4 +1,7 @@
 import copy
+import pickle
+import subprocess
+import sys
 
 import gymnasium
 import numpy as np
@@ -142,3 +145,63 @@ def test_a_users_task_becomes_an_environment(pytestconfig):
     uav_learning.envs.register_task("Orbit-v0", f"{pytestconfig.rootpath}/examples/orbit.py:Orbit")
     check_env(gymnasium.make("Orbit-v0").unwrapped, skip_render_check=True)
     assert gymnasium.make_vec("Orbit-v0", 3).reset(seed=0)[0].shape == (3, 21)
+
+
+@pytest.mark.parametrize("steps", [40, 700])
+def test_max_episode_steps_shortens_and_lengthens(steps):
+    policy = load_policy(shipped_policy("hover", "ideal"))
+    single = gymnasium.make(HOVER, max_episode_steps=steps)
+    for env in (
+        single,
+        gymnasium.make(single.spec),
+        gymnasium.make_vec(HOVER, 2, max_episode_steps=steps),
+        gymnasium.make_vec(HOVER, 2, "sync", max_episode_steps=steps),
+    ):
+        observation, ends = env.reset(seed=0)[0], []
+        for _ in range(steps):
+            observation, _, terminated, truncated, info = env.step(policy(observation))
+            ends.append((np.any(terminated), np.all(truncated)))
+        assert ends == [(False, False)] * (steps - 1) + [(False, True)]
+        assert np.all(info["termination_reason"] == "time_limit")
+    with pytest.raises(InputError, match="max_episode_steps"):
+        gymnasium.make_vec(HOVER, 2, max_episode_steps=0)
+
+
+def test_the_true_state_is_the_recorded_one():
+    policy = load_policy(shipped_policy("hover", "flight"))
+    flights = uav_learning.record(policy, episodes=1, seed=6)
+    env = gymnasium.make(HOVER, profile="flight")
+    envs = gymnasium.make_vec(HOVER, 3, profile="flight")
+    observation, observations = env.reset(seed=6)[0], envs.reset(seed=4)[0]
+    for _ in range(30):
+        observation = env.step(policy(observation))[0]
+        observations = envs.step(policy(observations))[0]
+    truth = env.unwrapped.true_state()
+    assert {"position_m", "velocity_mps", "attitude", "rates_radps"} < truth.keys()
+    for name, values in truth.items():
+        np.testing.assert_allclose(values, flights[name][0, 30], atol=1e-3)
+        np.testing.assert_allclose(values, envs.true_state()[name][2], atol=1e-3)
+    np.testing.assert_allclose(observation, flights["observation"][0, 30], atol=1e-3)
+
+
+def test_a_users_environment_carries_on_in_another_process(pytestconfig, tmp_path):
+    file = tmp_path / "orbit.py"
+    file.write_text((pytestconfig.rootpath / "examples/orbit.py").read_text())
+    uav_learning.envs.register_task("Pickled-v0", f"{file}:Orbit")
+    envs = gymnasium.make("Pickled-v0"), gymnasium.make_vec("Pickled-v0", 2)
+    for env in envs:
+        env.reset(seed=0)
+    pickled = pickle.dumps(envs)
+    script = (
+        "import pickle, sys\n"
+        "envs = pickle.load(sys.stdin.buffer)\n"
+        "pickle.dump([e.step(e.action_space.low * 0)[0] for e in envs], sys.stdout.buffer)"
+    )
+
+    def elsewhere():
+        return subprocess.run([sys.executable, "-c", script], input=pickled, capture_output=True)
+
+    for env, theirs in zip(envs, pickle.loads(elsewhere().stdout), strict=True):
+        np.testing.assert_array_equal(env.step(env.action_space.low * 0)[0], theirs)
+    file.write_text(file.read_text().replace("0.4", "0.5"))
+    assert b"has changed since its task was pickled" in elsewhere().stderr

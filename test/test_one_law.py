@@ -85,7 +85,7 @@ def test_the_policy_node_and_the_bridge_give_the_episodes_commands(gps, tmp_path
 def test_an_episode_notes_what_the_supervisor_would_hand_back_for():
     rollouts, seen = Rollouts(HOVER.make_task(), network_pilot(HOVER.shape)), set()
     for seed, scale in enumerate([1.0, 1.0, 5.0, 5.0, 9.0, 0.0, 0.0, -1.0]):
-        layer = HOVER.layers[0]._make(part * np.float32(scale) for part in HOVER.layers[0])
+        (layer,) = HOVER.shape.unpack(HOVER.weights * np.float32(scale))
         policy = dataclasses.replace(HOVER, layers=(layer,))
         results = rollouts.run(policy.weights, episode_keys(seed, 0))
         supervisor, fault = Supervisor(policy.airframe, load_limits(policy.airframe)), None

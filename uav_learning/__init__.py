@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from uav_learning.analysis.evaluation import evaluate
+    from uav_learning.analysis.recording import record
     from uav_learning.analysis.verdict import certify
     from uav_learning.errors import InputError
     from uav_learning.flight.policy import Policy, load_policy
@@ -24,6 +25,7 @@ __all__ = [
     "evaluate",
     "load_airframe",
     "load_policy",
+    "record",
     "train",
 ]
 
@@ -35,6 +37,7 @@ _MODULES = {
     "evaluate": "analysis.evaluation",
     "load_airframe": "vehicles.airframe",
     "load_policy": "flight.policy",
+    "record": "analysis.recording",
     "train": "learning.training",
 }
 

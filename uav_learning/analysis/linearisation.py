@@ -13,7 +13,7 @@ from uav_learning.control.law import CONTROL_PERIOD_S, Step
 from uav_learning.control.network import Array, Layer, forward
 from uav_learning.engine.program import number_rows
 from uav_learning.maths import ZERO, Draws, Vec3
-from uav_learning.simulation.plants import PLANTS
+from uav_learning.simulation.plants import plant_for
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Task
 from uav_learning.tracing.trees import leaves, map_leaves
@@ -126,7 +126,7 @@ class Loop:
         body, self._goal = self._law.equilibrium()
         delay_s = Range(conditions.delay_s, conditions.delay_s)
         envelope = dataclasses.replace(task.envelope, delay_s=delay_s)
-        self._plant = PLANTS[task.profile](task.airframe, envelope=envelope)
+        self._plant = plant_for(task, envelope)
         plant = self._plant.start(body, CALM, conditions)
         if self._is_flight:
             for _ in plant.link.in_transit:  # fills the link, after which its timing repeats

@@ -8,6 +8,10 @@ from uav_learning.tasks.task import Ending, is_crash
 CHECK_THRUST = "check mass_kg and hover_throttle; the vehicle may have too little spare thrust"
 CHECK_TASK = "keep the task's starts and goals inside the supervisor's default limits"
 TRY_AGAIN = "train again with more generations, or run `uav-learning diagnose`"
+UNMEASURED = (
+    "it observes its task's extra states, which no vehicle measures: leave `state.extra` out of "
+    "observe, and train again"
+)
 
 
 def _check_loop(command: str) -> str:

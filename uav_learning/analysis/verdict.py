@@ -22,6 +22,7 @@ from uav_learning.files.text import PathLike
 from uav_learning.flight.policy import Policy
 from uav_learning.flight.summary import PASS_EPISODES, Summary, Verdict
 from uav_learning.maths import ZERO
+from uav_learning.tasks.fingerprint import observes_extra
 from uav_learning.tasks.task import Task
 
 SUCCESS_RATE = 0.99
@@ -50,7 +51,9 @@ class Examiner:
         margins, unstable = self.judge_loop(policy.layers)
         expert_rate, unfit = self.judge_flights(policy.layers, held_out, Stream.HELD_OUT)
         too_few = [reasons.too_few(episodes, PASS_EPISODES)] if episodes < PASS_EPISODES else []
-        return policy.with_verdict(Verdict((*too_few, *unstable, *unfit), margins, expert_rate))
+        unmeasured = [reasons.UNMEASURED] if observes_extra(self.task) else []
+        found = (*unmeasured, *too_few, *unstable, *unfit)
+        return policy.with_verdict(Verdict(found, margins, expert_rate))
 
     def fly(self, layers: Sequence[Layer], episodes: int, stream: Stream) -> Summary:
         return score(self._rollouts, pack(layers), episodes, self._seed, stream)

@@ -1,5 +1,7 @@
 """Importing this registers the six tasks with Gymnasium."""
 
+from pathlib import Path
+
 import gymnasium
 
 from uav_learning.tasks.catalogue import TASKS, TaskLike
@@ -7,6 +9,8 @@ from uav_learning.tasks.catalogue import TASKS, TaskLike
 
 def register_task(env_id: str, task: TaskLike) -> None:
     """Register a task, such as `my_task.py:Orbit`, for `gymnasium.make` and `make_vec`."""
+    if isinstance(task, str) and ".py:" in task:  # a subprocess may work in another folder
+        task = str(Path(task).expanduser().absolute())
     gymnasium.register(
         env_id,
         entry_point="uav_learning.envs.single:FlightEnv",

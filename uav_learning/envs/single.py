@@ -1,18 +1,20 @@
 """One Gymnasium environment."""
 
+import inspect
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from uav_learning.analysis.recording import named_arrays
 from uav_learning.engine.blocks import Floats
 from uav_learning.engine.stepping import SingleStepper
 from uav_learning.envs import common
 from uav_learning.envs.rendering import Camera
 from uav_learning.files.text import PathLike
 from uav_learning.simulation.episode import Episode
-from uav_learning.tasks.catalogue import TaskLike, find_task
+from uav_learning.tasks.catalogue import TaskLike
 from uav_learning.tasks.task import Ending
 from uav_learning.vehicles.airframe import Airframe
 
@@ -28,8 +30,10 @@ class FlightEnv(gymnasium.Env[Floats, Floats]):
         airframe: Airframe | PathLike | None = None,
         profile: str = "ideal",
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
-        self.task = find_task(task).make(airframe, profile)
+        steps = _steps_given_to_make() if max_episode_steps is None else max_episode_steps
+        self.task = common.make_task(task, airframe, profile, steps)
         self.observation_space, self.action_space = common.spaces(self.task)
         self.render_mode = common.checked_render_mode(render_mode)
         self._stepper = SingleStepper(self.task)
@@ -69,7 +73,27 @@ class FlightEnv(gymnasium.Env[Floats, Floats]):
         step = Episode(self.task).control(self._stepper.snapshot(0), self.task.expert)
         return np.array(step.action, np.float32)
 
+    def true_state(self) -> dict[str, Any]:
+        """The state with no noise or delay, under the names that `uav_learning.record` uses."""
+        if not self._is_seeded:
+            raise ResetNeeded("call reset() before true_state()")
+        return dict(named_arrays(self._stepper.snapshot(0).plant.judged))
+
     def render(self) -> Any:
         if not self._is_seeded:
             raise ResetNeeded("call reset() before render()")
         return self._camera.picture(self._stepper.snapshot(0)) if self.render_mode else None
+
+
+def _steps_given_to_make() -> int | None:
+    """`gymnasium.make` keeps this argument for a wrapper, which cannot make an episode longer.
+
+    It offers an environment no way to ask, so this reads the argument from the calling frame.
+    """
+    frame = inspect.currentframe()
+    while frame and frame.f_code is not gymnasium.make.__code__:
+        frame = frame.f_back
+    if frame is None:
+        return None
+    steps, spec = frame.f_locals["max_episode_steps"], frame.f_locals["id"]
+    return getattr(spec, "max_episode_steps", None) if steps is None else steps

@@ -8,6 +8,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from uav_learning.analysis.recording import named_arrays
 from uav_learning.engine.blocks import Floats
 from uav_learning.engine.stepping import BatchStepper
 from uav_learning.envs import common
@@ -15,7 +16,7 @@ from uav_learning.envs.rendering import Camera
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, checked
 from uav_learning.files.text import PathLike
-from uav_learning.tasks.catalogue import TaskLike, find_task
+from uav_learning.tasks.catalogue import TaskLike
 from uav_learning.tasks.task import Ending
 from uav_learning.vehicles.airframe import Airframe
 
@@ -36,9 +37,10 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
         profile: str = "ideal",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
     ) -> None:
         self.num_envs = checked("num_envs", Annotated[int, Between(1, MAX_ENVS)], num_envs)
-        self.task = find_task(task).make(airframe, profile)
+        self.task = common.make_task(task, airframe, profile, max_episode_steps)
         self.single_observation_space, self.single_action_space = common.spaces(self.task)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -97,6 +99,13 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
             infos["_final_info"] = ended
             self._stepper.restart(indices, observations)
         return observations, rewards, ended ^ truncated, truncated, infos
+
+    def true_state(self) -> dict[str, Any]:
+        """As a single environment's, with a row for each."""
+        if not self._is_seeded:
+            raise ResetNeeded("call reset() before true_state()")
+        stepper = self._stepper
+        return dict(named_arrays(stepper.blocks.read(stepper.layout.snapshot.plant).judged))
 
     def render(self) -> Any:
         if not self._is_seeded:

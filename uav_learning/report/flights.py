@@ -48,13 +48,14 @@ def sample_flights(policy: Policy) -> Flights:
     chosen = [worst_first[RANKED_EPISODES // 2], worst_first[0], *range(OTHERS)]
     film = rollouts.record(policy.weights, keys[chosen])
     positions_m, goals_m = np.array(film.state.position_m), np.array(film.goal.position_m)
+    numbers = np.array(leaves((film.state._replace(extra=()), film.goal)))
 
     def flight(column: int, episode: int) -> Flight:
         last = film.is_live[:, column].sum() - 1
         steps = np.unique(np.linspace(0, last, MAX_POINTS, dtype=int))
         ending = Ending(int(results.ending[0, episode]))
         paths_m = positions_m[:, steps, column], goals_m[:, steps, column]
-        moments = np.array(leaves((film.state, film.goal)))[:, steps, column].T.tolist()
+        moments = numbers[:, steps, column].T.tolist()
         angles_deg = np.degrees([_angles_rad(law, each) for each in moments]).T
         return Flight(steps * CONTROL_PERIOD_S, *paths_m, angles_deg[0], angles_deg[1], ending)
 

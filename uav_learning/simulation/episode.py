@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from uav_learning.control.law import CONTROL_PERIOD_S, NO_ACTION, Action, Decide, Goal, Step
 from uav_learning.maths import Draws, where
-from uav_learning.simulation.plants import PLANTS
+from uav_learning.simulation.plants import plant_for
 from uav_learning.tasks import motion
 from uav_learning.tasks.task import Ending, Moment, Task, is_finish
 from uav_learning.vehicles.envelope import Envelope
@@ -37,7 +37,7 @@ class Episode:
         self.task = task
         # While an episode is traced, this `observe` is the one that follows every `if`.
         self.law = dataclasses.replace(task.law, observe=task.observe)
-        self.plant = PLANTS[task.profile](task.airframe, envelope=envelope or task.envelope)
+        self.plant = plant_for(task, envelope)
         self._missing_motion = task.missing_motion
 
     def start(self, rng: Draws) -> Snapshot:

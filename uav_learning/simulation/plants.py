@@ -7,8 +7,10 @@ from uav_learning.autopilots.rate_loop import RATE_LOOP_PERIOD_S, LoopState, Rat
 from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.control.laws import usual_law
 from uav_learning.maths import ZERO, Draws, Vec3, clip, where
+from uav_learning.tasks.task import Task
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope, wander
+from uav_learning.vehicles.extra_physics import NO_EXTRA_PHYSICS, ExtraPhysics
 from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.rigid_body import State, Wrench
 
@@ -48,18 +50,21 @@ class IdealPlant:
         airframe: Airframe,
         period_s: float = CONTROL_PERIOD_S,
         envelope: Envelope | None = None,
+        physics: ExtraPhysics = NO_EXTRA_PHYSICS,
     ) -> None:
-        self.airframe = airframe
+        self.airframe, self.physics = airframe, physics
         self.period_s = period_s
 
     def start(self, body: State, rng: Draws, conditions: Conditions | None = None) -> IdealState:
-        return IdealState(body, self.airframe.equilibrium_actuators())
+        return IdealState(self.physics.filled(body), self.airframe.equilibrium_actuators())
 
     def follow(self, state: IdealState, wrench: Wrench, rng: Draws) -> IdealState:
         body, actuators = state
         targets: Any = self.airframe.actuator_targets(wrench)
         for dt_s in _substeps(self.period_s, PHYSICS_PERIOD_S):
-            body, actuators = self.airframe.advance(body, actuators, targets, NOMINAL, dt_s)
+            body, actuators = self.physics.advance(
+                self.airframe, body, actuators, targets, NOMINAL, dt_s
+            )
         return IdealState(body, actuators)
 
 
@@ -126,15 +131,16 @@ class FlightPlant:
         airframe: Airframe,
         period_s: float = CONTROL_PERIOD_S,
         envelope: Envelope | None = None,
+        physics: ExtraPhysics = NO_EXTRA_PHYSICS,
     ) -> None:
-        self.airframe = airframe
+        self.airframe, self.physics = airframe, physics
         self.period_s = period_s
         self.envelope = envelope or airframe.envelope
         self._is_fixed_wing = isinstance(airframe, FixedWing)
 
     def start(self, body: State, rng: Draws, conditions: Conditions | None = None) -> FlightState:
         """Conditions are drawn from the envelope unless given. A given delay must fit in it."""
-        frame, envelope = self.airframe, self.envelope
+        frame, envelope, body = self.airframe, self.envelope, self.physics.filled(body)
         if conditions is None:
             conditions = envelope.draw(rng, self._is_fixed_wing)
         if self._is_fixed_wing:  # it starts trimmed to the air, not to the ground
@@ -171,7 +177,7 @@ class FlightPlant:
         for index, dt_s in enumerate(_substeps(self.period_s, RATE_LOOP_PERIOD_S)):
             arrived = link.at((index + 0.5) * dt_s)
             loop, targets = frame.autopilot_step(loop, arrived, body, gusty.rate_gain_scale, dt_s)
-            body, actuators = frame.advance(body, actuators, targets, gusty, dt_s)
+            body, actuators = self.physics.advance(frame, body, actuators, targets, gusty, dt_s)
             age_s = fix.age_s + dt_s
             fresh = Fix(*self._sample(body, drifts, noise), age_s - conditions.position_period_s)
             fix = where(fresh.age_s >= 0.0, fresh, fix._replace(age_s=age_s))
@@ -218,7 +224,16 @@ class FlightPlant:
             ),
             body.rates_radps + rng.normal3(envelope.rate_noise_radps),
             body.airspeed_mps + airspeed_noise_mps,
+            body.extra,
         )
 
 
 PLANTS: dict[str, Any] = {"ideal": IdealPlant, "flight": FlightPlant}
+
+
+def plant_for(
+    task: Task, envelope: Envelope | None = None, period_s: float = CONTROL_PERIOD_S
+) -> Any:
+    """The plant of a task's profile, with the task's own physics if it has any."""
+    physics = ExtraPhysics(task.resting_extra, task.physics if task.has_physics else None)
+    return PLANTS[task.profile](task.airframe, period_s, envelope or task.envelope, physics)

@@ -11,7 +11,7 @@ from uav_learning.control.commands import Command, Course, Route, Trajectory
 from uav_learning.control.law import CONTROL_PERIOD_S, NO_ACTION, Goal
 from uav_learning.maths import ZERO, Draws, Quaternion
 from uav_learning.simulation.episode import Episode, Snapshot
-from uav_learning.simulation.plants import PLANTS
+from uav_learning.simulation.plants import plant_for
 from uav_learning.tasks import fw_waypoint
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Ending, Task
@@ -57,7 +57,7 @@ class Simulator:
         self.engaged = True
         self._rng = Draws.seeded(seed)
         body, self._plan = task.start(self._rng)
-        self._plant = PLANTS[task.profile](task.airframe, period_s, envelope or task.envelope)
+        self._plant = plant_for(task, envelope, period_s)
         self._state = self._plant.start(body, self._rng, conditions)
         # The expert reads no observation, so it cannot be upset by a task's own.
         self.law = dataclasses.replace(task.law, observe=None)
@@ -133,7 +133,7 @@ class Simulator:
         if body.position_m.z < 0.0:
             level = Quaternion.from_euler(0.0, 0.0, body.attitude.heading_rad())
             self._state = self._state._replace(
-                body=State(body.position_m.horizontal(), ZERO, level)
+                body=State(body.position_m.horizontal(), ZERO, level, extra=body.extra)
             )
 
     def mission(self) -> Command:

@@ -5,10 +5,12 @@ from uav_learning.control.observation import Observation
 from uav_learning.tasks.fixed_wing import FixedWingTask
 from uav_learning.tasks.multirotor import MultirotorTask
 from uav_learning.tasks.task import Ending, Moment, Task
+from uav_learning.vehicles.extra_physics import Coupling
 from uav_learning.vehicles.rigid_body import State
 
 __all__ = [
     "Action",
+    "Coupling",
     "Ending",
     "FixedWingTask",
     "Goal",

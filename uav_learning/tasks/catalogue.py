@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 from pathlib import Path
+from typing import Any
 
 from uav_learning.control.law import ControlLaw, Profile
 from uav_learning.control.limits import Limits, load_limits
@@ -14,7 +15,7 @@ from uav_learning.tasks.fw_cruise import FixedWingCruise
 from uav_learning.tasks.fw_waypoint import FixedWingWaypoint
 from uav_learning.tasks.hover import Hover
 from uav_learning.tasks.landing import Landing
-from uav_learning.tasks.loading import load_module
+from uav_learning.tasks.loading import LoadedFile, load_module
 from uav_learning.tasks.task import Demands, Task
 from uav_learning.tasks.trajectory import Trajectory
 from uav_learning.tasks.user_code import blaming_user_code as blaming_user_code
@@ -39,6 +40,9 @@ class TaskSource:
     kind: type[Task]
     name: str
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (LoadedFile.of(self.kind), self.kind, self.name)
+
     @property
     def is_built_in(self) -> bool:
         return self.kind in TASKS.values()
@@ -50,6 +54,7 @@ class TaskSource:
         practice: bool = False,
         stored: tuple[ControlLaw, Demands] | None = None,
         limits: Limits | PathLike | None = None,
+        duration_s: float | None = None,
     ) -> Task:
         """`stored` is a policy's law and demands, in place of those for a new one."""
         if inspect.isabstract(self.kind):
@@ -65,12 +70,18 @@ class TaskSource:
         with blaming_user_code(self.kind):
             task = self.kind(frame, profile_name, practice)
             task.limits = limits
+            if duration_s is not None:
+                task.duration_s = duration_s
             if stored:
                 task.law, task.demands = task.adapted(stored[0]), stored[1]
             if not self.is_built_in:
                 with concerning(f"task {self.name}"):
                     check_contract(task)
         return task
+
+
+def _unpickled(file: LoadedFile | None, kind: type[Task], name: str) -> TaskSource:
+    return TaskSource(kind, name)
 
 
 TaskLike = str | type[Task] | TaskSource

@@ -4,7 +4,7 @@ import math
 import numbers
 from typing import Any
 
-from uav_learning.control.law import Goal
+from uav_learning.control.law import CONTROL_PERIOD_S, Goal
 from uav_learning.errors import InputError
 from uav_learning.maths import ZERO, Draws
 from uav_learning.maths.scalars import Traced
@@ -16,6 +16,7 @@ from uav_learning.tasks.user_code import blaming, place_of
 from uav_learning.tracing.branches import trace_call
 from uav_learning.tracing.replay import Replayed
 from uav_learning.tracing.trees import leaves
+from uav_learning.vehicles.extra_physics import Coupling
 from uav_learning.vehicles.rigid_body import State
 
 SAMPLED_STARTS = 8
@@ -30,14 +31,24 @@ def check_contract(task: Task) -> None:
         if not holds:
             raise InputError(f"{place_of(getattr(task, method))}: {method} must give {what}")
 
-    if not (_is_number(task.duration_s) and 0.1 <= task.duration_s <= MAX_DURATION_S):
-        raise InputError(f"duration_s: must be a number between 0.1 and {MAX_DURATION_S:g}")
+    if not (_is_number(task.duration_s) and CONTROL_PERIOD_S <= task.duration_s <= MAX_DURATION_S):
+        span = f"{CONTROL_PERIOD_S:g} and {MAX_DURATION_S:g}"
+        raise InputError(f"duration_s: must be a number between {span}")
 
     _check_purity(task, "start", Draws.seeded(0))
     begun = task.start(Draws.seeded(0))
     is_pair = isinstance(begun, tuple) and len(begun) == 2
-    expect("start", is_pair and _is_like(begun[0], State(ZERO)), "a State of Vec3s, and a plan")
+    is_state = is_pair and isinstance(begun[0], State)
+    expect(
+        "start",
+        is_state and _is_like(begun[0]._replace(extra=()), State(ZERO)),
+        "a State of Vec3s, and a plan",
+    )
     state, plan = begun
+    resting = task.resting_extra
+    if not (isinstance(resting, tuple) and _is_like(resting, resting)):
+        raise InputError("resting_extra: must be a tuple, made of tuples and numbers")
+    expect("start", _is_like(state.extra, resting), "a State whose extra is like resting_extra")
     expect("start", _is_like(plan, plan), "a plan made of tuples and numbers")
     if type(task).goal is Task.goal:
         expect("start", _is_like(plan, Goal(ZERO)), "a Goal of Vec3s as its plan, or define goal")
@@ -54,7 +65,7 @@ def check_contract(task: Task) -> None:
     if task.has_reward_terms:
         terms = Replayed(task.reward_terms)(moment)
         expect("reward_terms", isinstance(terms, dict), "a dict of names to numbers")
-    for name in ("observe", *JUDGING_HOOKS):
+    for name in ("observe", "physics", *JUDGING_HOOKS):
         adopt(name)
     task.law = task.adapted(law)
     if task.vehicle == "fixed_wing" and goal.airspeed_mps <= 0.0:
@@ -69,6 +80,8 @@ def check_contract(task: Task) -> None:
     size = len(task.observation_names)
     expect("observe", 0 < size <= MAX_OBSERVATION, f"1 to {MAX_OBSERVATION} numbers")
 
+    is_coupled = _is_like(task.physics(state, ZERO, 0.01), Coupling(resting))
+    expect("physics", is_coupled, "a Coupling of an extra like resting_extra, and two Vec3s")
     expect("progress", _is_like(task.progress(moment), plan), "a plan shaped like the start's")
     expect("reward", _is_number(task.reward(moment)), "a number")
     expect("ending", isinstance(task.ending(moment), Ending), "an Ending")

@@ -28,11 +28,26 @@ def fingerprint(task: Task) -> str:
     """
     with blaming_user_code(type(task)):
         results = {"start": trace_call(task.start, Draws.seeded(0))}
-        for name, arguments in hook_arguments(State(ZERO), Goal(ZERO), results["start"][1]).items():
+        state, plan = results["start"]
+        for name, arguments in hook_arguments(state, Goal(ZERO), plan).items():
             results[name] = trace_call(getattr(task, name), *arguments)
     results |= _settings(task)
     parts = (_digest(name, expression_hash(results[name])) for name in sorted(results))
     return _digest(*parts, *results["observe"])
+
+
+def observes_extra(task: Task) -> bool:
+    """Whether the observation reads the task's own states, which only a simulation knows."""
+    if not task.resting_extra:
+        return False
+
+    def observed(extra: Any) -> str:
+        # The state goes last, so that its other numbers keep their places.
+        arguments = Goal(ZERO), State(ZERO, extra=extra)
+        traced = trace_call(lambda goal, state: task.observe_measured(state, goal), *arguments)
+        return expression_hash(traced)
+
+    return observed(()) != observed(task.resting_extra)
 
 
 def expression_hash(result: Any) -> str:

@@ -14,17 +14,18 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from typing import Any
 
-from uav_learning.errors import concerning
+from uav_learning.errors import InputError, concerning
 from uav_learning.files.text import read_text
 from uav_learning.tasks.user_code import blaming
 
 PREFIX = "uav_learning_task_"
 
 
-def load_module(path: Path) -> types.ModuleType:
+def load_module(path: Path, package_name: str = "") -> types.ModuleType:
     with concerning(path):
         source = read_text(path)
-    package = types.ModuleType(PREFIX + uuid.uuid4().hex)
+    package = types.ModuleType(package_name or PREFIX + uuid.uuid4().hex)
+    vars(package)["__loaded__"] = LoadedFile(package.__name__, path)
     package.__path__ = [str(path.expanduser().resolve().parent)]
     module = types.ModuleType(f"{package.__name__}.{path.stem.replace('.', '_')}")
     module.__file__, module.__package__ = str(path), package.__name__
@@ -35,6 +36,31 @@ def load_module(path: Path) -> types.ModuleType:
     with blaming(module.__name__, str(path)):
         _run(module, source)
     return module
+
+
+class LoadedFile:
+    """Unpickling this loads the file again, so that what is pickled after it finds its classes."""
+
+    def __init__(self, package_name: str, path: Path) -> None:
+        self._package_name, self._path = package_name, path.expanduser().absolute()
+        self.sources: dict[str, str | bytes] = {}  # of each module that has run
+
+    @staticmethod
+    def of(kind: type) -> "LoadedFile | None":
+        """None for a class that Python can import by itself."""
+        return getattr(sys.modules.get(kind.__module__.partition(".")[0]), "__loaded__", None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_again, (self._package_name, self._path, self.sources)
+
+
+def _load_again(package_name: str, path: Path, sources: dict[str, str | bytes]) -> LoadedFile:
+    if package_name not in sys.modules:
+        load_module(path, package_name)
+    loaded: LoadedFile = sys.modules[package_name].__loaded__
+    if any(sources.get(name, source) != source for name, source in loaded.sources.items()):
+        raise InputError(f"{path}: has changed since its task was pickled, or a module of it has")
+    return loaded
 
 
 def sources_of(module_name: str) -> dict[str, str]:
@@ -52,6 +78,7 @@ def sources_of(module_name: str) -> dict[str, str]:
 
 def _run(module: types.ModuleType, source: str | bytes) -> None:
     package = sys.modules[module.__name__.partition(".")[0]]
+    package.__loaded__.sources[module.__name__] = source
     own_import = functools.partial(_import, package)
     vars(module)["__builtins__"] = vars(builtins) | {"__import__": own_import}
     exec(compile(source, str(module.__file__), "exec"), vars(module))

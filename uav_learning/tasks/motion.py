@@ -23,7 +23,7 @@ def is_observed(task: Task) -> bool:
     """Whether anything in the observation tells how the goal moves."""
     state, moving = off_equilibrium(task.law)
     resting = moving._replace(velocity_mps=ZERO, acceleration_mps2=ZERO, jerk_mps3=ZERO)
-    observe = Replayed(task.observe)  # which never raises, whatever it makes of this state
+    observe = Replayed(task.observe_measured)  # never raises, whatever it makes of this state
     return repr(observe(state, moving)) != repr(observe(state, resting))
 
 

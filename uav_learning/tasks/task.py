@@ -19,8 +19,10 @@ from uav_learning.control.limits import Limits, load_limits
 from uav_learning.control.observation import Entry, Observation, Tie
 from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import Draws, Quaternion, Vec3, maximum
+from uav_learning.tasks.loading import LoadedFile
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import Envelope
+from uav_learning.vehicles.extra_physics import Coupling, ExtraPhysics
 from uav_learning.vehicles.rigid_body import State
 
 Law = TypeVar("Law", bound=ControlLaw)
@@ -100,12 +102,16 @@ class Task(abc.ABC):
     default_airframe: ClassVar[str]
     duration_s: float
     best_step_reward = 1.0
+    resting_extra: Any = ()  # `State.extra` in steady flight, for a task that has `physics`
 
     def __init__(self, airframe: Airframe, profile: Profile, practice: bool = False) -> None:
         """`practice` is set for training, where a task may vary more than when it is scored."""
         self.airframe = airframe
         self.profile = profile
         self.practice = practice
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _blank, (LoadedFile.of(type(self)), type(self)), vars(self)
 
     @abc.abstractmethod
     def start(self, rng: Draws) -> tuple[State, Any]:
@@ -117,6 +123,14 @@ class Task(abc.ABC):
     def observe(self, state: State, goal: Goal) -> Observation:
         """What the policy sees, by name. Give vectors in the body frame."""
         return self.law.usual_observation(state, goal)
+
+    def observe_measured(self, state: State, goal: Goal) -> Observation:
+        """As `observe`, for a state that may come from outside an episode, and have no `extra`."""
+        return self.observe(ExtraPhysics(self.resting_extra).filled(state), goal)
+
+    def physics(self, state: State, wind_mps: Vec3, dt_s: float) -> Coupling:
+        """Move `state.extra` on by `dt_s`, which is at most 10 ms, and push on the vehicle."""
+        return Coupling(state.extra)
 
     def progress(self, moment: Moment) -> Any:
         """The plan after a step."""
@@ -174,12 +188,16 @@ class Task(abc.ABC):
     def adapted(self, law: Law, **constants: Any) -> Law:
         """The law with this task's observation, and with some constants changed."""
         changed = dataclasses.replace(law.constants, **constants)
-        return dataclasses.replace(law, constants=changed, observe=self.observe)
+        return dataclasses.replace(law, constants=changed, observe=self.observe_measured)
 
     @property
     def has_reward_terms(self) -> bool:
         """Whether the reward is still the sum of its terms."""
         return type(self).reward is Task.reward
+
+    @property
+    def has_physics(self) -> bool:
+        return type(self).physics is not Task.physics or bool(self.resting_extra)
 
     @property
     def envelope(self) -> Envelope:
@@ -207,7 +225,12 @@ class Task(abc.ABC):
         """The usual name of each entry. One that was renamed is known by its value."""
         state, goal = off_equilibrium(self.law)
         usual = {value: name for name, value in self.law.usual_observation(state, goal).items()}
-        return {name: usual.get(value, name) for name, value in self.observe(state, goal).items()}
+        observed = self.observe_measured(state, goal)
+        return {name: usual.get(value, name) for name, value in observed.items()}
+
+
+def _blank(file: LoadedFile | None, kind: type[Task]) -> Task:
+    return object.__new__(kind)
 
 
 def off_equilibrium(law: ControlLaw) -> tuple[State, Goal]:

@@ -101,6 +101,10 @@ class Multirotor:
     def thrust_to_weight(self) -> float:
         return self.max_thrust_n / self.weight_n
 
+    @property
+    def inertia(self) -> Inertia:
+        return Inertia(self.inertia_kgm2)
+
     @cached_property
     def levers_m(self) -> list[Vec3]:
         return [rotor.torque_per_newton_m(self.torque_per_thrust_m) for rotor in self.rotors]
@@ -194,7 +198,7 @@ class Multirotor:
             state,
             thrust_mps2 - drag_mps2 * conditions.drag_scale,
             torque_nm / conditions.inertia_scale,
-            Inertia(self.inertia_kgm2),
+            self.inertia,
         )
 
     def advance(

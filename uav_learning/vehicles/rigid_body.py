@@ -1,6 +1,6 @@
 """Six degrees of freedom."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from uav_learning.errors import InputError
 from uav_learning.maths import UP, ZERO, Quaternion, Vec3, is_finite
@@ -17,6 +17,7 @@ class State(NamedTuple):
     attitude: Quaternion = LEVEL
     rates_radps: Vec3 = ZERO
     airspeed_mps: float = 0.0  # fixed wings only
+    extra: Any = ()  # a task's own states, if it has `physics`; no real vehicle measures them
 
     def is_finite(self) -> bool:
         parts = (*self.position_m, *self.velocity_mps, *self.attitude, *self.rates_radps)

@@ -80,7 +80,7 @@ class Telemetry:
         turning = state.attitude, state.rates_radps
         if not before or turning != (before.attitude, before.rates_radps):
             self.attitude.add(now_s)
-        self.sample(now_s, **state._asdict())
+        self.sample(now_s, **{k: v for k, v in state._asdict().items() if k != "extra"})
         return state
 
     def on_target(self, now_s: float, target: RateSetpoint) -> None:

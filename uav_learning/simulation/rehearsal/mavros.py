@@ -156,7 +156,7 @@ class StandInMavros:
             self._cached = self._cached if self.is_attitude_frozen else state
 
         def odometry(now_s: float) -> None:
-            _, _, attitude, rates_radps, _ = self._cached
+            attitude, rates_radps = self._cached.attitude, self._cached.rates_radps
             sent = state._replace(attitude=attitude, rates_radps=rates_radps)
             to.on_odometry(now_s, sent, measured_s + self.backlog_s, 0.0)
 

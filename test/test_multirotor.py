@@ -135,7 +135,7 @@ def test_the_autopilot_follows_rates_after_the_delay(name):
     frame, rng = load_airframe(name), Draws.seeded(0)
     plant = FlightPlant(frame, envelope=QUIET)
     state, seen = plant.start(START, rng, Conditions(delay_s=0.04)), []
-    for _ in range(50):
+    for _ in range(150):  # in yaw, ArduCopter takes over a second to make up the turn it missed
         state = plant.follow(state, RateSetpoint(Vec3(0.3, -0.2, 0.2), frame.hover_throttle), rng)
         seen.append(state.body.rates_radps)
     assert seen[1].norm() < 1e-9 < seen[2].norm()

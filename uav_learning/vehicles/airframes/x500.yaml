@@ -6,7 +6,8 @@ mass_kg: 2.0
 arm_length_m: 0.25
 inertia_kgm2: [0.021705, 0.021304, 0.039396]
 rotor_max_thrust_n: 15.93
-torque_per_thrust_m: 0.108
+# Gazebo's, for the same rotors. With rl-tools' 0.108, PX4's own yaw loop would be unstable.
+torque_per_thrust_m: 0.016
 thrust_curvature: 1
 idle_speed: 0
 motor_lag_s: 0.054

@@ -2,6 +2,7 @@ source: >-
   Gazebo's X500, from PX4/PX4-gazebo-models (x500 and x500_base, BSD-3-Clause), rotors included,
   with the motor range of PX4's airframe 4001_gz_x500 and PX4's default rate gains.
 autopilot: px4
+gps: true
 mass_kg: 2.0643
 arm_length_m: 0.24607 # rotors at ±0.174 m
 inertia_kgm2: [0.02389, 0.02389, 0.044]

@@ -44,6 +44,8 @@ class ArduCopterLoop(RateLoop):
     A cutoff, time constant, acceleration limit or rate limit of zero means none.
     """
 
+    chases_attitude = True
+
     gains: RateGains
     target_change_gain: Vec3
     integral_limit: Vec3
@@ -96,6 +98,10 @@ class ArduCopterLoop(RateLoop):
             ramped, target, gyro_filter, throttle, attitude_error, error, derivative, integral
         )
         return loop, torque, throttle
+
+    @property
+    def tilt_ramp_radps2(self) -> float:
+        return min(limit or math.inf for limit in self.acceleration_limit_radps2[:2])
 
     def ramped(self, target_radps: Vec3, setpoint_radps: Vec3, dt_s: float) -> Vec3:
         changes = []

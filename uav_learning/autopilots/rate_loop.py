@@ -2,6 +2,7 @@
 
 import abc
 import dataclasses
+import math
 from typing import Annotated, Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -41,6 +42,8 @@ class Paths(NamedTuple):
 
 
 class RateLoop(abc.ABC):
+    chases_attitude = False  # whether it makes up for a turn that the vehicle missed
+
     @abc.abstractmethod
     def start(self, held: RateSetpoint) -> LoopState:
         """The state after following this setpoint exactly, for a long time."""
@@ -54,6 +57,11 @@ class RateLoop(abc.ABC):
     @abc.abstractmethod
     def paths(self, s: Spectrum, integral: Spectrum) -> Paths:
         """The frequency response of `step` at a column of `s`. `integral` stands for 1 / s."""
+
+    @property
+    def tilt_ramp_radps2(self) -> float:
+        """The fastest that `ramped` changes the roll or the pitch rate, whichever is slower."""
+        return math.inf
 
     def ramped(self, target_radps: Vec3, setpoint_radps: Vec3, dt_s: float) -> Vec3:
         """The rates that the loop aims at next. `paths` starts from these."""

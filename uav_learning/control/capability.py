@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from uav_learning.control.limits import Limits
-from uav_learning.maths import ZERO, Vec3, clip
+from uav_learning.maths import Vec3, clip
 from uav_learning.vehicles.envelope import Envelope
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
@@ -42,10 +42,8 @@ class Agility(NamedTuple):
 
 
 def agility(frame: Multirotor, max_tilt_deg: float = Limits.max_tilt_deg) -> Agility:
-    # A loop that ramps its setpoint, as ArduCopter's does, also chases the attitude that it missed.
-    ramp_radps2 = min(frame.rate_loop.ramped(ZERO, Vec3(1e3, 1e3, 1e3), 1e-3)[:2]) / 1e-3
-    chases = ramp_radps2 < 1e5
-    rate_radps = _stoppable_radps(frame, ramp_radps2 if chases else None)
+    chases = frame.rate_loop.chases_attitude
+    rate_radps = _stoppable_radps(frame)
 
     # An unbalanced frame turns by itself until the autopilot's integral has caught up. The policy
     # must be free to counter that, and a curve must leave room for it.
@@ -74,13 +72,15 @@ def agility(frame: Multirotor, max_tilt_deg: float = Limits.max_tilt_deg) -> Agi
     return Agility(*(round(value, 4) for value in found))
 
 
-def _stoppable_radps(frame: Multirotor, ramp_radps2: float | None) -> float:
+def _stoppable_radps(frame: Multirotor) -> float:
     """The rate at which the lags, and any ramp, take `STOPPING_RAD` to stop the vehicle."""
     envelope = frame.envelope
     lag_s = envelope.delay_s.high + frame.motor_lag_s * envelope.motor_lag_scale.high
     lag_s += 1.0 / min(frame.rate_bandwidth_per_s[:2])
-    authority_radps2 = min(frame.authority_nm.over(frame.inertia_kgm2)[:2])
-    braking_radps2 = min(ramp_radps2, BRAKING_SHARE * authority_radps2) if ramp_radps2 else math.inf
+    braking_radps2 = frame.rate_loop.tilt_ramp_radps2
+    if frame.rate_loop.chases_attitude:  # it spends whatever torque its ramp needs
+        authority_radps2 = min(frame.authority_nm.over(frame.inertia_kgm2)[:2])
+        braking_radps2 = min(braking_radps2, BRAKING_SHARE * authority_radps2)
     # This solves rate * lag + rate² / braking = STOPPING_RAD.
     root_s = math.sqrt(lag_s**2 + 4.0 * STOPPING_RAD / braking_radps2)
     return clip(2.0 * STOPPING_RAD / (lag_s + root_s), 0.3, MOST_RATE_RADPS)

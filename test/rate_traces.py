@@ -6,6 +6,7 @@ fitted, once a trace.
 """
 
 import csv
+import dataclasses
 import functools
 import itertools
 from pathlib import Path
@@ -36,8 +37,8 @@ SITL = {
     "thrust_curvature": 0.65,
     "idle_speed": 0.0,
     "torque_per_thrust_m": 0.016,
-    "motor_lag_s": 0.002,
 }
+NO_LAG_S = 1e-5  # less than a file may give
 # Each of its rotors drags by 0.18 N for each m/s, at its distance from the axis.
 SITL_SPIN_DRAG_NMS = {"roll": 0.044, "pitch": 0.044, "yaw": 0.088}
 
@@ -56,11 +57,8 @@ def airframe(trace, axis):
     if tuning["autopilot"] == "px4":
         return airframe_from(to_document(load_airframe("px4_sih")) | tuning)
     hover_throttle = float((FOLDER / f"{trace}.csv").read_text().split()[2])
-    return airframe_from(
-        SITL
-        | tuning
-        | {"hover_throttle": hover_throttle, "spin_drag_nms": SITL_SPIN_DRAG_NMS[axis]}
-    )
+    own = {"hover_throttle": hover_throttle, "spin_drag_nms": SITL_SPIN_DRAG_NMS[axis]}
+    return dataclasses.replace(airframe_from(SITL | tuning | own), motor_lag_s=NO_LAG_S)
 
 
 def moves(trace):

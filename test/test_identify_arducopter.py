@@ -14,10 +14,13 @@ import pytest
 from pymavlink.DFReader import DFReader_binary
 from scipy.interpolate import make_interp_spline
 
+from uav_learning.identification.airframe_file import draft_airframe
 from uav_learning.identification.dataflash_tables import DataFlash
 from uav_learning.identification.fit import identify
 from uav_learning.identification.logs import read_record
-from uav_learning.vehicles.airframe import load_airframe
+from uav_learning.vehicles.airframe import airframe_from, load_airframe
+from uav_learning.vehicles.plausible import worst_margin_deg
+from uav_learning.vehicles.rate_response import gain_with_thrust
 
 # From the simulator's model, whose motors have no lag.
 HOVER_THROTTLE, TILT_GAIN_PER_S = 0.364, 41.6
@@ -57,6 +60,25 @@ def test_fits_the_dataflash_log_and_writes_its_parameters(cli, log):
     assert (frame.rotors[0].x_m, frame.rotors[0].y_m) == (0.35, 0.0)  # a plus frame
     assert frame.yaw_lead_s == pytest.approx(answer["yaw_lead_s"], rel=1e-3)
     assert frame.parameters["ATC_RAT_YAW_FLTE"] == 2.5
+
+
+def test_the_stock_gains_are_stable_throughout_the_fitted_envelope(log):
+    """They are near their limit: half as much gain again would shake the vehicle."""
+    found = identify(read_record(log))
+    draft = draft_airframe(found)
+    frame = airframe_from(draft.document)
+    assert worst_margin_deg(frame) > 5.0
+    assert "oscillate" not in " ".join(draft.assumptions)
+    slopes = np.diff([frame.thrust_share(throttle) for throttle in np.linspace(0.1, 0.9, 9)])
+    assert slopes == pytest.approx(slopes[0], rel=0.02)
+    ranges = frame.envelope
+    most = ranges.rate_gain_scale.high * gain_with_thrust(frame, ranges.thrust_scale.high)
+    assert 1.3 < most < 1.4
+
+    roll = found.turns["roll"]
+    turns = found.turns | {"roll": roll._replace(gain_per_s=roll.gain_per_s.scaled(1.4))}
+    warning = draft_airframe(dataclasses.replace(found, turns=turns)).assumptions[-1]
+    assert "lower ATC_RAT_RLL_P and ATC_RAT_RLL_D" in warning
 
 
 def test_would_see_slow_motors_at_those_rates(log):

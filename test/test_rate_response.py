@@ -13,9 +13,10 @@ from uav_learning import load_airframe
 from uav_learning.autopilots.checks import parameter_names, parameter_problems
 from uav_learning.autopilots.dump import read_dump
 from uav_learning.autopilots.rate_loop import RATE_LOOP_PERIOD_S, RateSetpoint
+from uav_learning.control.capability import agility
 from uav_learning.maths import ZERO, Vec3
 from uav_learning.vehicles.airframe import airframe_from
-from uav_learning.vehicles.envelope import NOMINAL
+from uav_learning.vehicles.envelope import NOMINAL, Conditions
 from uav_learning.vehicles.plausible import worst_margin_deg
 from uav_learning.vehicles.rate_response import open_loop
 from uav_learning.vehicles.rigid_body import State
@@ -31,7 +32,7 @@ def test_the_model_answers_as_the_firmware_did(trace):
     found = errors(trace)
     for axis in AXES:
         assert max(found.bands[axis]) < 0.1, axis
-        assert found.steps[axis] < 0.15, axis  # steps also hold what is above 5 Hz
+        assert found.steps[axis] < 0.1, axis
 
 
 @pytest.mark.parametrize("trace", TRACES)
@@ -73,7 +74,28 @@ def test_the_frequency_response_is_that_of_the_step(trace, frequency_hz):
 @pytest.mark.parametrize(("mass_kg", "arm_length_m"), [(0.9, 0.16), (10.0, 0.55), (40.0, 0.9)])
 def test_estimated_arducopter_gains_are_stable_throughout_the_envelope(mass_kg, arm_length_m):
     size = {"mass_kg": mass_kg, "arm_length_m": arm_length_m, "hover_throttle": 0.45}
-    assert worst_margin_deg(airframe_from({"autopilot": "ardupilot"} | size)) > 5.0
+    assert worst_margin_deg(airframe_from({"autopilot": "ardupilot"} | size)) > 4.0
+
+
+@pytest.mark.parametrize("name", ["quad250", "x500", "x500_ardupilot", "x500_gz", "px4_sih"])
+def test_shipped_gains_are_stable_throughout_the_envelope(name):
+    assert worst_margin_deg(load_airframe(name)) > 0.0
+
+
+@pytest.mark.parametrize(("expo", "power"), [(0.0, 0.5), (1.0, 1.0)])
+def test_stronger_rotors_raise_the_loops_gain(expo, power):
+    """Thrust that goes as the throttle's square gains by the root; a straight line, in full."""
+    frame = dataclasses.replace(load_airframe("x500"), thrust_expo=expo)
+    s = np.array([[10j]])
+    stronger = open_loop(frame, s, Conditions(thrust_scale=1.2))
+    assert stronger == pytest.approx(open_loop(frame, s) * 1.2**power, rel=1e-3)
+
+
+def test_arducopter_declares_its_ramp_and_chases_without_one():
+    ramped = with_parameters("x500_ardupilot", ATC_ACCEL_R_MAX=0.0, ATC_ACCEL_P_MAX=32_000.0)
+    assert ramped.rate_loop.tilt_ramp_radps2 == pytest.approx(math.radians(320.0))
+    unramped = with_parameters("x500_ardupilot", ATC_ACCEL_R_MAX=0.0, ATC_ACCEL_P_MAX=0.0)
+    assert agility(unramped).tilt_damping == agility(ramped).tilt_damping
 
 
 def test_arducopter_filters_the_throttle():

@@ -1,7 +1,9 @@
 """What an autopilot's parameters say of the vehicle itself."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from uav_learning.errors import InputError
 
 Spin = Literal["cw", "ccw"]
 Place = tuple[float, float, Spin]  # a rotor: forward and left of the centre, at any scale
@@ -13,6 +15,18 @@ class Build(NamedTuple):
     gps: bool
     keys: dict[str, float]  # more keys of the airframe file
     assumed: list[str]
+
+    def sized(self, mass_kg: float, arm_length_m: float) -> dict[str, Any]:
+        """The airframe file's keys for this layout, with its rotors that far out on average."""
+        mean = sum(math.hypot(x, y) for x, y, _ in self.rotors) / len(self.rotors)
+        if not mean:
+            raise InputError("every rotor is at the centre; set the geometry in the ground station")
+
+        def offset_m(offset: float) -> float:
+            return round(offset / mean * arm_length_m, 6) + 0.0  # which turns -0.0 into 0.0
+
+        rotors = [{"x_m": offset_m(x), "y_m": offset_m(y), "spin": s} for x, y, s in self.rotors]
+        return {"mass_kg": mass_kg, "arm_length_m": arm_length_m, "rotors": rotors}
 
 
 def other_way(spin: Spin) -> Spin:

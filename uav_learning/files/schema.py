@@ -178,3 +178,12 @@ def _shown(value: Any) -> str:
 
 
 _SCALARS: dict[type, Any] = {float: _number, int: _whole_number, bool: _boolean, str: _text}
+
+
+def rounded(document: Any, digits: int) -> Any:
+    """With this many significant digits in every float."""
+    if isinstance(document, dict):
+        return {key: rounded(item, digits) for key, item in document.items()}
+    if isinstance(document, list):
+        return [rounded(item, digits) for item in document]
+    return float(f"{document:.{digits}g}") if isinstance(document, float) else document

@@ -4,14 +4,13 @@ A log shows accelerations, never masses. So whatever the mass and the arm, the t
 inertia are chosen to give the accelerations that were measured.
 """
 
-import dataclasses
 import math
 from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
 from uav_learning.control.network import Array
-from uav_learning.files.schema import FORMAT_VERSION, checked, to_document
+from uav_learning.files.schema import FORMAT_VERSION, checked, rounded, to_document
 from uav_learning.files.yaml_text import format_yaml
 from uav_learning.identification.fit import Identification
 from uav_learning.identification.priors import USUAL_GAINS_PER_S
@@ -21,8 +20,10 @@ from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.envelope import Envelope, Range
 from uav_learning.vehicles.estimates import GYRATION_PER_ARM
 from uav_learning.vehicles.multirotor import Multirotor
+from uav_learning.vehicles.plausible import tuning_warnings
+from uav_learning.vehicles.rate_response import gain_with_thrust
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
-from uav_learning.vehicles.rotors import Rotor
+from uav_learning.vehicles.rotors import bend, unbend
 
 USUAL_LOADING_KG_PER_M2 = 30.0  # mass over the square of the arm
 USUAL_ARM_M = Range(0.04, 0.5)
@@ -36,6 +37,7 @@ OTHER_DAYS = {
 }
 UNKNOWN_GAIN_SCALE = Range(0.5, 2.0)
 DELAY_MARGIN = 1.5
+SLOPE_TOLERANCE = 0.005
 
 
 class Size(NamedTuple):
@@ -67,14 +69,14 @@ def draft_airframe(found: Identification, size: Size = UNKNOWN_SIZE) -> Draft:
 
     Raises `InputError` if no policy could fly such a vehicle.
     """
-    tuning = found.record.tuning
+    tuning, build = found.record.tuning, found.record.build
     document: dict[str, Any] = {
         "source": f"Fitted to {found.used_s:.0f} s of flight by uav-learning identify.",
         "autopilot": tuning.autopilot,
         "gps": found.record.gps,
         "hover_throttle": found.hover_throttle.value,
         "thrust_expo": tuning.thrust_expo,
-        **found.record.build.keys,  # guesses, which what was fitted replaces
+        **build.keys,  # guesses, which what was fitted replaces
         "parameters": dict(tuning.parameters),
     }
     if found.thrust_slope_mps2:
@@ -86,24 +88,17 @@ def draft_airframe(found: Identification, size: Size = UNKNOWN_SIZE) -> Draft:
         document["rate_gains"] = to_document(tuning.rate_gains)
 
     # Torque goes as mass times arm, so a frame with arms of 1 m gives the inertia for any size.
-    model = _loaded(document | _sized(found, USUAL_LOADING_KG_PER_M2, 1.0))
+    model = _loaded(document | build.sized(USUAL_LOADING_KG_PER_M2, 1.0))
     known = [found.turns[axis].gain_per_s.value if axis in found.turns else None for axis in AXES]
     gains_per_s = [gain or usual for gain, usual in zip(known, USUAL_GAINS_PER_S, strict=True)]
     inertia_m = np.array(model.rate_gains.p.times(model.authority_nm)) / gains_per_s / model.mass_kg
     mass_kg, arm_m = _completed(size, float(inertia_m[:2].mean()) / GYRATION_PER_ARM**2)
-    document |= _sized(found, mass_kg, arm_m)
+    document |= build.sized(mass_kg, arm_m)
     if tuning.rate_gains:
         document |= _turning(found, model, inertia_m * mass_kg * arm_m, arm_m)
-    document = _rounded(document | {"envelope": _envelope(found)})
-    _loaded(document)
-    return Draft(document, _assumptions(found, size, Size(mass_kg, arm_m)))
-
-
-def _sized(found: Identification, mass_kg: float, arm_m: float) -> dict[str, Any]:
-    places = found.record.build.rotors
-    scale = arm_m / float(np.mean([math.hypot(x, y) for x, y, _ in places]))
-    rotors = [Rotor(round(x * scale, 6), round(y * scale, 6), spin) for x, y, spin in places]
-    return {"mass_kg": mass_kg, "arm_length_m": arm_m, "rotors": [*map(to_document, rotors)]}
+    document = rounded(document | {"envelope": _envelope(found, model)}, 4)
+    notes = _assumptions(found, size, Size(mass_kg, arm_m))
+    return Draft(document, [*notes, *tuning_warnings(_loaded(document))])
 
 
 def _knows_tilt(found: Identification) -> bool:
@@ -115,21 +110,21 @@ def _loaded(document: dict[str, Any]) -> Any:
 
 
 def _thrust_curve(found: Identification, slope_mps2: float) -> dict[str, float]:
-    """The curve with this slope in hover, or the nearest: from much idle thrust to a parabola."""
-    tuning, hover = found.record.tuning, found.hover_throttle.value
-    bare = Multirotor(
-        name="", autopilot=tuning.autopilot, mass_kg=1.0, thrust_expo=tuning.thrust_expo
+    """The straightest curve with this slope in hover, as a flight does not show how it bends.
+
+    A bend would change the rate loop's gain with the throttle, and so its stability.
+    """
+    curves: Any = np.meshgrid(np.linspace(0.0, 1.0, 101), np.linspace(0.0, 0.4, 41))
+    curvature, idle = curves
+    hover, expo = found.hover_throttle.value, found.record.tuning.thrust_expo
+    below, at, above = (
+        bend(idle + (1.0 - idle) * unbend(throttle, expo), curvature)
+        for throttle in (hover - 0.01, hover, hover + 0.01)
     )
-
-    def miss_mps2(curve: dict[str, Any]) -> float:
-        share = dataclasses.replace(bare, **curve).thrust_share
-        slope = (share(hover + 1e-4) - share(hover - 1e-4)) / 2e-4 / share(hover)
-        return abs(slope * GRAVITY_MPS2 - slope_mps2)
-
-    steps = np.linspace(0.0, 1.0, 101).tolist()
-    curves = [{"thrust_curvature": step, "idle_speed": 0.0} for step in steps]
-    curves += [{"thrust_curvature": 0.0, "idle_speed": 0.4 * step} for step in steps]
-    return min(curves, key=miss_mps2)
+    miss = np.abs((above - below) / 0.02 / at * GRAVITY_MPS2 / slope_mps2 - 1.0)
+    bending = np.abs((above - 2.0 * at + below) / (above - below))
+    best = np.where(miss <= max(miss.min(), SLOPE_TOLERANCE), bending, np.inf).argmin()
+    return {"thrust_curvature": float(curvature.flat[best]), "idle_speed": float(idle.flat[best])}
 
 
 def _completed(size: Size, likely_arm_m: float) -> tuple[float, float]:
@@ -159,22 +154,20 @@ def _turning(
     return values
 
 
-def _envelope(found: Identification) -> dict[str, Any]:
+def _envelope(found: Identification, model: Multirotor) -> dict[str, Any]:
     """Thrust, delay and noise are only ever widened: one flight does not show their worst."""
     usual, hover = Envelope(), found.hover_throttle
     tilts = [found.turns[axis] for axis in AXES[:2] if axis in found.turns]
     delays_s = [turn.delay_s for turn in tilts if turn.delay_s]
     dead_s = max((delay_s.high for delay_s in delays_s), default=0.0)
     ranges: dict[str, Any] = {"rate_gain_scale": UNKNOWN_GAIN_SCALE}
-    if _knows_tilt(found):
-        ranges["rate_gain_scale"] = _scale("rate_gain_scale", *(t.gain_per_s for t in tilts))
     if found.drag_per_s:
-        ranges["drag_scale"] = _scale("drag_scale", found.drag_per_s)
+        ranges["drag_scale"] = _scale(OTHER_DAYS["drag_scale"], found.drag_per_s)
     if lag := found.motor_lag_s:
         # The simulator has no dead time inside the rate loop, so slower motors stand in for it.
         inside_s = [delay_s.value for delay_s in delays_s if found.record.origin == "onboard"]
         slowest = lag._replace(high=lag.high + max([0.0, *inside_s]))
-        ranges["motor_lag_scale"] = _scale("motor_lag_scale", slowest)
+        ranges["motor_lag_scale"] = _scale(OTHER_DAYS["motor_lag_scale"], slowest)
     if found.record.origin == "sent" and dead_s * DELAY_MARGIN > usual.delay_s.high:
         ranges["delay_s"] = usual.delay_s._replace(high=dead_s * DELAY_MARGIN)
 
@@ -182,16 +175,27 @@ def _envelope(found: Identification) -> dict[str, Any]:
     exponent = slope.value * hover.value / GRAVITY_MPS2 if slope else 2.0
     throttles = max(hover.high, found.hover_span.high), min(hover.low, found.hover_span.low)
     seen = Estimate(1.0, *((hover.value / throttle) ** exponent for throttle in throttles))
-    low, high = _scale("thrust_scale", seen)
-    ranges["thrust_scale"] = min(low, usual.thrust_scale.low), max(high, usual.thrust_scale.high)
+    low, high = _scale(OTHER_DAYS["thrust_scale"], seen)
+    thrust = Range(min(low, usual.thrust_scale.low), max(high, usual.thrust_scale.high))
+    ranges["thrust_scale"] = thrust
+    if _knows_tilt(found):
+        ranges["rate_gain_scale"] = _gain_scale([turn.gain_per_s for turn in tilts], model, thrust)
     noise = {name: estimate.high for name, estimate in found.noise.items() if estimate}
     return to_document(ranges | {k: v for k, v in noise.items() if v > getattr(usual, k)})
 
 
-def _scale(name: str, *estimates: Estimate) -> Range:
+def _gain_scale(gains_per_s: list[Estimate], model: Multirotor, thrust_scale: Range) -> Range:
+    """The range of thrust scales the torque too, so only the rest of another day's is added."""
+    days = OTHER_DAYS["rate_gain_scale"]
+    weakest, strongest = (gain_with_thrust(model, scale) for scale in thrust_scale)
+    rest = Range(min(days.low / weakest, 1.0), max(days.high / strongest, 1.0))
+    return _scale(rest, *gains_per_s)
+
+
+def _scale(stretch: Range, *estimates: Estimate) -> Range:
     return Range(
-        min(each.low / each.value for each in estimates) * OTHER_DAYS[name].low,
-        max(each.high / each.value for each in estimates) * OTHER_DAYS[name].high,
+        min(each.low / each.value for each in estimates) * stretch.low,
+        max(each.high / each.value for each in estimates) * stretch.high,
     )
 
 
@@ -209,11 +213,3 @@ def _assumptions(found: Identification, given: Size, used: Size) -> list[str]:
     if found.record.origin != "onboard":
         notes.append("Assumed satellite navigation. With motion capture, set gps to false.")
     return notes
-
-
-def _rounded(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [*map(_rounded, value)]
-    return float(f"{value:.4g}") if isinstance(value, float) else value

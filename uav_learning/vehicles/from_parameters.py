@@ -1,17 +1,16 @@
 """A multirotor's airframe file, from its autopilot's parameters, its mass and its size."""
 
-import math
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from uav_learning.autopilots.build import Place
 from uav_learning.autopilots.catalogue import multirotor_firmware
 from uav_learning.autopilots.rules import Parameters
-from uav_learning.errors import InputError
-from uav_learning.files.schema import Fraction, checked, to_document
+from uav_learning.files.schema import Fraction, checked, rounded, to_document
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.multirotor import ArmLength, Multirotor
 from uav_learning.vehicles.plausible import stable_estimates, worst_margin_deg
+
+DIGITS = 6  # autopilots store float32, whose 0.135 reads 0.135000005
 
 
 class Draft(NamedTuple):
@@ -29,25 +28,24 @@ def draft_airframe(values: Parameters, name: str, mass_kg: float, arm_length_m: 
     tuning = firmware.tuning(values)
     build = firmware.build(values, tuning)
     hover = values.get(firmware.hover_name, firmware.unmeasured_hovers[0])
-    document = _rounded(
+    document = rounded(
         {
             "name": name,
             "source": f"The parameters of {firmware.name} ({build.layout}).",
             "autopilot": firmware.autopilot,
             "gps": build.gps,
-            "mass_kg": mass_kg,
-            "arm_length_m": arm_length_m,
-            "rotors": _rotors(build.rotors, arm_length_m),
+            **build.sized(mass_kg, arm_length_m),
             "hover_throttle": checked(firmware.hover_name, Fraction, hover),
             "thrust_expo": tuning.thrust_expo,
             **build.keys,
             "rate_gains": to_document(tuning.rate_gains or firmware.default_gains),
             "parameters": tuning.parameters,
-        }
+        },
+        DIGITS,
     )
     changes = stable_estimates(_loaded(document))
     if changes:
-        document |= _rounded(to_document(changes)) | {"estimated": list(changes)}
+        document |= rounded(to_document(changes), DIGITS) | {"estimated": list(changes)}
     frame = _loaded(document)
     return Draft(
         document,
@@ -62,33 +60,6 @@ def draft_airframe(values: Parameters, name: str, mass_kg: float, arm_length_m: 
 def _loaded(document: dict[str, Any]) -> Multirotor:
     frame: Any = airframe_from(document)
     return frame
-
-
-def _rotors(places: list[Place], arm_length_m: float) -> list[dict[str, Any]]:
-    mean = sum(math.hypot(x, y) for x, y, _ in places) / len(places)
-    if not mean:
-        raise InputError("every rotor is at the centre; set the geometry in the ground station")
-    return [
-        {
-            "x_m": _offset(x / mean, arm_length_m),
-            "y_m": _offset(y / mean, arm_length_m),
-            "spin": spin,
-        }
-        for x, y, spin in places
-    ]
-
-
-def _offset(share: float, arm_length_m: float) -> float:
-    return round(share * arm_length_m, 6) + 0.0  # adding zero turns -0.0 into 0.0
-
-
-def _rounded(value: Any) -> Any:
-    """Autopilots store float32, whose 0.135 reads 0.135000005."""
-    if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_rounded(item) for item in value]
-    return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
 def _assumed(frame: Multirotor, values: Parameters, changes: Collection[str]) -> Iterator[str]:

@@ -11,13 +11,24 @@ from uav_learning.vehicles.envelope import NOMINAL, Conditions
 from uav_learning.vehicles.multirotor import Multirotor
 
 
+def gain_with_thrust(frame: Multirotor, thrust_scale: float) -> float:
+    """What stronger rotors do to the loop's gain: more torque, from lower on their curve."""
+
+    def slope(thrust_n: float) -> float:
+        throttle = frame.throttle(thrust_n)
+        return frame.thrust_share(throttle + 1e-4) - frame.thrust_share(throttle - 1e-4)
+
+    return thrust_scale * slope(frame.weight_n / thrust_scale) / slope(frame.weight_n)
+
+
 def open_loop(frame: Multirotor, s: Spectrum, conditions: Conditions = NOMINAL) -> Spectrum:
     """The gain once round the loop, at a column of `s`."""
     paths = frame.rate_loop.paths(s, 1.0 / s)
     inertia_kgm2 = np.array(frame.inertia_kgm2) * conditions.inertia_scale
     lag_s = frame.motor_lag_s * conditions.motor_lag_scale
     motors = low_pass_response(1.0 - math.exp(-RATE_LOOP_PERIOD_S / lag_s), s)
-    torque_nm = np.array(frame.authority_nm * conditions.rate_gain_scale) * motors
+    gain_scale = conditions.rate_gain_scale * gain_with_thrust(frame, conditions.thrust_scale)
+    torque_nm = np.array(frame.authority_nm * gain_scale) * motors
     # A command is held for a period, and so is half of one late.
     held = np.exp(-s * RATE_LOOP_PERIOD_S / 2)
     kick = np.array(UP) * frame.yaw_lead_s * s * held

@@ -77,7 +77,6 @@ class Flight(Observer):
             "fly_mavros.launch.py",
             fcu_url=self.pilot.fcu_url,
             log_folder=self.folder,
-            allow_unflown=True,
             **arguments,
         )
 

@@ -238,6 +238,8 @@ def test_refusals_name_their_cause(rig, spoil, words):
         ("x500", {"MAV_TYPE": 1}, "this is a PX4 fixed wing"),
         ("x500", {"MAV_TYPE": 22}, "MAV_TYPE 22"),
         ("x500_ardupilot", {"GUID_TIMEOUT": 3}, "GUID_TIMEOUT is 3"),
+        ("x500_ardupilot", {"PSC_JERK_XY": 5}, "PSC_JERK_XY is 5: set it to 20"),
+        ("x500_ardupilot", {"PSC_D_JERK": 5}, "PSC_D_JERK is 5: set it to 20"),
         ("x500_ardupilot", {"ATC_ANGLE_BOOST": 0}, "ATC_ANGLE_BOOST"),
         ("x500_ardupilot", {"GUID_OPTIONS": math.nan}, "GUID_OPTIONS is unreadable"),
         ("aerosonde", {"FW_ACRO_YAW_EN": 0}, "FW_ACRO_YAW_EN"),
@@ -258,10 +260,10 @@ def problems_of(policy, **allowed):
 
 def test_what_has_not_flown_on_real_firmware_needs_an_opt_in():
     assert not problems_of(HOVER)
+    assert not problems_of(Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot")).policy)
     wing = load_policy(shipped_policy("fw-waypoint"))
-    for policy in (wing, Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot")).policy):
-        assert "allow_unflown" in problems_of(policy)
-        assert not problems_of(policy, allow_unflown=True)
+    assert "allow_unflown" in problems_of(wing)
+    assert not problems_of(wing, allow_unflown=True)
 
 
 def test_an_unknown_rate_loop_is_refused():

@@ -46,7 +46,7 @@ def graph():
 
 @pytest.fixture
 def patient(tmp_path):
-    return {"limits": PATIENT_LIMITS, "log_folder": str(tmp_path), "allow_unflown": True}
+    return {"limits": PATIENT_LIMITS, "log_folder": str(tmp_path)}
 
 
 @pytest.fixture

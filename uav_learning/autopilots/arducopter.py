@@ -1,5 +1,6 @@
 """ArduCopter, in GUIDED."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
@@ -28,6 +29,11 @@ _ATTITUDE_GAINS = per_axis("ATC_ANG_{}_P", *_AXES)
 _SETPOINT_LAGS = ("ACRO_RP_RATE_TC", "ACRO_RP_RATE_TC", "PILOT_Y_RATE_TC")
 # The vehicle's system id, and the one whose heartbeats its ground station failsafe waits for.
 _IDS, _IDS_FROM_4_7 = ("SYSID_THISMAV", "SYSID_MYGCS"), ("MAV_SYSID", "MAV_GCS_SYSID")
+# The position controller's limits on jerk, level and vertical, under each name that they have had.
+_JERKS = (
+    ("PSC_JERK_XY", "PSC_JERK_NE", "PSC_NE_JERK"),
+    ("PSC_JERK_Z", "PSC_JERK_D", "PSC_D_JERK"),
+)
 _CUTOFF_HZ = Between(0.0, 1000.0)
 _UNMODELLED = "training does not model it"
 # Yaw is slower than under PX4: the attitude loop around it turns any more gain into ringing.
@@ -75,6 +81,14 @@ def _companion_rules(values: Parameters) -> Iterator[Rule]:
     yield Rule("FS_GCS_TIMEOUT", 0.5, lambda value: 0.3 <= round(value, 4) <= 0.5, reason)
 
 
+def _braking_rules(values: Parameters) -> Iterator[Rule]:
+    """BRAKE sheds speed with a time constant of 7.5 m/s² over the limit on jerk."""
+    reason = "at the default of 5, BRAKE takes 1.5 m to stop from each m/s"
+    for names in _JERKS:
+        name = next((name for name in reversed(names) if name in values), names[0])
+        yield Rule(name, 20, lambda value: value >= 15, reason)
+
+
 class ArduCopter(MultirotorFirmware):
     name = "ArduCopter"
     offboard_mode = "GUIDED"
@@ -84,6 +98,7 @@ class ArduCopter(MultirotorFirmware):
     needs_setpoints_to_enter = False
     offboard_is_ours_alone = False  # a ground station's "fly to here" selects GUIDED too
     switches_setpoints_at_once = inherits_throttle = streams_heartbeat = watches_companion = True
+    has_been_flown = True
     autopilot: Autopilot = "ardupilot"
     default_gains = RateGains(
         Vec3(0.135, 0.135, 0.18), Vec3(0.135, 0.135, 0.018), Vec3(0.0036, 0.0036, 0.0)
@@ -94,7 +109,13 @@ class ArduCopter(MultirotorFirmware):
         "d": _pid("D"),
         "feed_forward": _pid("FF"),
     }
-    optional_names = (*_ACCELERATIONS_FROM_4_7, *_IDS, *_IDS_FROM_4_7, POSITION_NAME)
+    optional_names = (
+        *_ACCELERATIONS_FROM_4_7,
+        *_IDS,
+        *_IDS_FROM_4_7,
+        *itertools.chain(*_JERKS),
+        POSITION_NAME,
+    )
     expo_name = "MOT_THST_EXPO"
     default_expo = 0.65
     hover_name = "MOT_THST_HOVER"
@@ -104,6 +125,7 @@ class ArduCopter(MultirotorFirmware):
     def safety_rules(self, values: Parameters) -> Iterator[Rule]:
         yield timeout(self.timeout_name)
         yield from _companion_rules(values)
+        yield from _braking_rules(values)
         yield Rule(
             "GUID_OPTIONS",
             8,

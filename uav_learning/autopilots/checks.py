@@ -15,12 +15,15 @@ class Vehicle(Protocol):
     def parameter_rules(self, values: Parameters) -> Iterator[Rule]: ...
 
 
-def parameter_names(airframe: Vehicle, known: Parameters) -> list[str]:
-    """Those worth asking for next. MAVROS logs a warning for each one that it lacks."""
+def parameter_names(airframe: Vehicle, known: Parameters, is_settled: bool = True) -> list[str]:
+    """Those worth asking for next. MAVROS logs a warning for each one that it lacks.
+
+    Until `known` has settled, one that is missing may only be late, so it is asked for again.
+    """
     marks = ["MAV_TYPE", *MARKS]
     if firmware_name(known) != airframe.firmware.name:
         return marks
-    if not parameter_problems(airframe, known):
+    if is_settled and not parameter_problems(airframe, known):
         return list(known)
     ruled = [rule.name for rule in airframe.parameter_rules({})]
     return list(dict.fromkeys([*marks, *ruled, *airframe.firmware.optional_names]))

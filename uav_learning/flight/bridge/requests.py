@@ -3,6 +3,7 @@
 import math
 
 from uav_learning.autopilots.checks import parameter_names
+from uav_learning.autopilots.rules import Parameters
 from uav_learning.flight.bridge.mavros import Mavros, Stream
 from uav_learning.flight.bridge.settings import setting_changes
 from uav_learning.flight.bridge.telemetry import Telemetry
@@ -10,6 +11,7 @@ from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.fixed_wing import FixedWing
 
 PARAMETERS_PERIOD_S = 1.0
+DOWNLOAD_S = 15.0  # MAVROS answers while it is still fetching, and fetches lost parameters last
 HEARTBEAT_PERIOD_S = 0.2
 STREAM_PERIOD_S = 0.2  # one at a time: MAVROS refuses a command while another like it is open
 
@@ -32,6 +34,7 @@ class Requests:
             self._rates_hz[Stream.HEARTBEAT] = 10.0
         self._unasked = list(self._rates_hz)
         self._made_s: dict[str, float] = {}
+        self._known_count, self._settled_s = 0, math.inf
 
     @property
     def is_set_up(self) -> bool:
@@ -45,7 +48,7 @@ class Requests:
         if self._is_due(now_s, "parameters", PARAMETERS_PERIOD_S):
             for name, value in setting_changes(self._airframe.firmware, heard.settings):
                 self._mavros.change_setting(name, value)
-            self._mavros.request_parameters(parameter_names(self._airframe, heard.parameters))
+            self._request_parameters(now_s, heard.parameters)
             self._mavros.request_settings()
         if is_starved and not self._unasked:
             self.start_over()
@@ -63,6 +66,12 @@ class Requests:
             return
         if self._is_due(now_s, "heartbeat", HEARTBEAT_PERIOD_S):
             self._mavros.request_heartbeat()
+
+    def _request_parameters(self, now_s: float, known: Parameters) -> None:
+        if len(known) != self._known_count:
+            self._known_count, self._settled_s = len(known), now_s + DOWNLOAD_S
+        names = parameter_names(self._airframe, known, is_settled=now_s > self._settled_s)
+        self._mavros.request_parameters(names)
 
     def _is_due(self, now_s: float, kind: str, period_s: float) -> bool:
         if now_s - self._made_s.get(kind, -math.inf) < period_s:

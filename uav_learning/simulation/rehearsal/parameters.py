@@ -17,6 +17,8 @@ SET_UP: dict[str, dict[str, float]] = {
         "MAV_GCS_SYSID": 1,
         "FS_GCS_ENABLE": 7,
         "FS_GCS_TIMEOUT": 0.5,
+        "PSC_JERK_XY": 20,
+        "PSC_JERK_Z": 20,
     },
 }
 MOTION_CAPTURE: dict[str, dict[str, float]] = {

@@ -44,8 +44,6 @@ setup(
         "matplotlib>=3.6",
         "numba>=0.60",
         "numpy>=1.26",
-        "pymavlink>=2.4.40",
-        "pyulog>=1.1",
         "pyyaml>=5.4",
         "scipy>=1.11",
         "tqdm>=4.60",
@@ -54,7 +52,7 @@ setup(
         "ros": ROS_WHEELS,
         "cluster": ["dask[distributed]"],
         # colcon runs pytest only if this extra names it. launch_testing crashes pytest 9.1.
-        "test": ["pytest<9.1", "hypothesis", "dask[distributed]"],
+        "test": ["pytest<9.1", "hypothesis", "dask[distributed]", "pymavlink", "pyulog"],
     },
     entry_points={
         "console_scripts": [

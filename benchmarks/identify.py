@@ -4,7 +4,6 @@ python benchmarks/identify.py [--airframes 20] [--megabytes 100]
 """
 
 import argparse
-import math
 import os
 import subprocess
 import sys
@@ -18,8 +17,8 @@ from tables import markdown
 
 from uav_learning.errors import InputError
 from uav_learning.identification.fit import identify
+from uav_learning.identification.fitting.solver import Estimate
 from uav_learning.identification.logs import read_record
-from uav_learning.identification.solver import Estimate
 
 sys.path.append(str(Path(__file__).parents[1] / "test"))
 import calibration_flights as flights
@@ -67,11 +66,20 @@ def accuracy(name: str, results: list[Trial]) -> str:
 
 
 def write_large_log(megabytes: float, path: Path) -> None:
-    """Every message is one that the fit reads, which is the slowest that a log can be."""
+    """One flight, over and over. Every message is one that the fit reads, which is the slowest."""
     frame, rows = flights.calm_flight(0)
-    topics = ulog_files.topics_of(frame, rows)
-    minutes = megabytes * 1e6 / ulog_files.write_ulog(path, frame, topics).stat().st_size
-    ulog_files.write_ulog(path, frame, ulog_files.joined(*[topics] * math.ceil(minutes)))
+    data = ulog_files.write_ulog(path, frame, ulog_files.topics_of(frame, rows)).read_bytes()
+    starts, at = [], 16
+    while at < len(data):
+        starts += [at] if data[at + 2] == ord("D") else []
+        at += 3 + int.from_bytes(data[at : at + 2], "little")
+    flight = np.frombuffer(data[starts[0] :], np.uint8).copy()
+    stamps = np.add.outer(np.array(starts) - starts[0] + 5, np.arange(8))
+    later_us = np.uint64((rows[-1].time_s + 1.0) * 1e6)
+    with path.open("ab") as file:
+        for _ in range(int((megabytes * 1e6 - len(data)) / len(flight))):
+            flight[stamps] = (flight[stamps].view("<u8") + later_us).view(np.uint8)
+            file.write(flight.tobytes())
 
 
 def large_log(megabytes: float, folder: Path) -> str:

@@ -14,12 +14,12 @@ from uav_learning.flight.controller import Controller
 from uav_learning.flight.log import Series
 from uav_learning.flight.policy import load_policy, shipped_policy
 from uav_learning.identification.airframe_file import UNKNOWN_SIZE, Size, draft_airframe
-from uav_learning.identification.criteria import InBand
 from uav_learning.identification.fit import identify
-from uav_learning.identification.grid import on_grid
+from uav_learning.identification.fitting.criteria import InBand
+from uav_learning.identification.fitting.grid import on_grid
+from uav_learning.identification.fitting.solver import Estimate, Prior, solve
+from uav_learning.identification.fitting.windows import Windows
 from uav_learning.identification.record import Record, tuning
-from uav_learning.identification.solver import Estimate, Prior, solve
-from uav_learning.identification.windows import Windows
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.envelope import Conditions, Envelope

@@ -7,6 +7,7 @@ logging and is cut down to 15 kinds of message. The shadow log, in calm air, is 
 import dataclasses
 import json
 import lzma
+import mmap
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,9 @@ from pymavlink.DFReader import DFReader_binary
 from scipy.interpolate import make_interp_spline
 
 from uav_learning.identification.airframe_file import draft_airframe
-from uav_learning.identification.dataflash_tables import DataFlash
 from uav_learning.identification.fit import identify
 from uav_learning.identification.logs import read_record
+from uav_learning.identification.logs.dataflash_tables import read_blocks
 from uav_learning.vehicles.airframe import airframe_from, load_airframe
 from uav_learning.vehicles.plausible import worst_margin_deg
 from uav_learning.vehicles.rate_response import gain_with_thrust
@@ -38,11 +39,13 @@ def log(tmp_path):
 
 
 def test_decodes_what_pymavlinks_own_reader_does(log):
-    reader, tables = DFReader_binary(str(log)), DataFlash(log.read_bytes())
+    with log.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        (tables,) = read_blocks(data, ["RATE", "XKF1"])
+    reader = DFReader_binary(str(log))
     messages = list(iter(lambda: reader.recv_match(type=["RATE", "XKF1"]), None))
     reader.close()
     for name in ("RATE", "XKF1"):
-        for column, values in tables.table(name).items():
+        for column, values in tables[name].items():
             expected = [getattr(each, column) for each in messages if each.get_type() == name]
             assert np.allclose(values, expected), (name, column)
 

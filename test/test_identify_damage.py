@@ -12,10 +12,10 @@ import ulog_files
 from uav_learning.errors import InputError
 from uav_learning.flight.log import MAX_LOG_BYTES
 from uav_learning.identification.fit import identify
-from uav_learning.identification.grid import on_grid
+from uav_learning.identification.fitting.grid import on_grid
 from uav_learning.identification.logs import read_record
+from uav_learning.identification.logs.ulog_tables import MOST_DAMAGE_BYTES
 from uav_learning.identification.record import tidy
-from uav_learning.identification.ulog_sieve import MOST_DAMAGE_BYTES
 
 HUNG_AFTER_S = 300
 ROWS = 1200

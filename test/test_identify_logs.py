@@ -4,14 +4,15 @@ import functools
 import json
 
 import calibration_flights as flights
+import dataflash_files
 import numpy as np
 import pytest
 import ulog_files as ulogs
 
 from uav_learning.flight.log import LogWriter
 from uav_learning.identification.fit import identify
-from uav_learning.identification.grid import LONGEST_USED_S, usable_spans_s
-from uav_learning.identification.logs import read_record
+from uav_learning.identification.fitting.grid import LONGEST_USED_S, usable_spans_s
+from uav_learning.identification.logs import flight_log, read_record, tables
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.airframe import load_airframe
 from uav_learning.vehicles.envelope import Conditions
@@ -108,6 +109,43 @@ def test_uses_the_liveliest_part_of_a_long_log(ulog):
     spans_s = np.array(usable_spans_s(read_record(ulog(ulogs.joined(*[quiet] * 4, topics())))))
     assert np.diff(spans_s).sum() <= LONGEST_USED_S
     assert spans_s.max() > ulogs.BOOT_S + 300.0
+
+
+@pytest.mark.parametrize("kind", ["ulog", "dataflash", "own"])
+def test_a_log_too_large_to_hold_keeps_its_liveliest_blocks(tmp_path, monkeypatch, kind):
+    frame, rows = flights.calm_flight(7 if kind == "dataflash" else 0)
+    start = rows[0]._replace(sent=rows[200].sent, followed=rows[200].followed)
+    rows = [start] * 3000 + rows + [start] * 3000
+    rows = [row._replace(time_s=number * 0.02) for number, row in enumerate(rows)]
+    log = tmp_path / "log"
+    if kind == "ulog":
+        ulogs.write_ulog(log, frame, ulogs.topics_of(frame, rows))
+    elif kind == "dataflash":
+        dataflash_files.write_dataflash(log, frame, dataflash_files.messages_of(frame, rows))
+    else:
+        flights.write_log(log, frame, rows)
+    whole = read_record(log)
+    for module in (tables, flight_log):
+        monkeypatch.setattr(module, "BLOCK_BYTES", log.stat().st_size // 30)
+    assert np.array_equal(read_record(log).attitude.values, whole.attitude.values)
+    monkeypatch.setattr(tables, "KEPT_BYTES", log.stat().st_size // (5 if kind == "own" else 2))
+    part = read_record(log)
+    times_s = part.setpoint.times_s - whole.setpoint.times_s[0]
+    assert len(times_s) < 0.8 * len(whole.setpoint.times_s)
+    assert np.diff(times_s[(times_s > 62.0) & (times_s < 118.0)]).max() < 0.11
+    assert np.ptp(times_s) > 56.0
+    assert (part.tuning, part.flying.values.all()) == (whole.tuning, whole.flying.values.all())
+
+
+def test_flight_before_the_thrust_curve_changed_is_left_out(ulog):
+    log = ulog(topics())
+    data, key = log.read_bytes(), b"float THR_MDL_FAC"
+    change = bytes([len(key) + 5, 0, ord("P"), len(key)]) + key + np.float32(0.3).tobytes()
+    at = data.index(np.uint64((ulogs.BOOT_S + 20.0) * 1e6).tobytes()) - 5
+    log.write_bytes(data[:at] + change + data[at:])
+    record = read_record(log)
+    assert record.tuning.thrust_expo == pytest.approx(0.3)
+    assert usable_spans_s(record)[0][0] == pytest.approx(ulogs.BOOT_S + 21.5, abs=0.6)
 
 
 def test_drag_is_null_without_a_position_fix(cli, ulog):

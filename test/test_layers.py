@@ -21,7 +21,7 @@ ROS = {
 LAYERS = {
     "cli": {"tqdm"},
     "nodes": set(),
-    "identification": {"pymavlink", "pyulog"},
+    "identification": set(),
     "report": set(),
     "envs": {"gymnasium", "stable_baselines3", "matplotlib"},
     "learning": {"distributed", "dask"},

@@ -10,7 +10,7 @@ from uav_learning.files.text import check_writable, write_file
 
 if TYPE_CHECKING:
     from uav_learning.identification.fit import Identification
-    from uav_learning.identification.solver import Estimate
+    from uav_learning.identification.fitting.solver import Estimate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,8 +3,9 @@
 import json
 import threading
 from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import numpy as np
 
@@ -140,6 +141,13 @@ def read_log(path: PathLike) -> FlightLog:
                 return _parse(_header(file.readline(100_000)), file)
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}") from None
+
+
+def read_parts(file: BinaryIO, part_bytes: int) -> Iterator[FlightLog]:
+    """For a log that may be too large to hold."""
+    header = _header(file.readline(100_000))
+    while lines := file.readlines(part_bytes):
+        yield _parse(header, lines)
 
 
 def _header(line: bytes) -> dict[str, Any]:

@@ -13,9 +13,9 @@ from uav_learning.control.network import Array
 from uav_learning.files.schema import FORMAT_VERSION, checked, rounded, to_document
 from uav_learning.files.yaml_text import format_yaml
 from uav_learning.identification.fit import Identification
-from uav_learning.identification.priors import USUAL_GAINS_PER_S
+from uav_learning.identification.fitting.solver import Estimate
+from uav_learning.identification.model.priors import USUAL_GAINS_PER_S
 from uav_learning.identification.record import AXES
-from uav_learning.identification.solver import Estimate
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.envelope import Envelope, Range
 from uav_learning.vehicles.estimates import GYRATION_PER_ARM

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from uav_learning.identification.criteria import InBand
+from uav_learning.identification.fitting.criteria import InBand
+from uav_learning.identification.fitting.solver import Check, Estimate, misfit
+from uav_learning.identification.fitting.windows import FEWEST_WINDOWS, Windows
 from uav_learning.identification.response import Response
-from uav_learning.identification.solver import Check, Estimate, misfit
-from uav_learning.identification.windows import FEWEST_WINDOWS, Windows
 
 WINDOW_STEPS = 512
 CHECK_BAND_HZ = (0.1, 0.7)

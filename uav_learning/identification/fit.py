@@ -8,10 +8,11 @@ import numpy as np
 
 from uav_learning.control.network import Array
 from uav_learning.identification.drag import LEAST_DRAG_EXPLAINED, checked_drag
-from uav_learning.identification.grid import STEP_S, on_grid
+from uav_learning.identification.fitting.grid import STEP_S, on_grid
+from uav_learning.identification.fitting.solver import Check, Estimate, misfit
 from uav_learning.identification.hover import hover_span
+from uav_learning.identification.model.priors import DRAG, MOTOR_LAG_S, THRUST
 from uav_learning.identification.noise import fit_noise
-from uav_learning.identification.priors import DRAG, MOTOR_LAG_S, THRUST
 from uav_learning.identification.record import AXES, Record
 from uav_learning.identification.response import (
     Response,
@@ -19,7 +20,6 @@ from uav_learning.identification.response import (
     is_too_slow,
     logged_rate_hz,
 )
-from uav_learning.identification.solver import Check, Estimate, misfit
 from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 

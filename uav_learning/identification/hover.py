@@ -4,8 +4,8 @@ import numpy as np
 
 from uav_learning.control.network import Array
 from uav_learning.errors import InputError
-from uav_learning.identification.vehicle import Vehicle
-from uav_learning.identification.windows import FEWEST_WINDOWS, Windows
+from uav_learning.identification.fitting.windows import FEWEST_WINDOWS, Windows
+from uav_learning.identification.model.vehicle import Vehicle
 from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 

@@ -5,10 +5,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from uav_learning.control.network import Array
 from uav_learning.flight.log import Series
-from uav_learning.identification.grid import Grid, rotations, within
+from uav_learning.identification.fitting.grid import Grid, rotations, within
+from uav_learning.identification.fitting.solver import Estimate, interval_of_mean
+from uav_learning.identification.fitting.windows import BLOCKS
 from uav_learning.identification.record import Record, period_s
-from uav_learning.identification.solver import Estimate, interval_of_mean
-from uav_learning.identification.windows import BLOCKS
 
 ROWS = 5  # a cubic through four of them predicts the fifth
 MEDIAN_TO_SIGMA = 1.4826

@@ -21,6 +21,8 @@ AXES = ("roll", "pitch", "yaw")
 # From north-east-down and forward-right-down. Which way the world's x points does not matter.
 FLIP = np.array([1.0, -1.0, -1.0])
 MAX_MAGNITUDE = 1e7
+MAX_RATE_RADPS = 8.0
+LIVELINESS = (1.0, 1.0, 0.3, 5.0)  # of a change in each rate, and in the throttle
 MAX_TIME_S = 1e10  # some clocks count from 1970
 MULTIROTOR_TYPES = (0, 2, 13, 14, 15, 29, 35)  # MAV_TYPE: generic, then 4, 6, 8, 3, 12, 10 rotors
 UNKNOWN_TUNING = Tuning()
@@ -38,9 +40,7 @@ class Record:
     flying: Series  # 1 while off the ground; each value holds until the next
     origin: Origin = "onboard"
     tuning: Tuning = UNKNOWN_TUNING
-    throttle_cutoff_hz: float = (
-        0.0  # of a filter between the throttle here and the mixer; 0 for none
-    )
+    throttle_cutoff_hz: float = 0.0  # of any filter between this throttle and the mixer
     build: Build = UNKNOWN_BUILD
     gps: bool = True
     navigating: Series | None = None  # 1 while horizontal velocity is valid; by default, always
@@ -63,6 +63,11 @@ def tidy(times_s: Array, *values: Array) -> Series:
     table = np.delete(table, np.flatnonzero(is_stray) + 1, axis=0)
     table = table[np.unique(table[:, 0], return_index=True)[1]]
     return Series(table[:, 0], table[:, 1:])
+
+
+def liveliness(setpoint: Series) -> float:
+    """How much a stretch of flight is likely to tell."""
+    return float(np.clip(setpoint.values, -MAX_RATE_RADPS, MAX_RATE_RADPS).std(axis=0) @ LIVELINESS)
 
 
 def period_s(series: Series) -> float:

@@ -8,12 +8,9 @@ import numpy as np
 
 from uav_learning.errors import InputError
 from uav_learning.identification import hover
-from uav_learning.identification.criteria import InBand, Unforeseen
-from uav_learning.identification.grid import Grid
-from uav_learning.identification.motors import LAG
-from uav_learning.identification.priors import DRAG, MOTOR_LAG_S, THRUST, priors_for
-from uav_learning.identification.record import AXES, Record, period_s
-from uav_learning.identification.solver import (
+from uav_learning.identification.fitting.criteria import InBand, Unforeseen
+from uav_learning.identification.fitting.grid import Grid
+from uav_learning.identification.fitting.solver import (
     NORMAL_QUANTILE,
     Check,
     Estimate,
@@ -22,8 +19,11 @@ from uav_learning.identification.solver import (
     misfit,
     solve,
 )
-from uav_learning.identification.vehicle import Vehicle
-from uav_learning.identification.windows import FEWEST_WINDOWS, Windows
+from uav_learning.identification.fitting.windows import FEWEST_WINDOWS, Windows
+from uav_learning.identification.model.motors import LAG
+from uav_learning.identification.model.priors import DRAG, MOTOR_LAG_S, THRUST, priors_for
+from uav_learning.identification.model.vehicle import Vehicle
+from uav_learning.identification.record import AXES, Record, period_s
 
 WINDOW_STEPS = 256
 LOW_HZ, HIGH_HZ = 0.3, 10.0

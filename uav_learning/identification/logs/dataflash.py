@@ -1,6 +1,7 @@
 """Reads ArduCopter's DataFlash log, which by default has the IMU at 25 Hz and the rest at 10 Hz."""
 
 import math
+import mmap
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,39 +11,44 @@ from scipy.spatial.transform import Rotation
 from uav_learning.autopilots.arducopter import ARDUCOPTER
 from uav_learning.errors import InputError
 from uav_learning.flight.log import Series
-from uav_learning.identification.dataflash_tables import DataFlash, Table
-from uav_learning.identification.record import FLIP, Record, numbers_among, tidy
+from uav_learning.identification.logs import tables
+from uav_learning.identification.logs.dataflash_tables import read_blocks
+from uav_learning.identification.logs.tables import ParameterHistory, Table, Tables, has_numbers
+from uav_learning.identification.record import FLIP, Record
 
 OTHER_FIRMWARES = (b"ArduPlane", b"ArduRover", b"ArduSub", b"AntennaTracker", b"Blimp")
 IS_FLYING_AFTER = {11: False, 18: False, 28: True}  # events: disarmed, landed, no longer landed
 HAS_LEVEL_VELOCITY = 0b10  # in the estimator's status
 USUAL_FILTER_HZ = 20.0
 ESTIMATORS = ("XKF", "NKF")  # the prefixes of EKF3's and EKF2's messages
+RARE = ("PARM", "MSG", "EV")
+MESSAGES = (*RARE, "RATE", "IMU", "ATT", *(f"{each}{n}" for each in ESTIMATORS for n in (1, 4)))
 
 
-def read_dataflash(data: bytes) -> Record:
-    log = DataFlash(data)
+def read_dataflash(data: mmap.mmap) -> Record:
+    log = tables.excerpt(read_blocks(data, MESSAGES), RARE, _setpoint)
     _check_copter(log)
-    changes = _parameter_changes(log)
-    parameters = numbers_among((name, value) for _, name, value in changes)
+    history = ParameterHistory(log.get("PARM", {}))
+    parameters = history.last
     if not parameters:
         raise InputError("is a DataFlash log too damaged to read: it has no parameters")
     tuned = ARDUCOPTER.tuning(parameters)
     build = ARDUCOPTER.build(parameters, tuned)
-    flying = _flying(log, changes)
+    # The throttle meant something else before the thrust curve last changed.
+    flying = _flying(log, history.unchanged_since_s(ARDUCOPTER.expo_name))
 
-    rate, imu = log.table("RATE"), _instance(log.table("IMU"), "I", 0)
+    rate, imu = log.get("RATE", {}), _instance(log.get("IMU", {}), "I", 0)
     estimate, navigating = _estimator(log)
-    setpoint = _needed("RATE", rate, "RDes", "PDes", "YDes", "AOut")
-    gyro = _needed("IMU", imu, "GyrX", "GyrY", "GyrZ")
-    force = _needed("IMU", imu, "AccX", "AccY", "AccZ")
+    setpoint = _needed("RATE", _setpoint(log))
+    gyro = _needed("IMU", _series(imu, "GyrX", "GyrY", "GyrZ"))
+    force = _needed("IMU", _series(imu, "AccX", "AccY", "AccZ"))
     return Record(
-        setpoint=_scaled(setpoint, [*np.radians(FLIP), 1.0]),
-        torque=_scaled(_needed("RATE", rate, "ROut", "POut", "YOut"), FLIP),
+        setpoint=setpoint,
+        torque=_scaled(_needed("RATE", _series(rate, "ROut", "POut", "YOut")), FLIP),
         rates_radps=_unfiltered(_scaled(gyro, FLIP), parameters, "INS_GYRO_FILTER"),
         specific_force_mps2=_unfiltered(_scaled(force, FLIP), parameters, "INS_ACCEL_FILTER"),
-        attitude=_quaternions(_needed("ATT", log.table("ATT"), "Yaw", "Pitch", "Roll")),
-        velocity_mps=_scaled(_needed("XKF1", estimate, "VN", "VE", "VD"), FLIP),
+        attitude=_quaternions(_needed("ATT", _series(log.get("ATT", {}), "Yaw", "Pitch", "Roll"))),
+        velocity_mps=_scaled(_needed("XKF1", _series(estimate, "VN", "VE", "VD")), FLIP),
         position_m=_series(estimate, "PN", "PE", "PD"),
         navigating=navigating,
         flying=flying,
@@ -52,44 +58,30 @@ def read_dataflash(data: bytes) -> Record:
     )
 
 
-def _check_copter(log: DataFlash) -> None:
-    for text in log.table("MSG").get("Message", np.array([]))[:100].tolist():
+def _check_copter(log: Tables) -> None:
+    for text in log.get("MSG", {}).get("Message", np.array([]))[:100].tolist():
         if isinstance(text, bytes) and text.startswith(OTHER_FIRMWARES):
             name = next(name for name in OTHER_FIRMWARES if text.startswith(name))
             raise InputError(f"is a log of {name.decode()}; only multirotors are fitted")
 
 
-def _parameter_changes(log: DataFlash) -> list[tuple[int, str, float]]:
-    """Each one's first value counts as a change."""
-    table = log.table("PARM")
-    if not (_has_numbers(table, "TimeUS", "Value") and "Name" in table):
-        return []
-    rows = zip(*(table[column].tolist() for column in ("TimeUS", "Name", "Value")), strict=True)
-    return [(t, name.decode("latin-1"), x) for t, name, x in rows if isinstance(name, bytes)]
-
-
-def _flying(log: DataFlash, changes: list[tuple[int, str, float]]) -> Series:
-    times_s, events = _series(log.table("EV"), "Id") or (np.empty(0), np.empty((0, 1)))
+def _flying(log: Tables, since_s: float) -> Series:
+    times_s, events = _series(log.get("EV", {}), "Id") or (np.empty(0), np.empty((0, 1)))
     is_telling = np.isin(events[:, 0], list(IS_FLYING_AFTER))
     flying = np.array([False, *(IS_FLYING_AFTER[int(each)] for each in events[is_telling, 0])])
     times_s = np.append(0.0, times_s[is_telling])
-    # The throttle meant something else before the thrust curve last changed.
-    expos = [(time_us, value) for time_us, name, value in changes if name == "MOT_THST_EXPO"]
-    while len(expos) > 1 and expos[-2][1] == expos[-1][1]:
-        expos.pop()
-    if len(expos) > 1:
-        flying &= times_s >= expos[-1][0] / 1e6
+    flying &= times_s >= since_s
     if not flying.any():
         raise InputError("holds no flight: no take-off is among its events")
     return Series(times_s, flying[:, None])
 
 
-def _estimator(log: DataFlash) -> tuple[Table, Series | None]:
+def _estimator(log: Tables) -> tuple[Table, Series | None]:
     """The states of the core that flew the most, and when it knew the level velocity."""
     for prefix in ESTIMATORS:
-        if states := log.table(f"{prefix}1"):
-            status = log.table(f"{prefix}4")
-            core = np.median(status["PI"]).round() if _has_numbers(status, "PI") else 0
+        if states := log.get(f"{prefix}1", {}):
+            status = log.get(f"{prefix}4", {})
+            core = np.median(status["PI"]).round() if has_numbers(status, "PI") else 0
             flags = _series(_instance(status, "C", core), "SS")
             valid = flags and flags._replace(values=flags.values.astype(int) & HAS_LEVEL_VELOCITY)
             return _instance(states, "C", core), valid
@@ -98,25 +90,23 @@ def _estimator(log: DataFlash) -> tuple[Table, Series | None]:
 
 def _instance(table: Table, column: str, number: float) -> Table:
     """Before release 4.1, each instance had a message name of its own."""
-    if not _has_numbers(table, column):
+    if not has_numbers(table, column):
         return table
     is_kept = table[column] == number
     return {name: values[is_kept] for name, values in table.items()}
 
 
-def _has_numbers(table: Table, *columns: str) -> bool:
-    return all(column in table and table[column].dtype.kind in "iuf" for column in columns)
-
-
 def _series(table: Table, *columns: str) -> Series | None:
-    if not _has_numbers(table, "TimeUS", *columns):
-        return None
-    series = tidy(table["TimeUS"] / 1e6, *(table[column] for column in columns))
-    return series if len(series.times_s) else None
+    return tables.series(table, "TimeUS", *columns)
 
 
-def _needed(message: str, table: Table, *columns: str) -> Series:
-    if series := _series(table, *columns):
+def _setpoint(log: Tables) -> Series | None:
+    found = _series(log.get("RATE", {}), "RDes", "PDes", "YDes", "AOut")
+    return found and _scaled(found, [*np.radians(FLIP), 1.0])
+
+
+def _needed(message: str, series: Series | None) -> Series:
+    if series:
         return series
     raise InputError(f"has no valid {message} messages; set LOG_BITMASK to its default")
 

@@ -11,7 +11,7 @@ from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
 from uav_learning.control.network import Array
-from uav_learning.identification.criteria import Criterion, InBand
+from uav_learning.identification.fitting.criteria import Criterion, InBand
 
 CONFIDENCE = 0.95
 NORMAL_QUANTILE = 1.96

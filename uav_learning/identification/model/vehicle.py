@@ -3,13 +3,13 @@
 import numpy as np
 
 from uav_learning.control.network import Array
-from uav_learning.identification.criteria import Unforeseen
-from uav_learning.identification.grid import STEP_S, Grid, derivative, filtered
-from uav_learning.identification.motors import Motors
-from uav_learning.identification.priors import wind_names
+from uav_learning.identification.fitting.criteria import Unforeseen
+from uav_learning.identification.fitting.grid import STEP_S, Grid, derivative, filtered
+from uav_learning.identification.fitting.solver import Values
+from uav_learning.identification.fitting.windows import Windows
+from uav_learning.identification.model.motors import Motors
+from uav_learning.identification.model.priors import wind_names
 from uav_learning.identification.record import AXES, Record
-from uav_learning.identification.solver import Values
-from uav_learning.identification.windows import Windows
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 UP = np.array([0.0, 0.0, 1.0])

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from uav_learning.control.network import Array
-from uav_learning.identification.grid import STEP_S, Grid
+from uav_learning.identification.fitting.grid import STEP_S, Grid
 
 BLOCKS = 10
 FEWEST_WINDOWS = 6

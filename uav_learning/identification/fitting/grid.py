@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from uav_learning.control.network import Array
 from uav_learning.errors import InputError
 from uav_learning.flight.log import Series
-from uav_learning.identification.record import Record, held_at, period_s
+from uav_learning.identification.record import MAX_RATE_RADPS, Record, held_at, liveliness, period_s
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 STEP_S = 0.01
@@ -26,7 +26,6 @@ GROUND_MARGIN_S = 1.5  # land detectors are late, and the ground cushions
 UPSET_MARGIN_S = 1.0
 IDLE_THROTTLE = 0.01
 MAX_TILT_RAD = np.radians(70.0)
-MAX_RATE_RADPS = 8.0
 MAX_FORCE_MPS2 = 8 * GRAVITY_MPS2
 MAX_SPEED_MPS = 60.0
 
@@ -177,16 +176,13 @@ def _total_s(spans_s: list[tuple[float, float]]) -> float:
 
 
 def _liveliest(spans_s: list[tuple[float, float]], record: Record) -> list[tuple[float, float]]:
-    def liveliness(span_s: tuple[float, float]) -> float:
-        return float(within(record.setpoint, *span_s).values.std(axis=0) @ (1, 1, 0.3, 5))
-
     if _total_s(spans_s) <= LONGEST_USED_S:
         return spans_s
     pieces_s: list[tuple[float, float]] = []
     for start_s, end_s in spans_s:
         cuts_s = np.linspace(start_s, end_s, int((end_s - start_s) / LONGEST_STRETCH_S) + 2)
         pieces_s += itertools.pairwise(cuts_s)
-    pieces_s.sort(key=liveliness, reverse=True)
+    pieces_s.sort(key=lambda span_s: liveliness(within(record.setpoint, *span_s)), reverse=True)
     totals_s = np.cumsum([end_s - start_s for start_s, end_s in pieces_s])
     return sorted(pieces_s[: np.searchsorted(totals_s, LONGEST_USED_S, "right")])
 

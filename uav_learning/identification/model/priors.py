@@ -1,8 +1,8 @@
 """What is believed of a multirotor before its flight is seen, for each equation that is fitted."""
 
-from uav_learning.identification.grid import Grid
+from uav_learning.identification.fitting.grid import Grid
+from uav_learning.identification.fitting.solver import Prior
 from uav_learning.identification.record import AXES, Record
-from uav_learning.identification.solver import Prior
 
 DRAG, THRUST = "drag", "thrust"
 MOTOR_LAG_S = Prior(0.04, 0.8, is_ratio=True, least=0.002)  # the least that a file takes

@@ -1,17 +1,21 @@
 """Reads a PX4 ULog, of any release."""
 
-import contextlib
-import io
+import mmap
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from pyulog import ULog
 
 from uav_learning.autopilots.px4 import PX4_MULTICOPTER
-from uav_learning.control.network import Array
 from uav_learning.errors import InputError
 from uav_learning.flight.log import Series
+from uav_learning.identification.logs.tables import (
+    ParameterHistory,
+    Tables,
+    excerpt,
+    series,
+)
+from uav_learning.identification.logs.ulog_tables import PARAMETERS, ULog
 from uav_learning.identification.record import (
     AXES,
     FLIP,
@@ -19,14 +23,10 @@ from uav_learning.identification.record import (
     Record,
     check_multirotor,
     held_at,
-    numbers_among,
     period_s,
-    tidy,
     tuning,
 )
-from uav_learning.identification.ulog_sieve import sieve
 
-MAGIC = ULog.HEADER_BYTES
 ARMED = 2
 ON_GROUND = ("landed", "maybe_landed", "ground_contact")
 
@@ -59,15 +59,20 @@ SOURCES: dict[str, Sequence[tuple[str, tuple[str, ...]]]] = {
     "arming": [("vehicle_status", ("arming_state",))],
     "on ground": [("vehicle_land_detected", ON_GROUND), ("vehicle_land_detected", ("landed",))],
 }
+RARE = (PARAMETERS, "vehicle_status", "vehicle_land_detected")
+STAMP, GYRO_SPAN = "timestamp", "gyro_integral_dt"
 
 
-def read_ulog(data: bytes) -> Record:
-    log, is_damaged = _parse(data)
-    changes = [(name, value) for _, name, value in log.changed_parameters]
-    parameters = numbers_among([*log.initial_parameters.items(), *changes])
-    check_multirotor(parameters)
-    found = {name: series for name in SOURCES if (series := _find(log, name))}
-    flying = _flying(log, found)
+def read_ulog(data: mmap.mmap) -> Record:
+    log = ULog(data, _wanted_columns())
+    tables = excerpt(log.read_blocks(), RARE, lambda block: _find(block, "setpoint"))
+    if tables.keys() <= {PARAMETERS} and (log.is_damaged or not tables):
+        raise InputError("is a ULog too damaged to read: none of its flight data is whole")
+    history = ParameterHistory(tables.get(PARAMETERS, {}))
+    check_multirotor(parameters := history.last)
+    found = {name: each for name in SOURCES if (each := _find(tables, name))}
+    # The throttle meant something else before the thrust curve last changed.
+    flying = _flying(found, history.unchanged_since_s(PX4_MULTICOPTER.expo_name))
     for name in ("setpoint", "attitude", "velocity"):
         if name not in found:
             raise InputError(f"has no valid {SOURCES[name][0][0]}; set SDLOG_PROFILE to include 1")
@@ -80,7 +85,7 @@ def read_ulog(data: bytes) -> Record:
         return series and Series(series.times_s, series.values * FLIP)
 
     tuned = tuning(parameters)
-    notes = ["Parts of the log are damaged, and were left out."] if is_damaged else []
+    notes = ["Parts of the log are damaged, and were left out."] if log.is_damaged else []
     try:
         build = PX4_MULTICOPTER.build(parameters, tuned)
     except InputError as error:
@@ -109,39 +114,25 @@ def read_ulog(data: bytes) -> Record:
     )
 
 
-def _parse(data: bytes) -> tuple[ULog, bool]:
-    topics = {topic for sources in SOURCES.values() for topic, _ in sources}
-    sound, is_damaged = sieve(data, topics)
-    try:
-        with contextlib.redirect_stdout(io.StringIO()):  # it prints what it skips
-            log = ULog(io.BytesIO(sound))
-    except Exception as error:  # on damaged definitions, pyulog raises whatever it runs into
-        raise InputError(f"is a ULog too damaged to read: {error}") from None
-    is_damaged |= log.file_corruption
-    if is_damaged and not log.data_list:
-        raise InputError("is a ULog too damaged to read: none of its flight data is whole")
-    return log, is_damaged
+def _wanted_columns() -> dict[str, set[str]]:
+    wanted: dict[str, set[str]] = {}
+    for sources in SOURCES.values():
+        for topic, fields in sources:
+            wanted.setdefault(topic, {STAMP, GYRO_SPAN}).update(fields)
+    return wanted
 
 
-def _find(log: ULog, quantity: str) -> Series | None:
-    topics = {data.name: data.data for data in log.data_list}
+def _find(tables: Tables, quantity: str) -> Series | None:
     for topic, fields in SOURCES[quantity]:
-        data = topics.get(topic, {})
-        if {"timestamp", *fields} <= data.keys():
-            series = tidy(_times_s(data), *(data[field] for field in fields))
-            if len(series.times_s):
-                return series
+        table = tables.get(topic, {})
+        if {STAMP, GYRO_SPAN} <= table.keys():  # a mean over the time before its stamp
+            table = table | {STAMP: table[STAMP] - np.median(table[GYRO_SPAN]) / 2}
+        if found := series(table, STAMP, *fields):
+            return found
     return None
 
 
-def _times_s(data: dict[str, Array]) -> Array:
-    times_us = data["timestamp"].astype(float)
-    if "gyro_integral_dt" in data:  # a mean over the time before its stamp
-        times_us -= np.median(data["gyro_integral_dt"]) / 2
-    return times_us / 1e6
-
-
-def _flying(log: ULog, found: dict[str, Series]) -> Series:
+def _flying(found: dict[str, Series], since_s: float) -> Series:
     if "arming" in found and not (found["arming"].values == ARMED).any():
         raise InputError("holds no flight: the vehicle was never armed")
     if "on ground" not in found:
@@ -150,7 +141,4 @@ def _flying(log: ULog, found: dict[str, Series]) -> Series:
     flying = ~on_ground.any(axis=1)
     if "arming" in found:
         flying &= held_at(found["arming"], times_s)[:, 0] == ARMED
-    # The throttle meant something else before the thrust curve last changed.
-    changed_us = [time for time, name, _ in log.changed_parameters if name == "THR_MDL_FAC"]
-    flying &= times_s >= max(changed_us, default=-np.inf) / 1e6
-    return Series(times_s, flying[:, None])
+    return Series(times_s, (flying & (times_s >= since_s))[:, None])

@@ -8,7 +8,7 @@ import numpy as np
 from uav_learning.autopilots.catalogue import MULTIROTOR_FIRMWARES
 from uav_learning.autopilots.rate_loop import Paths, RateGains
 from uav_learning.control.network import Array
-from uav_learning.identification.grid import STEP_S, Grid, derivative, filtered
+from uav_learning.identification.fitting.grid import STEP_S, Grid, derivative, filtered
 from uav_learning.identification.record import Record
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.rotors import Rotor, allocation

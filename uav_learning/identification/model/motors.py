@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from uav_learning.control.network import Array
-from uav_learning.identification.grid import Grid, filtered
-from uav_learning.identification.rate_loop import RateLoop
+from uav_learning.identification.fitting.grid import Grid, filtered
+from uav_learning.identification.fitting.solver import Values
+from uav_learning.identification.model.rate_loop import RateLoop
 from uav_learning.identification.record import AXES, Record
-from uav_learning.identification.solver import Values
 from uav_learning.vehicles.rotors import bend, unbend
 
 LAG = "motor_lag_s"
@@ -17,7 +17,11 @@ Delays = tuple[float, ...]  # of roll, pitch and yaw
 
 
 class Curve(NamedTuple):
-    """A rotor's thrust, as a parabola in its speed. Both are 1 at the flight's mean throttle."""
+    """A rotor's thrust, as a parabola in its speed. Both are 1 at the flight's mean throttle.
+
+    An airframe's curve is such a parabola too. But its curvature and idle speed are bounded, and
+    a flight shows only one mixture of the two: the slope. So that is what is fitted.
+    """
 
     slope: float
     idle_thrust: float

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from uav_learning.control.network import Array
-from uav_learning.identification.grid import Grid
-from uav_learning.identification.windows import Windows
+from uav_learning.identification.fitting.grid import Grid
+from uav_learning.identification.fitting.windows import Windows
 
 OUTLIER_POWER = 3.0  # a window with errors this far over the usual counts for less
 OUTLIER_DEVIATIONS = 3.0

@@ -61,6 +61,7 @@ class Opened(NamedTuple):
 
     observation = resting + sensing @ state + goal_sensing @ goal
     command = gearing @ action + bypass @ state
+    next state = dynamics @ state + actuation @ command + recall @ action + integration @ goal
     """
 
     resting: Array
@@ -68,20 +69,29 @@ class Opened(NamedTuple):
     goal_sensing: Array
     gearing: Array
     bypass: Array
+    recall: Array  # the law remembers its own actions
     dynamics: Array
     actuation: Array
     integration: Array
     output: Array
 
     def gains(self, layers: Sequence[Layer]) -> Array:
-        """How a policy moves each command for each observed number."""
+        """How a policy moves each action for each observed number."""
         nudges = NUDGE * np.eye(len(self.resting))
         above, below = (forward(layers, self.resting + each) for each in (nudges, -nudges))
-        return self.gearing @ (above - below).T / (2 * NUDGE)
+        return (above - below).T / (2 * NUDGE)
 
     def under(self, layers: Sequence[Layer]) -> Linear:
         gains = self.gains(layers)
-        return Linear(self.bypass + gains @ self.sensing, gains @ self.goal_sensing, *self[-4:])
+        by_state, by_goal = gains @ self.sensing, gains @ self.goal_sensing
+        return Linear(
+            self.bypass + self.gearing @ by_state,
+            self.gearing @ by_goal,
+            self.dynamics + self.recall @ by_state,
+            self.actuation,
+            self.integration + self.recall @ by_goal,
+            self.output,
+        )
 
 
 def corners(task: Task) -> dict[str, Conditions]:
@@ -156,32 +166,36 @@ class Loop:
     def opened(self, state: Array) -> Opened:
         """The slopes at a state. `start` is nearly steady, and takes no finding."""
 
-        def respond(state: Array, goal: Any = ZERO, command: Any = None) -> Array:
+        def respond(
+            state: Array, goal: Any = ZERO, command: Any = None, action: Any = None
+        ) -> Array:
             now = self._unpack(state)
-            step = self._control(now, goal, resting.action)
+            step = self._control(now, goal, action or resting.action)
             after = self._follow(now, step, sent if command is None else command)
             return np.concatenate([step.observation, _command(step), after])
-
-        def gear(action: Array) -> Array:
-            return _command(self._control(self._unpack(state), ZERO, tuple(action.tolist())))
 
         with blaming_user_code(type(self._task)):
             resting = self._control(self._unpack(state), ZERO)
             sent, size = _command(resting), len(resting.observation)
-            by_state, by_goal, by_command = (
+            by_state, by_goal, by_command, by_action = (
                 np.split(_slopes(function, point), [size, size + len(COMMANDS)])
                 for function, point in (
                     (respond, state),
                     (lambda goal: respond(state, goal), np.zeros(3)),
                     (lambda command: respond(state, ZERO, command), sent),
+                    (
+                        lambda action: respond(state, action=action.tolist()),
+                        np.array(resting.action),
+                    ),
                 )
             )
             return Opened(
                 resting=np.array(resting.observation),
                 sensing=by_state[0],
                 goal_sensing=by_goal[0],
-                gearing=_slopes(gear, np.array(resting.action)),
+                gearing=by_action[1],
                 bypass=by_state[1],
+                recall=by_action[2],
                 dynamics=by_state[2],
                 actuation=by_command[2],
                 integration=by_goal[2],

@@ -92,11 +92,14 @@ class ControlLaw(abc.ABC):
     def step(self, memory: Any, measured: State, goal: Goal, dt_s: float, decide: Decide) -> Step:
         """Filter, observe, decide and convert. `dt_s` is the time since `memory` was made."""
         if self.profile == "flight":
+            measured = self.corrected(measured)
             memory = self.remember(memory, measured, goal, dt_s)
         observation = tuple(flattened(self.sense(memory, measured, goal)).values())
         decided = decide(Percept(measured, goal, memory, observation))
         action = tuple(clip(value, -1.0, 1.0) for value in decided)
         wrench = self.wrench(action)
+        if self.profile == "flight":
+            memory = self.having_done(memory, action)
         return Step(memory, observation, action, wrench, self.setpoint(wrench, measured))
 
     def sense(self, memory: Any, measured: State, goal: Goal) -> Observation:
@@ -133,9 +136,21 @@ class ControlLaw(abc.ABC):
         """How far over its pad a landing waits until centred; zero if the policy does not land."""
         return 0.0
 
+    def corrected(self, measured: State) -> State:
+        """The estimate, less the errors that the airframe file knows of."""
+        return measured
+
     def shown(self, memory: Any, measured: State, goal: Goal) -> tuple[State, Goal]:
         """The state and the goal as the `flight` profile observes them."""
         return measured, goal
+
+    def having_done(self, memory: Any, action: Action) -> Any:
+        """The memory after a decision."""
+        return memory
+
+    def unheeded(self, memory: Any) -> Any:
+        """The memory while the vehicle is not obeying the law, which must then build up nothing."""
+        return memory._replace(integral=ZERO)
 
     def within_reach(self, goal: Goal, measured: State) -> Goal:
         """A live goal, brought as near as those that the policy was trained on."""

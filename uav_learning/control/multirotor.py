@@ -2,11 +2,11 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control import capability, multirotor_entries
-from uav_learning.control.law import Action, ActionScaling, ControlLaw, Goal, Profile
+from uav_learning.control.law import NO_ACTION, Action, ActionScaling, ControlLaw, Goal, Profile
 from uav_learning.control.observation import Entry, Observation, attitude_and_rates
 from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import UP, ZERO, Vec3, clip, maximum, wrap_angle
@@ -32,6 +32,8 @@ class Constants:
     closing_mps: Positive
     push_time_s: Positive
     push_limit_mps2: Positive
+    answer_time_s: Positive
+    unexplained_time_s: Positive
     velocity_trim_time_s: Optional
     velocity_trim_limit_mps: Positive
     min_thrust_share: Fraction
@@ -49,6 +51,9 @@ class Memory(NamedTuple):
     integral: Vec3 = ZERO
     push_mps2: Vec3 = ZERO
     velocity_trim_mps: Vec3 = ZERO
+    last_action: Action = NO_ACTION
+    recent_action: Action = NO_ACTION  # filtered, much as the vehicle answers
+    unexplained_mps2: Vec3 = ZERO
 
 
 class MultirotorLaw(ControlLaw):
@@ -75,6 +80,8 @@ class MultirotorLaw(ControlLaw):
             closing_mps=0.2,
             push_time_s=0.15,
             push_limit_mps2=10.0,
+            answer_time_s=round(sum(airframe.envelope.delay_s) / 2 + airframe.motor_lag_s, 4),
+            unexplained_time_s=0.1,
             velocity_trim_time_s=0.5 if airframe.gps else 0.0,
             velocity_trim_limit_mps=1.0,
             min_thrust_share=0.4,
@@ -93,17 +100,39 @@ class MultirotorLaw(ControlLaw):
         return dataclasses.replace(self, constants=constants)
 
     def first_memory(self, measured: State) -> Memory:
-        return Memory(measured.position_m, measured.velocity_mps)
+        return Memory(self.corrected(measured).position_m, measured.velocity_mps)
+
+    def corrected(self, measured: State) -> State:
+        lead_m = measured.velocity_mps * self.airframe.position_lead_s
+        return measured._replace(position_m=measured.position_m - lead_m)
 
     def remember(self, memory: Memory, measured: State, goal: Goal, dt_s: float) -> Memory:
         if self.constants.velocity_trim_time_s:
             trim_mps = self._velocity_trim_mps(memory, measured, dt_s)
             memory = memory._replace(position_m=measured.position_m, velocity_trim_mps=trim_mps)
+        constants, felt_mps = self.constants, _felt_mps(memory, measured, dt_s)
+        recent = (
+            _filtered(old, new * dt_s, constants.answer_time_s, dt_s)
+            for old, new in zip(memory.recent_action, memory.last_action, strict=True)
+        )
+        unexplained_mps = felt_mps - self._expected_mps2(memory, measured) * dt_s
         return memory._replace(
             velocity_mps=measured.velocity_mps,
             integral=self._integral_ms(memory, measured, goal, dt_s),
-            push_mps2=self._push_mps2(memory, measured, dt_s),
+            push_mps2=_filtered(memory.push_mps2, felt_mps, constants.push_time_s, dt_s).shortened(
+                constants.push_limit_mps2
+            ),
+            recent_action=tuple(recent),
+            unexplained_mps2=_filtered(
+                memory.unexplained_mps2, unexplained_mps, constants.unexplained_time_s, dt_s
+            ).shortened(constants.push_limit_mps2),
         )
+
+    def having_done(self, memory: Memory, action: Action) -> Memory:
+        return memory._replace(last_action=action)
+
+    def unheeded(self, memory: Memory) -> Memory:
+        return memory._replace(integral=ZERO, last_action=NO_ACTION, recent_action=NO_ACTION)
 
     def _integral_ms(self, memory: Memory, measured: State, goal: Goal, dt_s: float) -> Vec3:
         """It pauses while the error is closing, as integrating then would only overshoot."""
@@ -114,16 +143,12 @@ class MultirotorLaw(ControlLaw):
         error_m = error_m / (1.0 + (closing_mps / constants.closing_mps) ** 2)
         return (memory.integral + error_m * dt_s).shortened(constants.integral_limit_ms)
 
-    def _push_mps2(self, memory: Memory, measured: State, dt_s: float) -> Vec3:
-        """What an accelerometer would feel, less what it feels in hover.
-
-        Rotors cannot push sideways, so that part is wind, known before it has moved the vehicle.
-        """
-        time_s, gravity_mps = self.constants.push_time_s, UP * (GRAVITY_MPS2 * dt_s)
-        change_mps = measured.velocity_mps - memory.velocity_mps + gravity_mps
-        felt_mps = measured.attitude.to_body(change_mps) - gravity_mps
-        push_mps2 = (memory.push_mps2 * time_s + felt_mps) / (time_s + dt_s)
-        return push_mps2.shortened(self.constants.push_limit_mps2)
+    def _expected_mps2(self, memory: Memory, measured: State) -> Vec3:
+        """What its own thrust and still air should make the vehicle feel, beyond hover."""
+        frame = self.airframe
+        thrust_n = self.wrench(memory.recent_action).thrust_n - frame.weight_n
+        drag_mps2 = frame.drag_mps2(measured.attitude.to_body(measured.velocity_mps), UP)
+        return UP * (thrust_n / frame.mass_kg) - drag_mps2
 
     def _velocity_trim_mps(self, memory: Memory, measured: State, dt_s: float) -> Vec3:
         """What to add to a satellite estimate's velocity, for it to agree with its own position.
@@ -165,10 +190,23 @@ class MultirotorLaw(ControlLaw):
 
     def recalled(self, memory: Memory, measured: State, goal: Goal) -> Observation:
         leash_rad = self.constants.heading_leash_rad
-        return {
-            "error_integral_ms": measured.attitude.to_body(memory.integral),
+        to_body = measured.attitude.to_body
+        recalled: Observation = {
+            "error_integral_ms": to_body(memory.integral),
             "heading_error_rad": clip(heading_error_rad(measured, goal), -leash_rad, leash_rad),
             "push_mps2": memory.push_mps2,
+            "unexplained_mps2": memory.unexplained_mps2,
+            "last_thrust": memory.last_action[0],
+            "last_torque": Vec3(*memory.last_action[1:]),
+            "recent_thrust": memory.recent_action[0],
+            "recent_torque": Vec3(*memory.recent_action[1:]),
+        }
+        if not self.constants.shows_goal_motion:
+            return recalled
+        return recalled | {
+            "goal_turn_radps": to_body(UP) * goal.yaw_rate_radps,
+            "goal_drag_mps2": self.airframe.drag_mps2(to_body(goal.velocity_mps), UP),
+            "goal_preview_mps2": to_body(goal.preview_mps2),
         }
 
     def wrench(self, action: Action) -> Wrench:
@@ -230,6 +268,21 @@ class MultirotorLaw(ControlLaw):
 
 def heading_error_rad(state: State, goal: Goal) -> float:
     return wrap_angle(goal.heading_rad - state.attitude.heading_rad())
+
+
+def _felt_mps(memory: Memory, measured: State, dt_s: float) -> Vec3:
+    """What an accelerometer would have summed since the last measurement, beyond hover's share.
+
+    Rotors cannot push sideways, so that part is wind, known before it has moved the vehicle.
+    """
+    gravity_mps = UP * (GRAVITY_MPS2 * dt_s)
+    change_mps = measured.velocity_mps - memory.velocity_mps + gravity_mps
+    return measured.attitude.to_body(change_mps) - gravity_mps
+
+
+def _filtered(value: Any, summed: Any, time_s: float, dt_s: float) -> Any:
+    """A first-order filter's step. It takes its input summed over the step, which may be zero."""
+    return (value * time_s + summed) / (time_s + dt_s)
 
 
 def _leashed(goal: Goal, state: State, length_m: float) -> Goal:

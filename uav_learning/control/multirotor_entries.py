@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from uav_learning.control.observation import OFFSET, UNUSED, Entry, Kind, Partner
+from uav_learning.control.observation import FINE, OFFSET, SLOW, UNUSED, Entry, Kind, Partner
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 SIDEWAYS: Kind = ({("roll", "_y"): -1.0, ("pitch", "_x"): 1.0},)  # lean towards the vector
 UPWARD: Kind = ({("thrust", "_z"): 1.0},)
+THRUSTING: Kind = ({("thrust", ""): 1.0},)
 POINTING: Kind = SIDEWAYS + UPWARD
 TURNING: Kind = ({("roll", "_x"): 1.0, ("pitch", "_y"): 1.0}, {("yaw", "_z"): 1.0})
 
@@ -20,7 +21,7 @@ ENTRIES = {
         (Partner("error_integral_ms", 0.3, SIDEWAYS),),
         signs=(1, 1),
     ),
-    "error_integral_ms": Entry(UPWARD, (1.0,), leader="position_error_m", signs=(1,)),
+    "error_integral_ms": Entry(UPWARD, (1.0,), leader="position_error_m", signs=(1,), movers=SLOW),
     "velocity_mps": Entry(
         POINTING, (1.0, 1.0), (Partner("goal_velocity_mps", -1.0, POINTING),), signs=(-1, -1)
     ),
@@ -35,13 +36,27 @@ ENTRIES = {
         signs=(1, 0),
     ),
     "rates_radps": Entry(
-        TURNING, (0.5, 0.5), (Partner("goal_swing_radps", -1.0, SIDEWAYS),), signs=(-1, -1)
+        TURNING,
+        (0.5, 0.5),
+        (
+            Partner("goal_swing_radps", -1.0, SIDEWAYS),
+            Partner("goal_turn_radps", -1.0, ({}, TURNING[1])),
+        ),
+        signs=(-1, -1),
     ),
     "heading_error_rad": Entry(({("yaw", ""): 1.0},), (0.5,), signs=(1,)),
     "push_mps2": Entry(POINTING, (0.1, 0.1)),
     "goal_velocity_mps": Entry(POINTING, (0.03, 0.03)),
     "goal_acceleration_mps2": Entry(POINTING, (0.03, 0.03)),
     "goal_swing_radps": Entry(POINTING, (0.2, 0.2)),
+    "unexplained_mps2": Entry(POINTING, (0.1, 0.1), movers=FINE),
+    "last_thrust": Entry(THRUSTING, (0.5,), movers=FINE),
+    "last_torque": Entry(TURNING, (0.5, 0.5), movers=FINE),
+    "recent_thrust": Entry(THRUSTING, (0.5,), movers=FINE),
+    "recent_torque": Entry(TURNING, (0.5, 0.5), movers=FINE),
+    "goal_turn_radps": Entry(TURNING, (0.2, 0.2), movers=FINE),
+    "goal_drag_mps2": Entry(POINTING, (0.1, 0.1), movers=FINE),
+    "goal_preview_mps2": Entry(POINTING, (0.1, 0.1), movers=FINE),
     # These two depend on the heading, and no task does. An offset would only shift the goal.
     "east": UNUSED,
     "north": UNUSED,

@@ -1,7 +1,7 @@
 """Observations, and what their entries declare so that a search can use the vehicle's symmetry."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.rigid_body import State
@@ -12,6 +12,7 @@ Tie = Mapping[tuple[str, str], float]
 # The ways in which an entry can drive the actions. Each is a `Tie` on the entry's suffixes:
 # "_x", "_y" and "_z" for a vector, and "" for a single number.
 Kind = tuple[Tie, ...]
+Mover = Literal["search", "gradients"]
 
 OFFSET = "offset"  # stands for the action's constant term in a `Tie`
 
@@ -30,6 +31,7 @@ class Entry(NamedTuple):
     partners: tuple[Partner, ...] = ()
     leader: str | None = None  # the entry that sets some of this one's gains, as its partner
     signs: tuple[int, ...] = ()  # of each way's gain, where any vehicle needs the same
+    movers: tuple[Mover, ...] = ("search", "gradients")  # what may change its gains
 
     def ties(self, name: str) -> list[Tie]:
         members = (Partner(name, 1.0, self.kind), *self.partners)
@@ -44,6 +46,10 @@ class Entry(NamedTuple):
         ]
 
 
+# Each number slows a search, so fine corrections are left to gradients.
+FINE: tuple[Mover, ...] = ("gradients",)
+# Gradients reach back only so far, and would miss the good that an integral does later.
+SLOW: tuple[Mover, ...] = ("search",)
 UNUSED = Entry((), ())
 
 

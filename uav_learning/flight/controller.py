@@ -83,7 +83,7 @@ class Controller:
     def set_engaged(self, engaged: bool) -> None:
         """Either change forgets the goal, so control always begins from where the vehicle is."""
         if engaged != self.engaged:
-            self.engaged, self._memory = engaged, self._memory._replace(integral=ZERO)
+            self.engaged, self._memory = engaged, self.law.unheeded(self._memory)
             self._command, self._guidance, self.goal = self._mission, None, None
 
     def command(self, command: Command) -> None:
@@ -116,7 +116,7 @@ class Controller:
         except InputError as error:
             self.failure = str(error)
             return None
-        self._memory = step.memory if self.engaged else step.memory._replace(integral=ZERO)
+        self._memory = step.memory if self.engaged else law.unheeded(step.memory)
         self.action = step.action
         is_sound = math.isfinite(sum(step.observation) + sum(step.action))
         self.failure = "" if is_sound else "the task's observe gave NaN or infinity"

@@ -185,10 +185,9 @@ def load_policy(path: PathLike, task: TaskLike | None = None) -> Policy:
         same_class = source.name.rpartition(":")[2] == policy.task.rpartition(":")[2]
         if not same_class or source.is_built_in != (policy.task_sha256 is None):
             raise InputError(f"task: the policy is for {policy.task}, not this {source.name}")
-        constants = policy.constants or policy_file.format_1_constants(
-            source.make(policy.airframe, policy.profile)
-        )
-        policy = dataclasses.replace(policy, source=source, constants=constants)
+        policy = dataclasses.replace(policy, source=source)
+        if policy.constants is None:
+            policy = _from_format_1(policy)
         made = policy.make_task()
         _check_fit(policy, made)
         if source.is_built_in:
@@ -204,6 +203,19 @@ def shipped_policy(task: str, profile: str = "flight") -> Path:
             f"{', '.join(TASKS)}, and the profiles flight and ideal"
         )
     return path
+
+
+def _from_format_1(policy: Policy) -> Policy:
+    """The policy with the law that it was trained through, and no gain on the newer entries."""
+    task = policy.named_source.make(policy.airframe, policy.profile)
+    policy = dataclasses.replace(policy, constants=policy_file.format_1_constants(task))
+    names, known = policy.make_task().observation_names, len(policy.observation)
+    if names[:known] != policy.observation:
+        return policy
+    layers, places = list(policy.layers), [known] * (len(names) - known)
+    for index in {0, len(layers) - 1}:  # the layers that read the observation
+        layers[index] = layers[index]._replace(gains=np.insert(layers[index].gains, places, 0, 1))
+    return dataclasses.replace(policy, observation=names, layers=tuple(layers))
 
 
 def _check_fit(policy: Policy, task: Task) -> None:

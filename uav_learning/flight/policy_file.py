@@ -25,6 +25,7 @@ from uav_learning.flight.summary import Summary, Verdict
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Demands, Task
 from uav_learning.vehicles.airframe import airframe_from
+from uav_learning.vehicles.envelope import Envelope
 
 Weight = Annotated[float, Between(-1e6, 1e6)]
 PerAction = tuple[Weight, Weight, Weight, Weight]
@@ -103,6 +104,8 @@ def read(path: PathLike) -> dict[str, Any]:
             airframe = airframe_from(file.airframe)
     except InputError as error:
         raise InputError(f"{error}. After any edit, run `uav-learning certify`") from None
+    if file.law is None:
+        airframe = dataclasses.replace(airframe, envelope=format_1_envelope(airframe.envelope))
     verdict = file.verdict
     if verdict and file.law is None:
         raise InputError("law: is missing")
@@ -129,6 +132,11 @@ def format_1_constants(task: Task) -> Any:
         max_yaw_lead_radps=1000.0,
         max_tilt_rate_radps=1000.0,
     )
+
+
+def format_1_envelope(envelope: Envelope) -> Envelope:
+    """The envelope without the errors that a format 1 policy was not trained or tested in."""
+    return dataclasses.replace(envelope, gps_lead_s=0.0, heading_bias_rad=0.0, payload_share=0.0)
 
 
 def _layers(file: _PolicyFile) -> tuple[Layer, ...]:

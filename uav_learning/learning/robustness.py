@@ -45,15 +45,21 @@ class _Corner:
         rings = poles_per_s.imag > np.maximum(abs(poles_per_s.real) / RESONANT_DAMPING, 0.1)
         near_radps = np.outer(np.unique(poles_per_s[rings].imag.round(1)), AROUND_RESONANCE)
         sines_radps = np.union1d(FREQUENCIES_RADPS, near_radps) - 1j * GROWTH_PER_S
-        states = frequency_response(opened.dynamics, opened.actuation, sines_radps)
-        self._observed = opened.sensing @ states
-        self._without_policy = np.eye(len(COMMANDS)) - opened.bypass @ states
+        pushes = np.hstack([opened.actuation, opened.recall])
+        states = frequency_response(opened.dynamics, pushes, sines_radps)
+        self._observed, self._gearing = opened.sensing @ states, opened.gearing
+        self._without_policy = np.eye(len(COMMANDS)) - opened.bypass @ states[..., : len(COMMANDS)]
 
     def shortfalls(self, gains: Array) -> Array:
-        differences = self._without_policy - gains[:, None] @ self._observed
+        actions, recalled = np.split(gains[:, None] @ self._observed, 2, axis=-1)
+        inner_turn: Array | float = 1.0
+        if abs(recalled).max() > 1e-9:  # a policy that reads its own actions closes a loop on them
+            inner = np.eye(len(COMMANDS)) - recalled
+            actions, inner_turn = np.linalg.solve(inner, actions), np.linalg.det(inner)
+        differences = self._without_policy - self._gearing @ actions
         margins = 1.0 / abs(np.linalg.inv(differences).diagonal(axis1=2, axis2=3)).max(axis=1)
         # Nyquist's criterion: this must turn half a circle for each pole that grows by itself.
-        phases_rad = np.unwrap(np.angle(np.linalg.det(differences)))
+        phases_rad = np.unwrap(np.angle(np.linalg.det(differences) * inner_turn))
         half_turns = np.round((phases_rad[:, -1] - phases_rad[:, 0]) / math.pi)
         is_unstable = half_turns != self._growing_poles
         # Past the edge of stability, the distance from that edge counts against the loop.

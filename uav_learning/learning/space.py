@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from uav_learning.control.network import ACTIONS, Array, Shape
-from uav_learning.control.observation import OFFSET, Tie, flattened
+from uav_learning.control.observation import OFFSET, Mover, Tie, flattened
 from uav_learning.maths import Vec3
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Task
@@ -17,10 +17,13 @@ class SearchSpace:
     Gains act on the observation's departure from equilibrium, so moving one never moves the trim.
     """
 
-    def __init__(self, task: Task, settings: Settings) -> None:
+    def __init__(self, task: Task, settings: Settings, mover: Mover = "search") -> None:
         self.shape = Shape(len(task.observation_names))
-        self._resting = np.array([*flattened(task.law.resting_observation).values()])
-        ties = _ties(task) if settings.gains == "symmetric" else _every_gain(task)
+        self.resting = np.array([*flattened(task.law.resting_observation).values()])
+        entries = [e for e in _entries(task) if mover in task.declaration(*e).movers]
+        ties = [tie for entry in entries for tie in task.ties(*entry)]
+        if settings.gains == "all":
+            ties = _every_gain(task, ties)
         self._matrices = np.array([_matrix(task, tie) for tie in ties])
         # For each number, the sign that it must have if that is known, and otherwise zero.
         self.signs = np.zeros(self.size)
@@ -37,7 +40,7 @@ class SearchSpace:
         weights = points @ self._matrices.reshape(self.size, -1)
         for row in np.atleast_2d(weights):
             first = self.shape.unpack(row)[0]
-            first.offsets[:] -= first.gains @ self._resting
+            first.offsets[:] -= first.gains @ self.resting
         return weights.astype(np.float32)
 
 
@@ -47,19 +50,15 @@ def _entries(task: Task) -> list[tuple[str, bool]]:
     return [(name, isinstance(value, Vec3)) for name, value in values.items()]
 
 
-def _ties(task: Task) -> list[Tie]:
-    return [tie for entry in _entries(task) for tie in task.ties(*entry)]
-
-
 def _signed_ties(task: Task) -> Iterator[tuple[Tie, int]]:
     for name, is_vector in _entries(task):
         declared = task.declaration(name, is_vector)
         yield from zip(declared.ties(name), declared.signs, strict=False)
 
 
-def _every_gain(task: Task) -> list[Tie]:
-    """Each gain by itself, at the scale that the task's ties give its entry."""
-    scales = {entry: abs(weight) for tie in _ties(task) for (_, entry), weight in tie.items()}
+def _every_gain(task: Task, ties: list[Tie]) -> list[Tie]:
+    """Each gain by itself, at the scale that the ties give its entry."""
+    scales = {entry: abs(weight) for tie in ties for (_, entry), weight in tie.items()}
     return [
         {(action, entry): scales.get(entry, 0.1)}
         for action in task.action_names

@@ -135,8 +135,8 @@ class _Roomy(Envelope):
         return dataclasses.replace(same, delay_s=delay_s, thrust_scale=THRUST_SCALES)
 
     def draw(self, rng: Draws, fixed_wing: bool) -> Conditions:
-        # Drift would carry thrust away from its level, and past the usual range.
-        return self.usual.draw(rng, fixed_wing)._replace(thrust_drift_per_s=0.0)
+        # These would carry thrust away from its level, and past the usual range.
+        return self.usual.draw(rng, fixed_wing)._replace(thrust_drift_per_s=0.0, payload_scale=1.0)
 
 
 class _Rig:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from uav_learning.autopilots.rate_loop import RATE_LOOP_PERIOD_S, LoopState, RateSetpoint
 from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.control.laws import usual_law
-from uav_learning.maths import ZERO, Draws, Vec3, clip, where
+from uav_learning.maths import ZERO, Draws, Quaternion, Vec3, clip, where
 from uav_learning.tasks.task import Task
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope, wander
@@ -119,8 +119,9 @@ class FlightState(NamedTuple):
 
     @property
     def judged(self) -> State:
-        """The truth, in the frame that GPS wanders with: no controller can see that wander."""
-        return self.body._replace(position_m=self.body.position_m + self.drifts.gps_position_m)
+        """The truth, in the frame that GPS errs with: no controller can see those errors."""
+        error_m = self.drifts.gps_position_m + self.body.velocity_mps * self.conditions.gps_lead_s
+        return self.body._replace(position_m=self.body.position_m + error_m)
 
 
 class FlightPlant:
@@ -137,6 +138,7 @@ class FlightPlant:
         self.period_s = period_s
         self.envelope = envelope or airframe.envelope
         self._is_fixed_wing = isinstance(airframe, FixedWing)
+        self._known_lead_s = 0.0 if isinstance(airframe, FixedWing) else airframe.position_lead_s
 
     def start(self, body: State, rng: Draws, conditions: Conditions | None = None) -> FlightState:
         """Conditions are drawn from the envelope unless given. A given delay must fit in it."""
@@ -145,8 +147,11 @@ class FlightPlant:
             conditions = envelope.draw(rng, self._is_fixed_wing)
         if self._is_fixed_wing:  # it starts trimmed to the air, not to the ground
             body = body._replace(velocity_mps=body.velocity_mps + conditions.wind_mps)
+        if not frame.gps:
+            conditions = conditions._replace(gps_lead_s=0.0)
         drifts = self._drift(Drifts(), conditions, NEVER_S, rng)
-        body = body._replace(position_m=body.position_m - drifts.gps_position_m)
+        error_m = drifts.gps_position_m + body.velocity_mps * conditions.gps_lead_s
+        body = body._replace(position_m=body.position_m - error_m)
         idle = usual_law(frame).setpoint(Wrench(frame.trim_thrust_n, ZERO), body)
         slots = math.floor((envelope.delay_s.high + envelope.delay_jitter_s) / self.period_s)
         link = Link(idle, (Message(idle, NEVER_S),) * slots)
@@ -182,11 +187,20 @@ class FlightPlant:
             fresh = Fix(*self._sample(body, drifts, noise), age_s - conditions.position_period_s)
             fix = where(fresh.age_s >= 0.0, fresh, fix._replace(age_s=age_s))
 
-        thrust_scale = conditions.thrust_scale + conditions.thrust_drift_per_s * self.period_s
-        conditions = conditions._replace(thrust_scale=clip(thrust_scale, *envelope.thrust_scale))
+        conditions = self._later(conditions)
         measured = self._estimate(body, fix, conditions, rng)
         link = link.after(self.period_s)
         return FlightState(body, actuators, conditions, drifts, link, loop, fix, measured)
+
+    def _later(self, conditions: Conditions) -> Conditions:
+        """A period on. Thrust over weight stays in its range, whatever battery and payload do."""
+        due_s = conditions.payload_due_s - self.period_s
+        is_due = (conditions.payload_due_s > 0.0) & (due_s <= 0.0)
+        scale = conditions.thrust_scale + conditions.thrust_drift_per_s * self.period_s
+        scale = where(is_due, scale / conditions.payload_scale, scale)
+        return conditions._replace(
+            thrust_scale=clip(scale, *self.envelope.thrust_scale), payload_due_s=due_s
+        )
 
     def _drift(self, drifts: Drifts, conditions: Conditions, dt_s: float, rng: Draws) -> Drifts:
         def wandered(value: Vec3, sigma: float, time_s: float) -> Vec3:
@@ -216,12 +230,12 @@ class FlightPlant:
     def _estimate(self, body: State, fix: Fix, conditions: Conditions, rng: Draws) -> State:
         envelope = self.envelope
         airspeed_noise_mps = rng.normal(envelope.airspeed_noise_mps) if self._is_fixed_wing else 0.0
+        lead_s = self._known_lead_s + conditions.gps_lead_s
+        misheaded = Quaternion.from_euler(0.0, 0.0, conditions.heading_bias_rad) @ body.attitude
         return State(
-            fix.position_m,
+            fix.position_m + fix.velocity_mps * lead_s,
             fix.velocity_mps,
-            body.attitude.turned(
-                conditions.tilt_bias_rad + rng.normal3(envelope.attitude_noise_rad)
-            ),
+            misheaded.turned(conditions.tilt_bias_rad + rng.normal3(envelope.attitude_noise_rad)),
             body.rates_radps + rng.normal3(envelope.rate_noise_radps),
             body.airspeed_mps + airspeed_noise_mps,
             body.extra,

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from uav_learning.control import capability
-from uav_learning.control.law import CONTROL_PERIOD_S, Goal
+from uav_learning.control.law import CONTROL_PERIOD_S, PREVIEW_S, Goal
 from uav_learning.control.limits import Limits
 from uav_learning.control.multirotor import CENTRE_M
 from uav_learning.maths import Draws, Vec3, cos, gaussian, sin, where
@@ -19,6 +19,7 @@ FREQUENCIES_HZ = Vec3(0.15, 0.30, 0.20)
 SPREAD_M = 0.19  # on each axis, which is 0.3 m away on average
 TRACKED_M = 0.5
 FASTEST_PACE = 2.0  # looser limits are tested on a faster curve, if the vehicle can fly one
+YAW_RATE_RADPS = 0.6
 
 
 class Lissajous(NamedTuple):
@@ -26,6 +27,7 @@ class Lissajous(NamedTuple):
     frequencies_hz: Vec3
     phases_rad: Vec3
     heading_rad: float = 0.0
+    yaw_rate_radps: float = 0.0
     late_squared_error_m2s: float = 0.0
 
     def at(self, time_s: float) -> Goal:
@@ -34,12 +36,16 @@ class Lissajous(NamedTuple):
         offset_m = self.amplitudes_m.times(Vec3(*map(sin, angles_rad)))
         velocity_mps = self.amplitudes_m.times(omega).times(Vec3(*map(cos, angles_rad)))
         spring = -omega.times(omega)
+        acceleration_mps2, jerk_mps3 = offset_m.times(spring), velocity_mps.times(spring)
+        later_m = self.amplitudes_m.times(Vec3(*map(sin, angles_rad + omega * PREVIEW_S)))
         return Goal(
             CENTRE_M + offset_m,
-            self.heading_rad,
+            self.heading_rad + self.yaw_rate_radps * time_s,
             velocity_mps,
-            offset_m.times(spring),
-            velocity_mps.times(spring),
+            acceleration_mps2,
+            jerk_mps3,
+            yaw_rate_radps=self.yaw_rate_radps,
+            preview_mps2=later_m.times(spring) - acceleration_mps2 - jerk_mps3 * PREVIEW_S,
         )
 
 
@@ -51,17 +57,26 @@ class Trajectory(MultirotorTask):
     def start(self, rng: Draws) -> tuple[State, Lissajous]:
         curve = Lissajous(AMPLITUDES_M, FREQUENCIES_HZ, Vec3(rng.angle(), rng.angle(), rng.angle()))
         if self.practice:
-            # Other shapes and paces, so that the policy follows users' curves too.
-            other = curve._replace(
-                amplitudes_m=AMPLITUDES_M * rng.uniform(0.0, 0.8),
-                frequencies_hz=Vec3(*(rng.uniform(0.05, 0.3) for _ in range(3))),
-            )
-            curve = where(rng.chance(0.25), other, curve)
+            curve = self._varied(curve, rng)
         curve = curve._replace(frequencies_hz=curve.frequencies_hz * self.demands.pace)
         goal = curve.at(0.0)
         state, heading_rad = self.upset(rng, self.scatter(rng, goal.position_m, SPREAD_M))
         state = state._replace(velocity_mps=state.velocity_mps + goal.velocity_mps)
         return state, curve._replace(heading_rad=heading_rad)
+
+    def _varied(self, curve: Lissajous, rng: Draws) -> Lissajous:
+        """Other shapes and paces, so that the policy follows users' curves too."""
+        gentle = curve._replace(
+            amplitudes_m=AMPLITUDES_M * rng.uniform(0.0, 0.8),
+            frequencies_hz=Vec3(*(rng.uniform(0.05, 0.3) for _ in range(3))),
+            yaw_rate_radps=rng.within(YAW_RATE_RADPS),
+        )
+        haste = rng.uniform(1.0, 2.0)  # smaller and quicker, with a little less jerk
+        tight = curve._replace(
+            amplitudes_m=AMPLITUDES_M * (0.8 / haste**3), frequencies_hz=FREQUENCIES_HZ * haste
+        )
+        share = rng.uniform(0.0, 1.0)
+        return where(share < 0.25, gentle, where(share < 0.4, tight, curve))
 
     def goal(self, plan: Lissajous, state: State, time_s: float) -> Goal:
         return plan.at(time_s)

@@ -8,6 +8,7 @@ from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import ZERO, Draws, Vec3, cos, exp, sin, sqrt, where
 
+PAYLOAD_CHANCE, PAYLOAD_TIME_S = 0.25, (1.0, 4.0)
 SLOWEST_SHARE = 0.1
 SLUGGISH_SHARE = 0.02  # of all draws: those of the slowest that also answer most weakly
 
@@ -45,6 +46,10 @@ class Conditions(NamedTuple):
     delay_s: float = 0.0
     position_period_s: float = 0.0
     tilt_bias_rad: Vec3 = ZERO
+    heading_bias_rad: float = 0.0
+    gps_lead_s: float = 0.0  # of the position over the velocity, beyond what the airframe says
+    payload_scale: float = 1.0  # of the mass, when a payload is taken on or dropped
+    payload_due_s: float = 0.0  # the time until then
 
 
 NOMINAL = Conditions()
@@ -77,6 +82,10 @@ class Envelope:
     tilt_bias_rad: Angle = math.radians(2.0)
     gps_position_wander_m: Small = 0.15
     gps_velocity_wander_mps: Small = 0.06
+    # These three are for multirotors alone.
+    gps_lead_s: Annotated[float, Between(0.0, 0.5, "give seconds")] = 0.03
+    heading_bias_rad: Angle = math.radians(3.0)
+    payload_share: Fraction = 0.25
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -112,7 +121,7 @@ class Envelope:
         def aerodynamic() -> float:
             return rng.uniform(*self.aerodynamic_scale) if fixed_wing else 1.0
 
-        return Conditions(
+        drawn = Conditions(
             thrust_scale=rng.uniform(*self.thrust_scale),
             thrust_drift_per_s=rng.within(self.thrust_drift_per_s),
             motor_lag_scale=rng.uniform(*self.motor_lag_scale),
@@ -128,6 +137,20 @@ class Envelope:
             position_period_s=1.0 / rng.uniform(*self.position_rate_hz),
             tilt_bias_rad=horizontal(rng.uniform(0.0, self.tilt_bias_rad)),
         )
+        if fixed_wing:
+            return drawn
+        # A draw shifts all later ones, so a range of zero takes none.
+        if self.gps_lead_s:
+            drawn = drawn._replace(gps_lead_s=rng.within(self.gps_lead_s))
+        if self.heading_bias_rad:
+            drawn = drawn._replace(heading_bias_rad=rng.within(self.heading_bias_rad))
+        if self.payload_share:
+            scale = exp(rng.within(math.log(1.0 + self.payload_share)))
+            drawn = drawn._replace(
+                payload_scale=where(rng.chance(PAYLOAD_CHANCE), scale, 1.0),
+                payload_due_s=rng.uniform(*PAYLOAD_TIME_S),
+            )
+        return drawn
 
 
 class _Practice(Envelope):

@@ -47,6 +47,7 @@ class Multirotor:
     source: str = ""
     autopilot: Autopilot
     gps: bool = False
+    position_lead_s: Annotated[float, Between(-0.5, 0.5, "give seconds")] = 0.0
     mass_kg: Annotated[float, Between(0.005, 200.0, "give kilograms, not grams")]
     arm_length_m: ArmLength = UNKNOWN
     rotors: tuple[Rotor, ...] = ()
@@ -61,6 +62,7 @@ class Multirotor:
     inertia_kgm2: Annotated[Vec3, Between(1e-8, 1000.0)] = UNKNOWN3
     drag_per_s: Drag = UNKNOWN
     vertical_drag_per_s: Drag = UNKNOWN
+    quadratic_drag_per_m: Annotated[float, Between(0.0, 1.0)] = 0.0
     spin_drag_nms: Annotated[float, Between(0.0, 10.0)] = 0.0
     rate_gains: RateGains = UNKNOWN_GAINS
     parameters: dict[str, float] = dataclasses.field(default_factory=dict, hash=False)
@@ -176,6 +178,12 @@ class Multirotor:
     def angle_boost(self, state: State) -> float:
         return self.firmware.angle_boost(state.attitude)
 
+    def drag_mps2(self, air_mps: Vec3, axis: Vec3) -> Vec3:
+        """For this velocity through the air, with the rotors' axis given in the same frame."""
+        along_mps2 = axis.dot(air_mps) * (self.vertical_drag_per_s - self.drag_per_s)
+        per_s = self.drag_per_s + self.quadratic_drag_per_m * air_mps.norm()
+        return air_mps * per_s + axis * along_mps2
+
     def acceleration(
         self, state: State, speeds: Speeds, conditions: Conditions = NOMINAL
     ) -> Acceleration:
@@ -188,11 +196,7 @@ class Multirotor:
             - state.rates_radps * self.spin_drag_nms
         )
         axis = state.attitude.to_world(UP)
-        air_mps = state.velocity_mps - conditions.wind_mps
-        extra_vertical_drag_per_s = self.vertical_drag_per_s - self.drag_per_s
-        drag_mps2 = air_mps * self.drag_per_s + axis * (
-            axis.dot(air_mps) * extra_vertical_drag_per_s
-        )
+        drag_mps2 = self.drag_mps2(state.velocity_mps - conditions.wind_mps, axis)
         thrust_mps2 = axis * (sum(shares) * (full_n / self.mass_kg))
         return newton_euler(
             state,

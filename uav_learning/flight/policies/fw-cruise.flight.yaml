@@ -6,30 +6,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.6033224656576979
-    slowest: 0.5643845640340529
+    nominal: 0.6033224656577091
+    slowest: 0.564384564034049
   expert_success_rate: null
-  seal: 1068026b5cfff0f4c5eff6c6d15bf7ff24fe2652c50aeb87ac4f6a0ae9964acd
+  seal: 8a97b95bab29f7e49371663866837dc4e27223e33b660fdbe9618226fc404c22
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 10000
-  mean_return: 3325.3652405273438
+  mean_return: 3325.365237573242
   mean_length: 4000.0
   success_rate: 0.9993
   terminations:
     time_limit: 100.0
   error_m:
     median: 1.2642198204994202
-    p95: 6.0034667968749975
+    p95: 6.003468537330625
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
     final_m: 2.941619873046875
-    peak_m: 44.261444091796875
-    heading_deg: 2.497021436691284
+    peak_m: 44.261436462402344
+    heading_deg: 2.4970180988311768
 training:
   release: 0.1.0
   seed: 0
@@ -147,6 +148,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [surface_limit_rad, surface_lag_s, motor_lag_s, rate_gains]
   trim:
     alpha_rad: 0.0497003047

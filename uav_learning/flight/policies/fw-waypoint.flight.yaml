@@ -6,23 +6,24 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.5679589086760248
-    slowest: 0.5064223859769541
+    nominal: 0.5679589086760266
+    slowest: 0.5064223859769524
   expert_success_rate: null
-  seal: d087bf0c7fc38590309a154dddc08a589b40014f8364c708cab0b9920915b482
+  seal: c793403e3279977def4f4acf3a981a4066cce92a52dc9ab38db5eb3079f854b7
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 10000
-  mean_return: 4546.679951464844
+  mean_return: 4546.679932910156
   mean_length: 3029.9722
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 1.9646744132041931
-    p95: 3.362318682670593
+    median: 1.9646735787391663
+    p95: 3.3623191356658935
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
@@ -147,6 +148,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [surface_limit_rad, surface_lag_s, motor_lag_s, rate_gains]
   trim:
     alpha_rad: 0.0497003047

@@ -7,6 +7,7 @@ verdict: null
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 1000
   mean_return: 4821.693819335937
@@ -138,6 +139,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [surface_limit_rad, surface_lag_s, motor_lag_s, rate_gains]
   trim:
     alpha_rad: 0.0497003047

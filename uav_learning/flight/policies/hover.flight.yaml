@@ -6,30 +6,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.567290710089927
-    slowest: 0.3606258784443109
+    nominal: 0.588399823681057
+    slowest: 0.34682241418945425
   expert_success_rate: null
-  seal: 5e29e7ff529928beda260406baf89b449ee10b7ea185619a920434d9f266fcef
+  seal: aaa2c5d72fe974226584a660a2f9b2e9e1292b6bd3f9849a7af3ef7c1f54af7b
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 10000
-  mean_return: 650.0358878173828
+  mean_return: 648.2010720031739
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.01653833594173193
-    p95: 0.02505694832652807
+    median: 0.016115357168018818
+    p95: 0.024128394108265633
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.03661920875310898
-    peak_m: 0.05240032449364662
-    heading_deg: 0.32347774505615234
+    final_m: 0.034981485456228256
+    peak_m: 0.0600082203745842
+    heading_deg: 3.0261423587799072
 training:
   release: 0.1.0
   seed: 0
@@ -49,13 +50,14 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 44
-  env_steps: 74394483
+  env_steps: 74372159
 airframe:
   kind: multirotor
   name: quad250
   source: The reference quadrotor. Its numbers are fixed, so that hover returns stay comparable.
   autopilot: px4
   gps: false
+  position_lead_s: 0.0
   mass_kg: 1.5
   arm_length_m: 0.175
   rotors:
@@ -82,6 +84,7 @@ airframe:
   inertia_kgm2: [0.0082, 0.0082, 0.0148]
   drag_per_s: 0.06666667
   vertical_drag_per_s: 0.06666667
+  quadratic_drag_per_m: 0.0
   spin_drag_nms: 0.0
   rate_gains:
     p: [0.04747117057491967, 0.04747117057491967, 0.2]
@@ -120,6 +123,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [rate_gains]
 control_period_s: 0.02
 law:
@@ -133,6 +139,8 @@ law:
   closing_mps: 0.2
   push_time_s: 0.15
   push_limit_mps2: 10.0
+  answer_time_s: 0.055
+  unexplained_time_s: 0.1
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
@@ -149,33 +157,45 @@ action_scaling:
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
   rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
-  push_mps2_x, push_mps2_y, push_mps2_z]
+  push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, last_thrust,
+  last_torque_x, last_torque_y, last_torque_z, recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.6440219, 0.0]
-  position_error_m_y: [0.0, -0.6440219, 0.0, 0.0]
-  position_error_m_z: [1.1807783, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.48447856, 0.0]
-  velocity_mps_y: [0.0, 0.48447856, 0.0, 0.0]
-  velocity_mps_z: [-0.57419074, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.7028453, 0.0]
+  position_error_m_y: [0.0, -0.7028453, 0.0, 0.0]
+  position_error_m_z: [1.1178362, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.508321, 0.0]
+  velocity_mps_y: [0.0, 0.508321, 0.0, 0.0]
+  velocity_mps_z: [-0.6070204, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5222216, 0.0]
-  up_y: [0.0, -1.5222216, 0.0, 0.0]
-  up_z: [0.5909145, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.42728263, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.42728263, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.49632332]
-  error_integral_ms_x: [0.0, 0.0, 0.19320656, 0.0]
-  error_integral_ms_y: [0.0, -0.19320656, 0.0, 0.0]
-  error_integral_ms_z: [1.6752146, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.74057543]
-  push_mps2_x: [0.0, 0.0, -0.1392645, 0.0]
-  push_mps2_y: [0.0, 0.1392645, 0.0, 0.0]
-  push_mps2_z: [-0.025021574, 0.0, 0.0, 0.0]
-offsets: [-0.5909145, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5781205, 0.0]
+  up_y: [0.0, -1.5781205, 0.0, 0.0]
+  up_z: [0.38936794, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4221593, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4221593, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.5127691]
+  error_integral_ms_x: [0.0, 0.0, 0.21085358, 0.0]
+  error_integral_ms_y: [0.0, -0.21085358, 0.0, 0.0]
+  error_integral_ms_z: [1.4857079, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.7594115]
+  push_mps2_x: [0.0, 0.0, -0.14668441, 0.0]
+  push_mps2_y: [0.0, 0.14668441, 0.0, 0.0]
+  push_mps2_z: [-0.029630655, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.0, 0.0]
+  unexplained_mps2_y: [0.0, 0.0, 0.0, 0.0]
+  unexplained_mps2_z: [0.0, 0.0, 0.0, 0.0]
+  last_thrust: [0.0, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.0, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.0, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.0]
+  recent_thrust: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, 0.0]
+offsets: [-0.38936794, 0.0, 0.0, 0.0]

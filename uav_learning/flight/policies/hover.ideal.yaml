@@ -7,20 +7,24 @@ verdict: null
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 1000
-  mean_return: 691.4010029907226
+  mean_return: 692.4297457885742
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.000273544283118099
-    p95: 0.0006383615836966783
+    median: 0.00024406210286542773
+    p95: 0.0005215703800786286
   crashes: 0
   crash_rate_bound: 0.002991249545095295
   hand_backs: {}
-  p99: null
+  p99:
+    final_m: 5.611871529254131e-06
+    peak_m: 5.611871529254131e-06
+    heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
@@ -37,16 +41,17 @@ training:
     hard_episodes: 24
     validation_episodes: 1024
     held_out_episodes: 1000
-    envelope_margin: 0.1
+    envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 115699462
+  env_steps: 115670281
 airframe:
   kind: multirotor
   name: quad250
   source: The reference quadrotor. Its numbers are fixed, so that hover returns stay comparable.
   autopilot: px4
   gps: false
+  position_lead_s: 0.0
   mass_kg: 1.5
   arm_length_m: 0.175
   rotors:
@@ -73,6 +78,7 @@ airframe:
   inertia_kgm2: [0.0082, 0.0082, 0.0148]
   drag_per_s: 0.06666667
   vertical_drag_per_s: 0.06666667
+  quadratic_drag_per_m: 0.0
   spin_drag_nms: 0.0
   rate_gains:
     p: [0.04747117057491967, 0.04747117057491967, 0.2]
@@ -111,6 +117,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [rate_gains]
 control_period_s: 0.02
 law:
@@ -124,14 +133,16 @@ law:
   closing_mps: 0.2
   push_time_s: 0.15
   push_limit_mps2: 10.0
+  answer_time_s: 0.055
+  unexplained_time_s: 0.1
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
-  tilt_limit_rad: 1.0471975511965976
-  tilt_approach_per_s: 6.0
-  tilt_damping: 1.0
-  max_tilt_rate_radps: 1000.0
-  max_yaw_lead_radps: 1000.0
+  tilt_limit_rad: 1.0472
+  tilt_approach_per_s: 4.0
+  tilt_damping: 0.5
+  max_tilt_rate_radps: 2.7778
+  max_yaw_lead_radps: 1.5
   max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
@@ -143,22 +154,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.60886806, 0.0]
-  position_error_m_y: [0.0, -0.60886806, 0.0, 0.0]
-  position_error_m_z: [1.0503471, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.59575975, 0.0]
-  velocity_mps_y: [0.0, 0.59575975, 0.0, 0.0]
-  velocity_mps_z: [-0.68006676, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.4956135, 0.0]
+  position_error_m_y: [0.0, -1.4956135, 0.0, 0.0]
+  position_error_m_z: [2.101413, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.4473462, 0.0]
+  velocity_mps_y: [0.0, 1.4473462, 0.0, 0.0]
+  velocity_mps_z: [-0.9972134, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 2.5530517, 0.0]
-  up_y: [0.0, -2.5530517, 0.0, 0.0]
-  up_z: [1.8228623, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.660292, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.660292, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.10966986]
-offsets: [-1.8228623, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 5.55375, 0.0]
+  up_y: [0.0, -5.55375, 0.0, 0.0]
+  up_z: [0.33941415, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -1.3744156, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -1.3744156, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.91748005]
+offsets: [-0.33941415, 0.0, 0.0, 0.0]

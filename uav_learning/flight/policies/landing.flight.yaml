@@ -6,29 +6,30 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.5708880280148516
-    slowest: 0.23539778835618663
+    nominal: 0.5239386802341177
+    slowest: 0.24700812564900163
   expert_success_rate: null
-  seal: aae46446cfbbf749662f3d715b6a09f0db9da5d3aab931d8a604449ba128df08
+  seal: e1f1882ea6bd744b8246363cfeba7a11150065d4c592c917f2081c78ff7cabf8
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 10000
-  mean_return: 687.8715162414551
-  mean_length: 165.3592
+  mean_return: 688.4229697753906
+  mean_length: 169.5807
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.7135872840881348
-    p95: 1.2787832677364348
+    median: 0.6771398186683655
+    p95: 1.2975730776786802
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.0654732808470726
-    peak_m: 0.0654732808470726
+    final_m: 0.14365644752979279
+    peak_m: 0.14365644752979279
     heading_deg: 0.0
 training:
   release: 0.1.0
@@ -49,13 +50,14 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 44
-  env_steps: 43441421
+  env_steps: 42864474
 airframe:
   kind: multirotor
   name: quad250
   source: The reference quadrotor. Its numbers are fixed, so that hover returns stay comparable.
   autopilot: px4
   gps: false
+  position_lead_s: 0.0
   mass_kg: 1.5
   arm_length_m: 0.175
   rotors:
@@ -82,6 +84,7 @@ airframe:
   inertia_kgm2: [0.0082, 0.0082, 0.0148]
   drag_per_s: 0.06666667
   vertical_drag_per_s: 0.06666667
+  quadratic_drag_per_m: 0.0
   spin_drag_nms: 0.0
   rate_gains:
     p: [0.04747117057491967, 0.04747117057491967, 0.2]
@@ -120,6 +123,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [rate_gains]
 control_period_s: 0.02
 law:
@@ -133,6 +139,8 @@ law:
   closing_mps: 0.2
   push_time_s: 0.15
   push_limit_mps2: 10.0
+  answer_time_s: 0.055
+  unexplained_time_s: 0.1
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
@@ -149,33 +157,45 @@ action_scaling:
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
   rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
-  push_mps2_x, push_mps2_y, push_mps2_z]
+  push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, last_thrust,
+  last_torque_x, last_torque_y, last_torque_z, recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.86973363, 0.0]
-  position_error_m_y: [0.0, -0.86973363, 0.0, 0.0]
-  position_error_m_z: [1.1730767, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.59429914, 0.0]
-  velocity_mps_y: [0.0, 0.59429914, 0.0, 0.0]
-  velocity_mps_z: [-0.77159667, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.7126574, 0.0]
+  position_error_m_y: [0.0, -0.7126574, 0.0, 0.0]
+  position_error_m_z: [1.1731201, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.45323345, 0.0]
+  velocity_mps_y: [0.0, 0.45323345, 0.0, 0.0]
+  velocity_mps_z: [-0.7574002, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6979175, 0.0]
-  up_y: [0.0, -1.6979175, 0.0, 0.0]
-  up_z: [0.4558157, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.45430067, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.45430067, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.6305781]
-  error_integral_ms_x: [0.0, 0.0, 0.26092008, 0.0]
-  error_integral_ms_y: [0.0, -0.26092008, 0.0, 0.0]
-  error_integral_ms_z: [0.81556344, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.739855]
-  push_mps2_x: [0.0, 0.0, -0.14735244, 0.0]
-  push_mps2_y: [0.0, 0.14735244, 0.0, 0.0]
-  push_mps2_z: [-0.0005299124, 0.0, 0.0, 0.0]
-offsets: [-0.4558157, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6683892, 0.0]
+  up_y: [0.0, -1.6683892, 0.0, 0.0]
+  up_z: [-0.55082595, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4477017, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4477017, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.46693003]
+  error_integral_ms_x: [0.0, 0.0, 0.21379723, 0.0]
+  error_integral_ms_y: [0.0, -0.21379723, 0.0, 0.0]
+  error_integral_ms_z: [0.57677466, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.7301331]
+  push_mps2_x: [0.0, 0.0, -0.1598795, 0.0]
+  push_mps2_y: [0.0, 0.1598795, 0.0, 0.0]
+  push_mps2_z: [-0.0072761145, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.0, 0.0]
+  unexplained_mps2_y: [0.0, 0.0, 0.0, 0.0]
+  unexplained_mps2_z: [0.0, 0.0, 0.0, 0.0]
+  last_thrust: [0.0, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.0, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.0, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.0]
+  recent_thrust: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, 0.0]
+offsets: [0.55082595, 0.0, 0.0, 0.0]

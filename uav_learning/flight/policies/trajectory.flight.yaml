@@ -6,30 +6,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.4858554045572458
-    slowest: 0.24787208099866861
+    nominal: 0.5103141662152654
+    slowest: 0.27498972026844326
   expert_success_rate: null
-  seal: 03d6096e5e7db88b9fb390310df6cf62feea0b3f4882bff894b643045f29390e
+  seal: dc91b5735d4b0be040c8243541da2e55fb0a785e8da99e6a1096970c83844434
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 10000
-  mean_return: 574.8910858001709
+  mean_return: 570.3414750457764
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.06698445603251457
-    p95: 0.10216232948005198
+    median: 0.07251377403736115
+    p95: 0.11230256929993629
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.13692571222782135
-    peak_m: 0.20080524682998657
-    heading_deg: 15.581191062927246
+    final_m: 0.15031954646110535
+    peak_m: 0.2185572236776352
+    heading_deg: 16.39081382751465
 training:
   release: 0.1.0
   seed: 0
@@ -49,13 +50,14 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 44
-  env_steps: 74159367
+  env_steps: 74392077
 airframe:
   kind: multirotor
   name: quad250
   source: The reference quadrotor. Its numbers are fixed, so that hover returns stay comparable.
   autopilot: px4
   gps: false
+  position_lead_s: 0.0
   mass_kg: 1.5
   arm_length_m: 0.175
   rotors:
@@ -82,6 +84,7 @@ airframe:
   inertia_kgm2: [0.0082, 0.0082, 0.0148]
   drag_per_s: 0.06666667
   vertical_drag_per_s: 0.06666667
+  quadratic_drag_per_m: 0.0
   spin_drag_nms: 0.0
   rate_gains:
     p: [0.04747117057491967, 0.04747117057491967, 0.2]
@@ -120,6 +123,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [rate_gains]
 control_period_s: 0.02
 law:
@@ -133,6 +139,8 @@ law:
   closing_mps: 0.2
   push_time_s: 0.15
   push_limit_mps2: 10.0
+  answer_time_s: 0.055
+  unexplained_time_s: 0.1
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
@@ -151,42 +159,65 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
   rates_radps_y, rates_radps_z, goal_velocity_mps_x, goal_velocity_mps_y, goal_velocity_mps_z, goal_acceleration_mps2_x,
   goal_acceleration_mps2_y, goal_acceleration_mps2_z, goal_swing_radps_x, goal_swing_radps_y, goal_swing_radps_z,
   error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad, push_mps2_x, push_mps2_y,
-  push_mps2_z]
+  push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, last_thrust, last_torque_x,
+  last_torque_y, last_torque_z, recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z, goal_turn_radps_x,
+  goal_turn_radps_y, goal_turn_radps_z, goal_drag_mps2_x, goal_drag_mps2_y, goal_drag_mps2_z, goal_preview_mps2_x,
+  goal_preview_mps2_y, goal_preview_mps2_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.37987614, 0.0]
-  position_error_m_y: [0.0, -0.37987614, 0.0, 0.0]
-  position_error_m_z: [0.89152366, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.44703713, 0.0]
-  velocity_mps_y: [0.0, 0.44703713, 0.0, 0.0]
-  velocity_mps_z: [-0.6970566, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.4760674, 0.0]
+  position_error_m_y: [0.0, -0.4760674, 0.0, 0.0]
+  position_error_m_z: [0.9568173, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5127166, 0.0]
+  velocity_mps_y: [0.0, 0.5127166, 0.0, 0.0]
+  velocity_mps_z: [-0.6648653, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.1779832, 0.0]
-  up_y: [0.0, -1.1779832, 0.0, 0.0]
-  up_z: [1.1398531, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4493602, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4493602, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.42917624]
-  goal_velocity_mps_x: [0.0, 0.0, 0.4486953, 0.0]
-  goal_velocity_mps_y: [0.0, -0.4486953, 0.0, 0.0]
-  goal_velocity_mps_z: [0.7239499, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.114027254, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.114027254, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.14385659, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.4228124, 0.0]
-  goal_swing_radps_y: [0.0, -0.4228124, 0.0, 0.0]
-  goal_swing_radps_z: [0.17537867, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.113962844, 0.0]
-  error_integral_ms_y: [0.0, -0.113962844, 0.0, 0.0]
-  error_integral_ms_z: [0.66571224, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.4683679]
-  push_mps2_x: [0.0, 0.0, -0.11668684, 0.0]
-  push_mps2_y: [0.0, 0.11668684, 0.0, 0.0]
-  push_mps2_z: [-0.07510751, 0.0, 0.0, 0.0]
-offsets: [-1.1398531, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.3398107, 0.0]
+  up_y: [0.0, -1.3398107, 0.0, 0.0]
+  up_z: [1.0568339, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.45479542, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.45479542, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.5751848]
+  goal_velocity_mps_x: [0.0, 0.0, 0.5036637, 0.0]
+  goal_velocity_mps_y: [0.0, -0.5036637, 0.0, 0.0]
+  goal_velocity_mps_z: [0.68540114, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.12924764, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.12924764, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.13305813, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.3838204, 0.0]
+  goal_swing_radps_y: [0.0, -0.3838204, 0.0, 0.0]
+  goal_swing_radps_z: [0.11457181, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.14282021, 0.0]
+  error_integral_ms_y: [0.0, -0.14282021, 0.0, 0.0]
+  error_integral_ms_z: [0.72817105, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.5393848]
+  push_mps2_x: [0.0, 0.0, -0.1296239, 0.0]
+  push_mps2_y: [0.0, 0.1296239, 0.0, 0.0]
+  push_mps2_z: [-0.068933055, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.0, 0.0]
+  unexplained_mps2_y: [0.0, 0.0, 0.0, 0.0]
+  unexplained_mps2_z: [0.0, 0.0, 0.0, 0.0]
+  last_thrust: [0.0, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.0, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.0, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.0]
+  recent_thrust: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, 0.0]
+  goal_turn_radps_x: [0.0, 0.0, 0.0, 0.0]
+  goal_turn_radps_y: [0.0, 0.0, 0.0, 0.0]
+  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.5751848]
+  goal_drag_mps2_x: [0.0, 0.0, 0.0, 0.0]
+  goal_drag_mps2_y: [0.0, 0.0, 0.0, 0.0]
+  goal_drag_mps2_z: [0.0, 0.0, 0.0, 0.0]
+  goal_preview_mps2_x: [0.0, 0.0, 0.0, 0.0]
+  goal_preview_mps2_y: [0.0, 0.0, 0.0, 0.0]
+  goal_preview_mps2_z: [0.0, 0.0, 0.0, 0.0]
+offsets: [-1.0568339, 0.0, 0.0, 0.0]

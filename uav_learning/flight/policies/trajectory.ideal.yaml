@@ -7,20 +7,24 @@ verdict: null
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 1000
-  mean_return: 663.0685473632813
+  mean_return: 661.3252088012696
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.023964568972587585
-    p95: 0.02602781504392624
+    median: 0.019585384987294674
+    p95: 0.02082793340086937
   crashes: 0
   crash_rate_bound: 0.002991249545095295
   hand_backs: {}
-  p99: null
+  p99:
+    final_m: 0.030163360759615898
+    peak_m: 0.030163360759615898
+    heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
@@ -37,16 +41,17 @@ training:
     hard_episodes: 24
     validation_episodes: 1024
     held_out_episodes: 1000
-    envelope_margin: 0.1
+    envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 117105988
+  env_steps: 116326295
 airframe:
   kind: multirotor
   name: quad250
   source: The reference quadrotor. Its numbers are fixed, so that hover returns stay comparable.
   autopilot: px4
   gps: false
+  position_lead_s: 0.0
   mass_kg: 1.5
   arm_length_m: 0.175
   rotors:
@@ -73,6 +78,7 @@ airframe:
   inertia_kgm2: [0.0082, 0.0082, 0.0148]
   drag_per_s: 0.06666667
   vertical_drag_per_s: 0.06666667
+  quadratic_drag_per_m: 0.0
   spin_drag_nms: 0.0
   rate_gains:
     p: [0.04747117057491967, 0.04747117057491967, 0.2]
@@ -111,6 +117,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [rate_gains]
 control_period_s: 0.02
 law:
@@ -124,14 +133,16 @@ law:
   closing_mps: 0.2
   push_time_s: 0.15
   push_limit_mps2: 10.0
+  answer_time_s: 0.055
+  unexplained_time_s: 0.1
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
-  tilt_limit_rad: 1.0471975511965976
-  tilt_approach_per_s: 6.0
-  tilt_damping: 1.0
-  max_tilt_rate_radps: 1000.0
-  max_yaw_lead_radps: 1000.0
+  tilt_limit_rad: 1.0472
+  tilt_approach_per_s: 4.0
+  tilt_damping: 0.5
+  max_tilt_rate_radps: 2.7778
+  max_yaw_lead_radps: 1.5
   max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
@@ -144,31 +155,31 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.566885, 0.0]
-  position_error_m_y: [0.0, -1.566885, 0.0, 0.0]
-  position_error_m_z: [3.001223, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.6844088, 0.0]
-  velocity_mps_y: [0.0, 1.6844088, 0.0, 0.0]
-  velocity_mps_z: [-1.3342419, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.5302446, 0.0]
+  position_error_m_y: [0.0, -1.5302446, 0.0, 0.0]
+  position_error_m_z: [2.659903, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.7510185, 0.0]
+  velocity_mps_y: [0.0, 1.7510185, 0.0, 0.0]
+  velocity_mps_z: [-1.1395153, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 6.1040564, 0.0]
-  up_y: [0.0, -6.1040564, 0.0, 0.0]
-  up_z: [1.5081334, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -2.1919043, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -2.1919043, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.18946812]
-  goal_velocity_mps_x: [0.0, 0.0, 1.7065879, 0.0]
-  goal_velocity_mps_y: [0.0, -1.7065879, 0.0, 0.0]
-  goal_velocity_mps_z: [1.3372549, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.6096851, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.6096851, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.16510434, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 2.1527975, 0.0]
-  goal_swing_radps_y: [0.0, -2.1527975, 0.0, 0.0]
-  goal_swing_radps_z: [0.12672958, 0.0, 0.0, 0.0]
-offsets: [-1.5081334, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 6.715131, 0.0]
+  up_y: [0.0, -6.715131, 0.0, 0.0]
+  up_z: [1.7154974, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -2.5070422, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -2.5070422, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.008268061]
+  goal_velocity_mps_x: [0.0, 0.0, 1.7964754, 0.0]
+  goal_velocity_mps_y: [0.0, -1.7964754, 0.0, 0.0]
+  goal_velocity_mps_z: [1.1997715, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.6770891, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.6770891, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.17252105, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 2.545399, 0.0]
+  goal_swing_radps_y: [0.0, -2.545399, 0.0, 0.0]
+  goal_swing_radps_z: [0.2989168, 0.0, 0.0, 0.0]
+offsets: [-1.7154974, 0.0, 0.0, 0.0]

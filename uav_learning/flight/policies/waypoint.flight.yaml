@@ -6,29 +6,30 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.6248064727099537
-    slowest: 0.3622455867897465
+    nominal: 0.4833252202163831
+    slowest: 0.32391575031070835
   expert_success_rate: null
-  seal: 6f75c62a46577d61f4dca0b316609ee1eb8f768e357ae873e0402d1eadf2a7f8
+  seal: a404e6b64d6858fdae46a6e40f75fea51b1d340a1e43b3a4466b5bf399e8bc09
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 10000
-  mean_return: 646.9484590881348
-  mean_length: 161.5625
+  mean_return: 648.7121691040039
+  mean_length: 157.8564
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.14184113591909409
-    p95: 0.4550771191716192
+    median: 0.14049724489450455
+    p95: 0.44932880252599716
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.11454413086175919
-    peak_m: 0.11454413086175919
+    final_m: 0.13846203684806824
+    peak_m: 0.13846203684806824
     heading_deg: 0.0
 training:
   release: 0.1.0
@@ -49,13 +50,14 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 44
-  env_steps: 44824894
+  env_steps: 44113985
 airframe:
   kind: multirotor
   name: quad250
   source: The reference quadrotor. Its numbers are fixed, so that hover returns stay comparable.
   autopilot: px4
   gps: false
+  position_lead_s: 0.0
   mass_kg: 1.5
   arm_length_m: 0.175
   rotors:
@@ -82,6 +84,7 @@ airframe:
   inertia_kgm2: [0.0082, 0.0082, 0.0148]
   drag_per_s: 0.06666667
   vertical_drag_per_s: 0.06666667
+  quadratic_drag_per_m: 0.0
   spin_drag_nms: 0.0
   rate_gains:
     p: [0.04747117057491967, 0.04747117057491967, 0.2]
@@ -120,6 +123,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [rate_gains]
 control_period_s: 0.02
 law:
@@ -133,6 +139,8 @@ law:
   closing_mps: 0.2
   push_time_s: 0.15
   push_limit_mps2: 10.0
+  answer_time_s: 0.055
+  unexplained_time_s: 0.1
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
@@ -149,33 +157,45 @@ action_scaling:
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
   rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
-  push_mps2_x, push_mps2_y, push_mps2_z]
+  push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, last_thrust,
+  last_torque_x, last_torque_y, last_torque_z, recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.5573901, 0.0]
-  position_error_m_y: [0.0, -0.5573901, 0.0, 0.0]
-  position_error_m_z: [0.98949367, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.45384705, 0.0]
-  velocity_mps_y: [0.0, 0.45384705, 0.0, 0.0]
-  velocity_mps_z: [-0.60043836, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.62369436, 0.0]
+  position_error_m_y: [0.0, -0.62369436, 0.0, 0.0]
+  position_error_m_z: [1.0707897, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.49770716, 0.0]
+  velocity_mps_y: [0.0, 0.49770716, 0.0, 0.0]
+  velocity_mps_z: [-0.6412674, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5215156, 0.0]
-  up_y: [0.0, -1.5215156, 0.0, 0.0]
-  up_z: [0.28986767, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.43394327, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.43394327, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.5957408]
-  error_integral_ms_x: [0.0, 0.0, 0.16721703, 0.0]
-  error_integral_ms_y: [0.0, -0.16721703, 0.0, 0.0]
-  error_integral_ms_z: [1.3768927, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.7683738]
-  push_mps2_x: [0.0, 0.0, -0.15309088, 0.0]
-  push_mps2_y: [0.0, 0.15309088, 0.0, 0.0]
-  push_mps2_z: [-0.020125281, 0.0, 0.0, 0.0]
-offsets: [-0.28986767, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6058124, 0.0]
+  up_y: [0.0, -1.6058124, 0.0, 0.0]
+  up_z: [0.8358737, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4413905, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4413905, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.41596538]
+  error_integral_ms_x: [0.0, 0.0, 0.18710831, 0.0]
+  error_integral_ms_y: [0.0, -0.18710831, 0.0, 0.0]
+  error_integral_ms_z: [1.0747486, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.5392029]
+  push_mps2_x: [0.0, 0.0, -0.14667898, 0.0]
+  push_mps2_y: [0.0, 0.14667898, 0.0, 0.0]
+  push_mps2_z: [-0.012666554, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.0, 0.0]
+  unexplained_mps2_y: [0.0, 0.0, 0.0, 0.0]
+  unexplained_mps2_z: [0.0, 0.0, 0.0, 0.0]
+  last_thrust: [0.0, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.0, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.0, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.0]
+  recent_thrust: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, 0.0, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, 0.0]
+offsets: [-0.8358737, 0.0, 0.0, 0.0]

@@ -7,20 +7,24 @@ verdict: null
 demands:
   wind_share: 1.0
   pace: 1.0
+limits: null
 held_out:
   episodes: 1000
-  mean_return: 679.3391184082031
-  mean_length: 157.832
+  mean_return: 679.4323303222657
+  mean_length: 158.469
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.14267359673976898
-    p95: 0.24508110284805293
+    median: 0.13990697264671326
+    p95: 0.24722942113876337
   crashes: 0
   crash_rate_bound: 0.002991249545095295
   hand_backs: {}
-  p99: null
+  p99:
+    final_m: 0.1105312779545784
+    peak_m: 0.1105312779545784
+    heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
@@ -37,16 +41,17 @@ training:
     hard_episodes: 24
     validation_episodes: 1024
     held_out_episodes: 1000
-    envelope_margin: 0.1
+    envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 63649748
+  env_steps: 63557632
 airframe:
   kind: multirotor
   name: quad250
   source: The reference quadrotor. Its numbers are fixed, so that hover returns stay comparable.
   autopilot: px4
   gps: false
+  position_lead_s: 0.0
   mass_kg: 1.5
   arm_length_m: 0.175
   rotors:
@@ -73,6 +78,7 @@ airframe:
   inertia_kgm2: [0.0082, 0.0082, 0.0148]
   drag_per_s: 0.06666667
   vertical_drag_per_s: 0.06666667
+  quadratic_drag_per_m: 0.0
   spin_drag_nms: 0.0
   rate_gains:
     p: [0.04747117057491967, 0.04747117057491967, 0.2]
@@ -111,6 +117,9 @@ airframe:
     tilt_bias_rad: 0.03490658503988659
     gps_position_wander_m: 0.15
     gps_velocity_wander_mps: 0.06
+    gps_lead_s: 0.03
+    heading_bias_rad: 0.05235987755982989
+    payload_share: 0.25
   estimated: [rate_gains]
 control_period_s: 0.02
 law:
@@ -124,14 +133,16 @@ law:
   closing_mps: 0.2
   push_time_s: 0.15
   push_limit_mps2: 10.0
+  answer_time_s: 0.055
+  unexplained_time_s: 0.1
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
-  tilt_limit_rad: 1.0471975511965976
-  tilt_approach_per_s: 6.0
-  tilt_damping: 1.0
-  max_tilt_rate_radps: 1000.0
-  max_yaw_lead_radps: 1000.0
+  tilt_limit_rad: 1.0472
+  tilt_approach_per_s: 4.0
+  tilt_damping: 0.5
+  max_tilt_rate_radps: 2.7778
+  max_yaw_lead_radps: 1.5
   max_rates_radps: [3.8, 3.8, 2.0]
 action_scaling:
   equilibrium_thrust_n: 14.715
@@ -143,22 +154,22 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.7691701, 0.0]
-  position_error_m_y: [0.0, -0.7691701, 0.0, 0.0]
-  position_error_m_z: [0.98770326, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.8736441, 0.0]
-  velocity_mps_y: [0.0, 0.8736441, 0.0, 0.0]
-  velocity_mps_z: [-0.64775115, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.5369471, 0.0]
+  position_error_m_y: [0.0, -0.5369471, 0.0, 0.0]
+  position_error_m_z: [0.95765287, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.61453587, 0.0]
+  velocity_mps_y: [0.0, 0.61453587, 0.0, 0.0]
+  velocity_mps_z: [-0.6421664, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 3.734748, 0.0]
-  up_y: [0.0, -3.734748, 0.0, 0.0]
-  up_z: [1.7729264, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -1.1386951, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -1.1386951, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.44286248]
-offsets: [-1.7729264, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 2.7122283, 0.0]
+  up_y: [0.0, -2.7122283, 0.0, 0.0]
+  up_z: [2.0745757, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.83474874, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.83474874, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.4896924]
+offsets: [-2.0745757, 0.0, 0.0, 0.0]

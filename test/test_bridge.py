@@ -153,6 +153,27 @@ def test_the_stand_in_has_the_real_firmwares_parameters(autopilot, dump):
     assert stock == pytest.approx({name: real[name] for name in stock})
 
 
+def test_no_stream_is_asked_for_while_control_may_change_hands(rig):
+    """In MAVROS, an open request for one holds up a change of mode for a second."""
+    rig.engage()
+    asked = []
+    rig.mavros.request_stream = lambda *_: asked.append(rig.bridge.phase)
+    rig.mavros.most_hz = 4.0
+    rig.fly(4.0)
+    assert set(asked) == {Phase.STANDBY}
+
+
+def test_a_parameter_that_mavros_fetches_late_is_still_checked():
+    """Older releases lack this one, so its absence alone raises no doubt."""
+    rig = Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot"))
+    del rig.autopilot.parameters["ATC_THR_G_BOOST"]
+    rig.fly(5.0)
+    assert not rig.bridge.problems(rig.now_s)
+    rig.autopilot.parameters["ATC_THR_G_BOOST"] = 0.5
+    rig.fly(1.1)
+    assert "ATC_THR_G_BOOST is 0.5" in rig.expect_refusal("ATC_THR_G_BOOST")
+
+
 def test_when_no_mode_is_granted_it_falls_silent_and_keeps_asking(rig):
     rig.engage()
     rig.mavros.mode_requests_to_lose = 1000
@@ -240,6 +261,7 @@ def test_refusals_name_their_cause(rig, spoil, words):
         ("x500_ardupilot", {"GUID_TIMEOUT": 3}, "GUID_TIMEOUT is 3"),
         ("x500_ardupilot", {"PSC_JERK_XY": 5}, "PSC_JERK_XY is 5: set it to 20"),
         ("x500_ardupilot", {"PSC_D_JERK": 5}, "PSC_D_JERK is 5: set it to 20"),
+        ("x500_ardupilot", {"GUID_OPTIONS": 3}, "GUID_OPTIONS is 3: set it to 11"),
         ("x500_ardupilot", {"ATC_ANGLE_BOOST": 0}, "ATC_ANGLE_BOOST"),
         ("x500_ardupilot", {"GUID_OPTIONS": math.nan}, "GUID_OPTIONS is unreadable"),
         ("aerosonde", {"FW_ACRO_YAW_EN": 0}, "FW_ACRO_YAW_EN"),

@@ -23,6 +23,22 @@ class TestStart(unittest.TestCase):
             assert "not connected" in graph.call(SetBool, "/real/engage", data=True).message
             graph.until(lambda: graph.probe.count_publishers("/real/guard_ready"))
 
+    def test_its_nodes_stay_on_this_computer_unless_asked(self):
+        """The nodes are only described here, and never started."""
+        from launch import LaunchContext
+
+        from uav_learning.nodes.graph import flight_with_mavros
+        from uav_learning.nodes.launching import describe_launch
+
+        kinds = {"calibrate": (bool, ""), "airframe": (str, ""), "network": (bool, "")}
+        *_, start = describe_launch(flight_with_mavros, **kinds).entities
+        for network, is_local in (("", True), ("false", True), ("true", False)):
+            context = LaunchContext()
+            context.launch_configurations.update(
+                calibrate="true", airframe="x500", namespace="", network=network
+            )
+            assert [bool(node.additional_env) for node in start.execute(context)] == [is_local] * 2
+
 
 @launch_testing.post_shutdown_test()
 class TestShutdown(unittest.TestCase):

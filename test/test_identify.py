@@ -139,6 +139,13 @@ def test_hovering_tells_only_the_hover_throttle_and_keeps_wide_ranges():
     assert any("ordinary rate loop" in note for note in draft_airframe(found).assumptions)
 
 
+def test_a_file_whose_yaw_is_unknown_says_that_its_rate_loop_is_an_estimate():
+    found = fitted(0)
+    assert "inertia_kgm2" not in loaded(found).estimated
+    tilts = {axis: turn for axis, turn in found.turns.items() if axis != "yaw"}
+    assert "inertia_kgm2" in loaded(dataclasses.replace(found, turns=tilts)).estimated
+
+
 @pytest.mark.parametrize("seed", [2, 8])
 def test_hovering_in_wind_leaves_the_hover_throttle_in_doubt_and_not_wrong(seed):
     frame = flights.in_calm(flights.random_airframe(seed))

@@ -17,6 +17,7 @@ from uav_learning.autopilots.rules import (
     switched_off,
     switched_on,
     timeout,
+    with_bits,
 )
 from uav_learning.files.schema import Between
 from uav_learning.maths import UP, Quaternion, Vec3, maximum
@@ -126,12 +127,8 @@ class ArduCopter(MultirotorFirmware):
         yield timeout(self.timeout_name)
         yield from _companion_rules(values)
         yield from _braking_rules(values)
-        yield Rule(
-            "GUID_OPTIONS",
-            8,
-            lambda value: int(value) & 8 != 0,
-            "without that bit, thrust would be read as climb rate",
-        )
+        reason = "without that bit, thrust would be read as climb rate"
+        yield with_bits("GUID_OPTIONS", 8, values, reason)
         yield switched_on("ATC_ANGLE_BOOST", "the thrust that the bridge sends allows for it")
         yield Rule(
             "FLTMODE_CH",

@@ -53,6 +53,12 @@ def switched_off(name: str, reason: str) -> Rule:
     return Rule(name, 0, lambda value: value == 0, reason, when_absent=0.0)
 
 
+def with_bits(name: str, bits: int, values: Parameters, reason: str) -> Rule:
+    """The value that it suggests keeps the owner's other bits."""
+    own = int(value) if math.isfinite(value := values.get(name, 0.0)) else 0
+    return Rule(name, own | bits, lambda value: int(value) & bits == bits, reason)
+
+
 def near(name: str, trained: float, key: str, **tolerances: float) -> Rule:
     """The parameter must agree with `key` of the airframe file."""
     reason = f"or correct {key} in the airframe file and train again"

@@ -105,6 +105,10 @@ def _knows_tilt(found: Identification) -> bool:
     return found.known("roll") and found.known("pitch")
 
 
+def _unknown_axes(found: Identification) -> list[str]:
+    return [axis for axis in AXES if not found.known(axis)]
+
+
 def _loaded(document: dict[str, Any]) -> Any:
     return airframe_from({"name": "identified"} | document)
 
@@ -149,7 +153,7 @@ def _turning(
     clear = [t.damping_per_s.value * j for t, j in turns if t and t.damping_per_s.is_within(0.5)]
     if clear:  # the airframe has one figure for all axes
         values["spin_drag_nms"] = min(clear)
-    if not _knows_tilt(found):
+    if _unknown_axes(found):
         values["estimated"] = ["inertia_kgm2"]
     return values
 
@@ -205,10 +209,11 @@ def _assumptions(found: Identification, given: Size, used: Size) -> list[str]:
     notes = []
     if parts:
         notes.append(f"Assumed {' and '.join(parts)}. How it flies does not depend on that.")
-    if not _knows_tilt(found):
+    if axes := _unknown_axes(found):
         notes.append(
-            "Assumed an ordinary rate loop, and the real one may be several times quicker. Before "
-            "flying a policy from this file, fit the calibration flight of docs/identify.md."
+            f"Assumed an ordinary rate loop in {' and '.join(axes)}, and the real one may be "
+            "several times quicker. The bridge refuses a policy for this file: fit the "
+            "calibration flight of docs/identify.md."
         )
     if found.record.origin != "onboard":
         notes.append("Assumed satellite navigation. With motion capture, set gps to false.")

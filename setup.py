@@ -32,7 +32,9 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={"": ["py.typed", "*.html", "*.yaml", "airframes/*.yaml", "policies/*.yaml"]},
+    package_data={
+        "": ["py.typed", "*.html", "*.in", "*.yaml", "airframes/*.yaml", "policies/*.yaml"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -51,8 +53,18 @@ setup(
     extras_require={
         "ros": ROS_WHEELS,
         "cluster": ["dask[distributed]"],
+        "onnx": ["onnx>=1.17"],
+        "sb3": ["stable-baselines3>=2.6"],
         # colcon runs pytest only if this extra names it. launch_testing crashes pytest 9.1.
-        "test": ["pytest<9.1", "hypothesis", "dask[distributed]", "pymavlink", "pyulog"],
+        "test": [
+            "pytest<9.1",
+            "hypothesis",
+            "dask[distributed]",
+            "pymavlink",
+            "pyulog",
+            "onnx",
+            "onnxruntime",
+        ],
     },
     entry_points={
         "console_scripts": [

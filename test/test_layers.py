@@ -24,6 +24,7 @@ LAYERS = {
     "identification": set(),
     "report": set(),
     "envs": {"gymnasium", "stable_baselines3", "matplotlib"},
+    "exchange": {"onnx"},
     "learning": {"distributed", "dask"},
     "analysis": set(),
     "engine": {"numba", "llvmlite"},

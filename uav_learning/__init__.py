@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from uav_learning.analysis.recording import record
     from uav_learning.analysis.verdict import certify
     from uav_learning.errors import InputError
+    from uav_learning.exchange.exporting import export_policy
+    from uav_learning.exchange.importing import import_policy
     from uav_learning.flight.policy import Policy, load_policy
     from uav_learning.learning.training import train
     from uav_learning.settings import Settings
@@ -23,6 +25,8 @@ __all__ = [
     "Settings",
     "certify",
     "evaluate",
+    "export_policy",
+    "import_policy",
     "load_airframe",
     "load_policy",
     "record",
@@ -35,6 +39,8 @@ _MODULES = {
     "Settings": "settings",
     "certify": "analysis.verdict",
     "evaluate": "analysis.evaluation",
+    "export_policy": "exchange.exporting",
+    "import_policy": "exchange.importing",
     "load_airframe": "vehicles.airframe",
     "load_policy": "flight.policy",
     "record": "analysis.recording",

@@ -21,6 +21,8 @@ COMMANDS = {
     "stress": "find the delay, thrust error, wind and lag at which a policy stops flying",
     "fly": "fly a policy through the simulator and policy nodes",
     "rehearse": "fly the bridge's logic through every fault scenario",
+    "import": "make a policy of a network or a controller of your own",
+    "export": "write a policy's control law as C, or its network as ONNX",
     "airframe": "check an airframe file, or make one from an autopilot's parameters",
     "identify": "fit an airframe file to a flight log",
     "plot": "draw a flight log",

@@ -1,7 +1,9 @@
-"""Whole text files: bounded reads and atomic writes."""
+"""Whole files: bounded reads and atomic writes."""
 
+import contextlib
 import os
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 from uav_learning.errors import InputError
@@ -12,18 +14,32 @@ MAX_FILE_BYTES = 4_000_000
 
 def read_text(path: PathLike) -> str:
     """Errors do not name the file: call this inside `concerning(path)`."""
+    with _reading(), Path(path).expanduser().open(encoding="utf-8-sig") as file:
+        text = file.read(MAX_FILE_BYTES + 1)
+    if len(text) > MAX_FILE_BYTES:
+        raise InputError(f"is over the limit of {MAX_FILE_BYTES // 1_000_000} MB")
+    return text
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """As `read_text`, for a binary file of at most `limit` bytes."""
+    with _reading(), Path(path).expanduser().open("rb") as file:
+        content = file.read(limit + 1)
+    if len(content) > limit:
+        raise InputError(f"is over the limit of {limit // 1_000_000} MB")
+    return content
+
+
+@contextlib.contextmanager
+def _reading() -> Iterator[None]:
     try:
-        with Path(path).expanduser().open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_BYTES + 1)
+        yield
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
     except RuntimeError:
         raise InputError("cannot be read: that user has no home folder") from None
     except UnicodeDecodeError:
         raise InputError("is not UTF-8 text; save it as UTF-8") from None
-    if len(text) > MAX_FILE_BYTES:
-        raise InputError(f"is over the limit of {MAX_FILE_BYTES // 1_000_000} MB")
-    return text
 
 
 def check_writable(path: PathLike, overwrite: bool = False) -> Path:

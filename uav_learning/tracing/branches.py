@@ -30,7 +30,7 @@ def down_every_branch(graph: Graph, method: Callable[..., Any], *arguments: Any)
 
 def trace_call(method: Callable[..., Any], *arguments: Any) -> Any:
     """What `method` gives for any arguments shaped like these, in a graph of its own."""
-    graph, places = _Outline(), itertools.count()
+    graph, places = Outline(), itertools.count()
 
     def stand_in(leaf: Any) -> Any:
         if isinstance(leaf, Draws):
@@ -41,7 +41,7 @@ def trace_call(method: Callable[..., Any], *arguments: Any) -> Any:
         return down_every_branch(graph, method, *map_leaves(stand_in, arguments))
 
 
-class _Outline(Graph):
+class Outline(Graph):
     """Records `exp` as `exp`, whichever series the engine would compute it by."""
 
     def call(self, function: str, *arguments: Any) -> Symbol:

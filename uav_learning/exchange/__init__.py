@@ -1,0 +1,1 @@
+"""Networks from other libraries in, and policies out as C or ONNX."""

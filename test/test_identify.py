@@ -95,6 +95,20 @@ def test_a_held_setpoint_keeps_its_value_up_to_the_end_of_the_log():
     assert on_grid(steady).setpoint == pytest.approx(0.4)
 
 
+def test_finds_quadratic_drag_and_a_position_that_leads():
+    frame = flights.in_calm(flights.random_airframe(3))
+    frame = dataclasses.replace(frame, quadratic_drag_per_m=0.07, position_lead_s=0.1)
+    conditions = Conditions(wind_mps=Vec3(1.0, 0.0, 0.0), delay_s=0.02)
+    found = identify(record_of(frame, flights.fly(frame, 0, conditions=conditions)))
+    written = loaded(found)
+    assert written.position_lead_s == pytest.approx(0.1, abs=0.015)
+    assert written.quadratic_drag_per_m == pytest.approx(0.07, rel=0.25)
+    fast_mps = Vec3(7.0, 0.0, 0.0)  # beyond what was flown
+    assert written.drag_mps2(fast_mps, UP).x == pytest.approx(frame.drag_mps2(fast_mps, UP).x, 0.1)
+    assert written.envelope.drag_scale.high < 1.4
+    assert fitted(7).quadratic_drag_per_m is None
+
+
 def test_finds_the_noise():
     noise, envelope = fitted(0).noise, Envelope()
     for name in ("attitude_noise_rad", "rate_noise_radps", "velocity_noise_mps"):
@@ -254,6 +268,6 @@ def test_intervals_set_ranges_but_never_narrow_thrust_wind_delay_or_noise():
 
     late = {axis: t._replace(delay_s=Estimate(0.09, 0.08, 0.1)) for axis, t in found.turns.items()}
     vague = drag._replace(high=1.45 * drag.value)
-    wider = loaded(dataclasses.replace(found, turns=late, drag_per_s=vague)).envelope
+    wider = loaded(dataclasses.replace(found, turns=late, whole_drag_per_s=vague)).envelope
     assert wider.delay_s.high > 0.1
     assert wider.drag_scale.high > 1.45

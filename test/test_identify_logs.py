@@ -61,6 +61,9 @@ def test_fits_the_bridges_calibration_flight(ulog):
     found = identify(read_record(ulog(ulogs.topics_of(frame, rows))))
     flights.assert_close(found.values, flights.truth(frame, rows))
     assert not found.advice
+    position_m, velocity_mps = found.record.position_m, found.record.velocity_mps
+    slopes_mps = np.gradient(position_m.values, position_m.times_s, axis=0)
+    assert (np.sum(slopes_mps * velocity_mps.values, axis=0) > 0.0).all()  # in one frame
 
 
 def test_takes_only_the_tuning_from_the_parameters(ulog):

@@ -43,6 +43,11 @@ def test_reads_what_ground_stations_save(tmp_path, text):
     assert read_dump(tmp_path / "dump") == {"ATC_RAT_RLL_P": 0.135, "FRAME_CLASS": 1}
 
 
+def test_reads_the_checksum_that_px4_lists_among_its_parameters(tmp_path):
+    (tmp_path / "dump").write_text("MAV_TYPE 2\n_HASH_CHECK 1234\n")
+    assert read_dump(tmp_path / "dump")["MAV_TYPE"] == 2
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -8,7 +8,7 @@ from uav_learning.files.text import PathLike, read_text
 
 SUFFIXES = (".params", ".param", ".parm")
 AUTOPILOT_COMPONENT = 1  # cameras and gimbals have parameters too
-_NAME = r"(?P<name>[A-Z][A-Z0-9_]*)"
+_NAME = r"(?P<name>[A-Z_][A-Z0-9_]*)"
 _LINES = (
     # QGroundControl: vehicle, component, name, value and type.
     re.compile(

@@ -5,5 +5,5 @@
     airframe_file   an `Identification`  -> the airframe, and the ranges to train it over
 
 `fit` has `response` solve the equations of `model/` in turn, by the methods of `fitting/`, which
-know nothing of rotors. `hover`, `drag` and `noise` each add or judge one result.
+know nothing of rotors. `hover`, `drag`, `lead` and `noise` each add or judge one result.
 """

@@ -14,7 +14,7 @@ from uav_learning.files.schema import FORMAT_VERSION, checked, rounded, to_docum
 from uav_learning.files.yaml_text import format_yaml
 from uav_learning.identification.fit import Identification
 from uav_learning.identification.fitting.solver import Estimate
-from uav_learning.identification.model.priors import USUAL_GAINS_PER_S
+from uav_learning.identification.model.priors import QUADRATIC, USUAL_GAINS_PER_S
 from uav_learning.identification.record import AXES
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.envelope import Envelope, Range
@@ -81,9 +81,11 @@ def draft_airframe(found: Identification, size: Size = UNKNOWN_SIZE) -> Draft:
     }
     if found.thrust_slope_mps2:
         document |= _thrust_curve(found, found.thrust_slope_mps2.value)
-    for name in ("motor_lag_s", "drag_per_s", "vertical_drag_per_s", "yaw_lead_s"):
+    for name in ("motor_lag_s", "drag_per_s", "vertical_drag_per_s", QUADRATIC, "yaw_lead_s"):
         if estimate := getattr(found, name):
             document[name] = max(estimate.value, 0.0)
+    if found.position_lead_s:
+        document["position_lead_s"] = found.position_lead_s.value
     if tuning.rate_gains:
         document["rate_gains"] = to_document(tuning.rate_gains)
 
@@ -165,8 +167,8 @@ def _envelope(found: Identification, model: Multirotor) -> dict[str, Any]:
     delays_s = [turn.delay_s for turn in tilts if turn.delay_s]
     dead_s = max((delay_s.high for delay_s in delays_s), default=0.0)
     ranges: dict[str, Any] = {"rate_gain_scale": UNKNOWN_GAIN_SCALE}
-    if found.drag_per_s:
-        ranges["drag_scale"] = _scale(OTHER_DAYS["drag_scale"], found.drag_per_s)
+    if found.whole_drag_per_s:
+        ranges["drag_scale"] = _scale(OTHER_DAYS["drag_scale"], found.whole_drag_per_s)
     if lag := found.motor_lag_s:
         # The simulator has no dead time inside the rate loop, so slower motors stand in for it.
         inside_s = [delay_s.value for delay_s in delays_s if found.record.origin == "onboard"]

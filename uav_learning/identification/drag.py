@@ -3,6 +3,7 @@
 import numpy as np
 
 from uav_learning.identification.fitting.criteria import InBand
+from uav_learning.identification.fitting.grid import Grid
 from uav_learning.identification.fitting.solver import Check, Estimate, misfit
 from uav_learning.identification.fitting.windows import FEWEST_WINDOWS, Windows
 from uav_learning.identification.response import Response
@@ -14,15 +15,24 @@ LEAST_DRAG_EXPLAINED = 0.3
 VELOCITY_ERROR_MPS = 0.3  # a wandering estimate makes drag look smaller than it is
 
 
-def checked_drag(response: Response) -> tuple[Estimate | None, Check | None]:
-    grid, motion = response.vehicle.grid, response.motion
+def travelling(grid: Grid) -> InBand | None:
+    """The band and the windows in which the vehicle flies to and fro, if there are enough."""
     windows = Windows.over(grid, WINDOW_STEPS)
     changes_mps = windows.spreads(grid.velocity_mps[:, :2])
     is_telling = windows.hold(grid.navigating) & (changes_mps > LEAST_SPEED_CHANGE_MPS)
     if is_telling.sum() < FEWEST_WINDOWS:
+        return None
+    return InBand(windows.where(is_telling), CHECK_BAND_HZ)
+
+
+def checked_drag(response: Response, band: InBand | None) -> tuple[Estimate | None, Check | None]:
+    """As if all of it grew in step with the speed."""
+    if not band:
         return None, None
-    check = motion.check(InBand(windows.where(is_telling), CHECK_BAND_HZ), columns=2)
+    motion = response.motion
+    check = motion.check(band, columns=2)
     if misfit(motion, check, LEAST_DRAG_EXPLAINED):
         return None, check
-    shrinkage = VELOCITY_ERROR_MPS**2 / np.mean(changes_mps[is_telling] ** 2)
+    changes_mps = band.windows.spreads(response.vehicle.grid.velocity_mps[:, :2])
+    shrinkage = VELOCITY_ERROR_MPS**2 / np.mean(changes_mps**2)
     return motion.estimates["drag_per_s"].widened(shrinkage), check

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from uav_learning.control.network import Array
-from uav_learning.identification.drag import LEAST_DRAG_EXPLAINED, checked_drag
+from uav_learning.identification.drag import LEAST_DRAG_EXPLAINED, checked_drag, travelling
 from uav_learning.identification.fitting.grid import STEP_S, on_grid
 from uav_learning.identification.fitting.solver import Check, Estimate, misfit
 from uav_learning.identification.hover import hover_span
-from uav_learning.identification.model.priors import DRAG, MOTOR_LAG_S, THRUST
+from uav_learning.identification.lead import fit_position_lead
+from uav_learning.identification.model.priors import DRAG, MOTOR_LAG_S, QUADRATIC, THRUST
 from uav_learning.identification.noise import fit_noise
 from uav_learning.identification.record import AXES, Record
 from uav_learning.identification.response import (
@@ -30,7 +31,7 @@ MOST_CLIPPED = 0.5
 LAG_ERROR_S = 0.002
 DELAY_ERROR_S = 0.002
 # An interval this narrow is telling, however small the value in it.
-SMALL_LAG_S, SMALL_DRAG_PER_S = 0.012, 0.15
+SMALL_LAG_S, SMALL_DRAG_PER_S, SMALL_LEAD_S = 0.012, 0.15, 0.03
 SHORT_PIECE_S = 8.0
 WIDEST_SHARE = 0.5  # a wider interval says no more than the default does
 
@@ -63,10 +64,13 @@ class Identification:
     hover_span: Range  # over the flight
     thrust_slope_mps2: Estimate | None  # for each unit of throttle, in hover
     motor_lag_s: Estimate | None
+    whole_drag_per_s: Estimate | None  # at the speeds flown, with any quadratic part
     drag_per_s: Estimate | None
     vertical_drag_per_s: Estimate | None
+    quadratic_drag_per_m: Estimate | None
     turns: dict[str, Turn]  # of the axes that are known
     yaw_lead_s: Estimate | None  # rotors that speed up kick the body round before their drag does
+    position_lead_s: Estimate | None  # of the estimate's position over its velocity
     noise: dict[str, Estimate | None]
     checks: dict[str, Check]
     doubts: dict[str, str]  # why a channel that was fitted is unknown
@@ -79,10 +83,11 @@ class Identification:
     def values(self) -> dict[str, Estimate | None]:
         """Everything that is reported, by name."""
         names = "hover_throttle", "thrust_slope_mps2", "motor_lag_s", "drag_per_s"
-        values = {name: getattr(self, name) for name in (*names, "vertical_drag_per_s")}
+        values = {name: getattr(self, name) for name in (*names, "vertical_drag_per_s", QUADRATIC)}
         for name in ("gain_per_s", "delay_s"):
             values |= {f"{a}_{name}": getattr(self.turns.get(a), name, None) for a in AXES}
-        return values | {"yaw_lead_s": self.yaw_lead_s} | self.noise
+        leads = {"yaw_lead_s": self.yaw_lead_s, "position_lead_s": self.position_lead_s}
+        return values | leads | self.noise
 
     def known(self, check: str) -> bool:
         """Whether the fit behind one of the `checks` gave a value."""
@@ -100,7 +105,8 @@ def identify(record: Record) -> Identification:
     response = fit_response(record, grid)
     hover = response.motion.estimates["hover_throttle"]
     span = hover_span(response.vehicle, response.free_flight)  # a mean outside it is in doubt
-    drag_per_s, drag_check = checked_drag(response)
+    whole_per_s, drag_check = checked_drag(response, band := travelling(grid))
+    whole_per_s = _if_telling(whole_per_s and whole_per_s.widened(MODEL_ERROR))
     checks = {name: channel.check for name, channel in response.channels.items()}
     doubts = {name: _doubt(response, name) for name in checks}
     if drag_check:
@@ -114,10 +120,11 @@ def identify(record: Record) -> Identification:
         span,
         _if_telling(_thrust_slope_mps2(response)),
         _motor_lag_s(response),
-        _if_telling(drag_per_s and drag_per_s.widened(MODEL_ERROR)),
-        _if_telling(_vertical_drag_per_s(response), SMALL_DRAG_PER_S),
+        whole_per_s,
+        *_drags(response, whole_per_s),
         {axis: turn for axis in AXES if (turn := _turn(response, axis))},
         lead_s and lead_s.at_least(0.0),
+        _if_telling(fit_position_lead(record, grid, band), SMALL_LEAD_S),
         fit_noise(record, grid),
         checks,
         doubts,
@@ -129,6 +136,20 @@ def _motor_lag_s(response: Response) -> Estimate | None:
         return None
     lag_s = lag_s.widened(_timing_error(response.vehicle.record), LAG_ERROR_S)
     return _if_telling(lag_s.at_least(MOTOR_LAG_S.least), SMALL_LAG_S)
+
+
+def _drags(
+    response: Response, whole_per_s: Estimate | None
+) -> tuple[Estimate | None, Estimate | None, Estimate | None]:
+    """Level, vertical and quadratic. Only a wide range of airspeeds sets the last apart."""
+    motion = response.quadratic_motion
+    level, vertical, quadratic = (
+        motion.estimates[name].widened(MODEL_ERROR).at_least(0.0)
+        for name in ("drag_per_s", "vertical_drag_per_s", QUADRATIC)
+    )
+    if whole_per_s and quadratic.low and _if_telling(quadratic) and not motion.implausible:
+        return level, vertical, quadratic
+    return whole_per_s, _if_telling(_vertical_drag_per_s(response), SMALL_DRAG_PER_S), None
 
 
 def _vertical_drag_per_s(response: Response) -> Estimate | None:

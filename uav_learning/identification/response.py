@@ -21,7 +21,14 @@ from uav_learning.identification.fitting.solver import (
 )
 from uav_learning.identification.fitting.windows import FEWEST_WINDOWS, Windows
 from uav_learning.identification.model.motors import LAG
-from uav_learning.identification.model.priors import DRAG, MOTOR_LAG_S, THRUST, priors_for
+from uav_learning.identification.model.priors import (
+    DRAG,
+    MOTOR_LAG_S,
+    QUADRATIC,
+    QUADRATIC_PER_M,
+    THRUST,
+    priors_for,
+)
 from uav_learning.identification.model.vehicle import Vehicle
 from uav_learning.identification.record import AXES, Record, period_s
 
@@ -57,6 +64,7 @@ class Response(NamedTuple):
     vehicle: Vehicle  # assuming the motion's values, those of channels that pass, and usual ones
     free_flight: Windows
     motion: Solution  # of the forces over it: hover throttle, drag and wind
+    quadratic_motion: Solution  # the same, if some drag may grow as the square of the speed
     channels: dict[str, Channel]  # those that the flight exercised
     motor_lag_s: Estimate | None
 
@@ -83,10 +91,11 @@ def fit_response(record: Record, grid: Grid) -> Response:
 
     axes = AXES if record.tuning.rate_gains else ()
     telling = (*axes[:2], THRUST)
-    _fit_motion(vehicle, priors[DRAG], hover.calm_flight(vehicle))
+    vehicle.assume(_fit_motion(vehicle, priors[DRAG], hover.calm_flight(vehicle)).values)
     fit_each(telling, MOTOR_LAG_S)  # each needs the others' values roughly right
     free_flight = hover.free_flight(vehicle)
     motion = _fit_motion(vehicle, priors[DRAG], free_flight)
+    vehicle.assume(motion.values)
     # The doubt that is left about drag is doubt about the motors' lag too.
     priors[THRUST]["vertical_drag_per_s"] = Prior.of(motion.estimates["vertical_drag_per_s"])
     apart = fit_each(telling, MOTOR_LAG_S)
@@ -96,16 +105,15 @@ def fit_response(record: Record, grid: Grid) -> Response:
     lag = _consensus([*lags.values()]) if lags else MOTOR_LAG_S
     together = fit_each([*lags, *axes[2:]], lag)
     lag_s = Estimate(*(lag.at(side * NORMAL_QUANTILE) for side in (0, -1, 1))) if lags else None
-    return Response(vehicle, free_flight, motion, apart | together, lag_s)
+    quadratic = _fit_motion(vehicle, priors[DRAG] | {QUADRATIC: QUADRATIC_PER_M}, free_flight)
+    return Response(vehicle, free_flight, motion, quadratic, apart | together, lag_s)
 
 
 def _fit_motion(vehicle: Vehicle, priors: dict[str, Prior], used: Windows) -> Solution:
     windows = Windows.over(vehicle.grid, WINDOW_STEPS)
     lively = windows.where(windows.spreads(vehicle.grid.velocity_mps) > LIVELY_SPEED_MPS)
     criterion = Unforeseen(vehicle.grid, used, lively)
-    motion = solve(lambda values: vehicle.drag(vehicle.assumed | values), priors, criterion)
-    vehicle.assume(motion.values)
-    return motion
+    return solve(lambda values: vehicle.drag(vehicle.assumed | values), priors, criterion)
 
 
 def _fit(vehicle: Vehicle, name: str, priors: dict[str, Prior]) -> Channel | None:

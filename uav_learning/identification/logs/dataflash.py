@@ -42,6 +42,7 @@ def read_dataflash(data: mmap.mmap) -> Record:
     setpoint = _needed("RATE", _setpoint(log))
     gyro = _needed("IMU", _series(imu, "GyrX", "GyrY", "GyrZ"))
     force = _needed("IMU", _series(imu, "AccX", "AccY", "AccZ"))
+    position_m = _series(estimate, "PN", "PE", "PD")
     return Record(
         setpoint=setpoint,
         torque=_scaled(_needed("RATE", _series(rate, "ROut", "POut", "YOut")), FLIP),
@@ -49,7 +50,7 @@ def read_dataflash(data: mmap.mmap) -> Record:
         specific_force_mps2=_unfiltered(_scaled(force, FLIP), parameters, "INS_ACCEL_FILTER"),
         attitude=_quaternions(_needed("ATT", _series(log.get("ATT", {}), "Yaw", "Pitch", "Roll"))),
         velocity_mps=_scaled(_needed("XKF1", _series(estimate, "VN", "VE", "VD")), FLIP),
-        position_m=_series(estimate, "PN", "PE", "PD"),
+        position_m=position_m and _scaled(position_m, FLIP),
         navigating=navigating,
         flying=flying,
         tuning=tuned,

@@ -108,7 +108,7 @@ def read_ulog(data: mmap.mmap) -> Record:
         navigating=found.get("navigating"),
         torque=flipped(torque),
         specific_force_mps2=flipped(force if force and period_s(force) < 0.03 else None),
-        position_m=found.get("position"),
+        position_m=flipped(found.get("position")),
         filtered_rates_radps=found.get("filtered rates"),
         notes=tuple(notes),
     )

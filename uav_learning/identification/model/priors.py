@@ -5,6 +5,7 @@ from uav_learning.identification.fitting.solver import Prior
 from uav_learning.identification.record import AXES, Record
 
 DRAG, THRUST = "drag", "thrust"
+QUADRATIC, QUADRATIC_PER_M = "quadratic_drag_per_m", Prior(0.01, 0.05)
 MOTOR_LAG_S = Prior(0.04, 0.8, is_ratio=True, least=0.002)  # the least that a file takes
 USUAL_GAINS_PER_S = (25.0, 25.0, 5.0)
 # The dead time between a recorded setpoint and the measured answer.

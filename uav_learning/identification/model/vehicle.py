@@ -8,7 +8,7 @@ from uav_learning.identification.fitting.grid import STEP_S, Grid, derivative, f
 from uav_learning.identification.fitting.solver import Values
 from uav_learning.identification.fitting.windows import Windows
 from uav_learning.identification.model.motors import Motors
-from uav_learning.identification.model.priors import wind_names
+from uav_learning.identification.model.priors import QUADRATIC, wind_names
 from uav_learning.identification.record import AXES, Record
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
@@ -44,11 +44,14 @@ class Vehicle:
         axis = np.array([values["tilt_bias_x"], values["tilt_bias_y"], 1.0])
         axis = axis + sum(tip * values[name] for name, tip in self._tips.items())
         level_per_s, vertical_per_s = values["drag_per_s"], values["vertical_drag_per_s"]
+        air_mps = self._air_mps(values)
         drags_per_s = np.array([level_per_s, level_per_s, vertical_per_s])
+        if quadratic_per_m := values.get(QUADRATIC):
+            drags_per_s = drags_per_s + quadratic_per_m * np.linalg.norm(air_mps, axis=1)[:, None]
         # A gust adds speed within the very beat that it is judged in, which would hide some drag.
         share = 1.0 / (1.0 + drags_per_s * Unforeseen.BEAT_STEPS * STEP_S / 2)
         rest_mps2 = (self._force_mps2 - axis * self.lift_mps2(values)) * share
-        drag_mps2 = self._air_mps(values) * (-drags_per_s * share)
+        drag_mps2 = air_mps * (-drags_per_s * share)
         return _turned(self._to_world, rest_mps2), _turned(self._to_world, drag_mps2)
 
     def thrust(self, values: Values) -> tuple[Array, Array]:

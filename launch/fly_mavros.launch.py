@@ -11,6 +11,7 @@ def generate_launch_description() -> LaunchDescription:
         flight_with_mavros,
         policy=(str, "A policy file that passed in the flight profile, for this vehicle."),
         task=(str, "FILE.py:CLASS, for a policy of your own task."),
+        controller=(str, "FILE.py:CLASS, for a policy that is your own controller."),
         airframe=(str, "This vehicle's airframe file. A policy for another is refused."),
         calibrate=(bool, "Fly the calibration flight when engaged. Needs airframe, and no policy."),
         fcu_url=(str, "Starts MAVROS on this link. Default: use a MAVROS that is running."),

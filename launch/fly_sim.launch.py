@@ -11,6 +11,7 @@ def generate_launch_description() -> LaunchDescription:
         simulated_flight,
         policy=(str, "A policy file. Default: the one shipped for the task and profile."),
         task=(str, "A shipped task, or FILE.py:CLASS for a policy of your own task."),
+        controller=(str, "FILE.py:CLASS, for a policy that is your own controller."),
         profile=(str, "flight or ideal. Default: flight."),
         airframe=(str, "The vehicle to simulate. Default: the policy's own."),
         route=(str, "A route or trajectory file, flown instead of the task's mission."),

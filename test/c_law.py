@@ -67,3 +67,10 @@ def built(policy, folder):
         return commands, library.replay(inputs.ctypes, commands.ctypes, len(inputs), times)
 
     return replay
+
+
+def assert_same_commands(policy, flight, folder):
+    expected = rows(python_commands(policy, policy.make_task().law, flight))
+    commands, answered = built(policy, folder)(rows(flight), expected.shape[1])
+    assert answered == len(flight) > 100
+    np.testing.assert_allclose(commands, expected, rtol=0, atol=1e-4)

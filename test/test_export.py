@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import pytest
-from c_law import built, python_commands, recorded_flight, rows
+from c_law import assert_same_commands, built, python_commands, recorded_flight, rows
 
 from uav_learning import Policy, export_policy, import_policy, load_policy
 from uav_learning.control.network import ACTIVATIONS, Hidden, Shape
@@ -36,13 +36,6 @@ def with_layers(policy, *activations):
     layers = shape.unpack(np.random.default_rng(0).normal(0, 0.2, shape.size).astype(np.float32))
     layers[-1].gains[:, : shape.inputs] = policy.gains[:, : shape.inputs]
     return dataclasses.replace(policy, layers=layers)
-
-
-def assert_same_commands(policy, flight, folder):
-    expected = rows(python_commands(policy, policy.make_task().law, flight))
-    commands, answered = built(policy, folder)(rows(flight), expected.shape[1])
-    assert answered == len(flight) > 100
-    np.testing.assert_allclose(commands, expected, rtol=0, atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -241,7 +241,8 @@ class Loop:
     def _frozen_rows(self) -> list[int]:
         """What is not a state of the loop: settings, clocks, and the ground that a wing covers."""
         plant, memory = self._layout
-        places, frozen = [plant.body], [memory]
+        # In `ideal` the law remembers nothing, but a user's controller does.
+        places, frozen = [plant.body], [v for k, v in memory._asdict().items() if k != "own"]
         if self._is_flight:
             clocks = plant.fix.age_s, [message.due_s for message in plant.link.in_transit]
             places, frozen = [plant.body, plant.measured], [plant.conditions, plant.drifts, clocks]

@@ -34,6 +34,12 @@ ADVICE = {
 }
 
 
+def for_controller(reason: str) -> str:
+    """The same finding about a user's controller, which no training would mend."""
+    finding, _, advice = reason.partition(": ")
+    return f"{finding}: retune the controller" if "train again" in advice else reason
+
+
 def too_few(episodes: int, needed: int) -> str:
     return f"it was tested on {episodes:,} flights, not {needed:,}: run `uav-learning certify`"
 

@@ -53,6 +53,8 @@ class Examiner:
         too_few = [reasons.too_few(episodes, PASS_EPISODES)] if episodes < PASS_EPISODES else []
         unmeasured = [reasons.UNMEASURED] if observes_extra(self.task) else []
         found = (*unmeasured, *too_few, *unstable, *unfit)
+        if policy.controller:
+            found = tuple(map(reasons.for_controller, found))
         return policy.with_verdict(Verdict(found, margins, expert_rate))
 
     def fly(self, layers: Sequence[Layer], episodes: int, stream: Stream) -> Summary:

@@ -23,10 +23,13 @@ def add_policy(parser: argparse.ArgumentParser, optional: bool = False) -> None:
     parser.add_argument(
         "--task", help=f"which shipped policy to use; or {own}" if optional else own
     )
+    parser.add_argument(
+        "--controller", help="its file, as FILE.py:CLASS, if the policy is your own controller"
+    )
 
 
 def named_policy(arguments: argparse.Namespace) -> Policy:
-    return load_policy(arguments.policy, arguments.task)
+    return load_policy(arguments.policy, arguments.task, arguments.controller)
 
 
 def add_task(parser: argparse.ArgumentParser, profile: str, also: str = "") -> None:
@@ -88,7 +91,8 @@ def verdict_data(policy: Policy) -> dict[str, Any]:
 
 
 def title(policy: Policy) -> str:
-    return f"{policy.task} on {policy.airframe.name}, {policy.profile} profile"
+    by = f", flown by {policy.controller}" if policy.controller else ""
+    return f"{policy.task} on {policy.airframe.name}, {policy.profile} profile{by}"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

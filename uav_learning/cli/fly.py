@@ -34,9 +34,8 @@ def run(arguments: argparse.Namespace) -> Answer:
         raise InputError("--route: give --duration too, as only the task's own mission has an end")
     if importlib.util.find_spec("rclpy") is None:
         raise InputError("fly needs rclpy: source a ROS 2 installation, or install the `ros` extra")
-    texts: dict[str, Any] = {
-        name: getattr(arguments, name) or "" for name in ("policy", "task", "profile", "route")
-    }
+    names = "policy", "task", "controller", "profile", "route"
+    texts: dict[str, Any] = {name: getattr(arguments, name) or "" for name in names}
     graph = simulated_flight(
         **texts, lockstep=arguments.lockstep, seed=arguments.seed, wind_mps=arguments.wind
     )

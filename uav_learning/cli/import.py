@@ -8,13 +8,15 @@ from uav_learning.tasks.catalogue import TASKS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", help="an ONNX file")
+    parser.add_argument("model", help="an ONNX file, or a controller as FILE.py:CLASS")
     parser.add_argument(
         "--task", required=True, help=f"{', '.join(TASKS)}, or your own as FILE.py:CLASS"
     )
     parser.add_argument("--airframe", help="the one that it was trained on; default: the task's")
     parser.add_argument(
-        "--profile", choices=("flight", "ideal"), help="default: the one that fits the network"
+        "--profile",
+        choices=("flight", "ideal"),
+        help="default: the one that fits a network, or flight",
     )
     parser.add_argument("--normalisation", help="the file that its VecNormalize saved")
     parser.add_argument("--output", help="the action's name, if several outputs could be that")
@@ -31,9 +33,10 @@ def run(arguments: argparse.Namespace) -> Answer:
     policy.save(out, arguments.overwrite)
     hidden = [each._asdict() for each in policy.shape.hidden]
     layers = "".join("{width} {activation}, ".format(**each) for each in hidden)
+    network = f"  network   {len(policy.observation)} inputs, {layers}{len(policy.actions)} actions"
     lines = [
         title(policy),
-        f"  network   {len(policy.observation)} inputs, {layers}{len(policy.actions)} actions",
+        *([] if policy.controller else [network]),
         f"  policy    {out}",
         f"It has not passed, as {policy.reasons[0]}.",
     ]
@@ -42,6 +45,7 @@ def run(arguments: argparse.Namespace) -> Answer:
         "task": policy.task,
         "airframe": policy.airframe.name,
         "profile": policy.profile,
+        "controller": policy.controller,
         "hidden_layers": hidden,
         "passed": policy.passed,
     }

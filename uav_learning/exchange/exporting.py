@@ -29,6 +29,8 @@ def export_policy(policy: Policy, path: PathLike, overwrite: bool = False) -> li
         if target.suffix == ".c":
             files = c_files(policy, target)
         elif target.suffix == ".onnx":
+            if policy.controller:
+                raise InputError("this policy is a controller, with no network: export it as C")
             with needing_onnx():
                 from uav_learning.exchange.onnx_export import onnx_bytes
             files = {target: onnx_bytes(policy)}

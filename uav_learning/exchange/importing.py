@@ -1,4 +1,4 @@
-"""From someone else's network to an ordinary policy."""
+"""From someone else's network or controller to an ordinary policy."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from uav_learning.control.custom import controlled, passing_layer
 from uav_learning.control.law import Profile
 from uav_learning.control.network import Layer, forward, pack
 from uav_learning.control.observation import flattened
@@ -17,6 +18,7 @@ from uav_learning.exchange.signals import Foreign, Signal
 from uav_learning.files.text import PathLike
 from uav_learning.flight.policy import Policy
 from uav_learning.tasks.catalogue import TaskLike, TaskSource, find_task
+from uav_learning.tasks.controllers import ControllerLike, compiled, find_controller, is_controller
 from uav_learning.tasks.task import Task
 from uav_learning.vehicles.airframe import Airframe
 
@@ -33,14 +35,16 @@ def import_policy(
     normalisation: Any = None,
     output: str | None = None,
 ) -> Policy:
-    """Make a policy of a network that was trained on one of our Gymnasium environments.
+    """Make a policy of a network from one of our Gymnasium environments, or of a controller.
 
     Args:
-        model: The path of an ONNX file, or a Stable-Baselines3 model.
+        model: The path of an ONNX file; a Stable-Baselines3 model; or a `CustomController`, as
+            a class or as `FILE.py:CLASS`.
         task: The environment's task. A model that still holds its environment needs none of
             `task`, `airframe`, `profile` and `normalisation`.
         airframe: The environment's airframe; by default, the task's.
-        profile: By default, the one whose observation has the network's size.
+        profile: By default, the one whose observation has the network's size; for a controller,
+            `flight`.
         normalisation: The `VecNormalize` that it was trained behind, or the path of its file.
         output: The name of an ONNX file's action, if several outputs could be that.
 
@@ -50,17 +54,18 @@ def import_policy(
     Raises:
         InputError: The network has an operator or a shape that a policy cannot have.
     """
+    if is_controller(model):
+        return _of_controller(model, task, airframe, profile or "flight")
     is_file = isinstance(model, str | os.PathLike)
     if not (is_file or hasattr(model, "get_vec_normalize_env")):
         raise InputError(
-            f"import_policy takes an ONNX file or a Stable-Baselines3 model, not a {type(model)}"
+            "import_policy takes an ONNX file, a Stable-Baselines3 model or a controller's class, "
+            f"not a {type(model).__name__}"
         )
     if not is_file and (trained := sb3_import.trained_task(model)):
         task, airframe = task or type(trained), airframe or trained.airframe
         profile = profile or trained.profile
-    if task is None:
-        raise InputError("task: name the task of the environment that it was trained on")
-    source = find_task(task)
+    source = _source(task)
     tasks = [source.make(airframe, each) for each in ([profile] if profile else get_args(Profile))]
 
     with concerning(model if is_file else f"the {type(model).__name__} model"):
@@ -77,6 +82,24 @@ def import_policy(
         elif not is_file:
             sb3_import.check_unnormalised(model, made.observation_names)
         return Policy.of(source, made, _layers(network, made))
+
+
+def _source(task: TaskLike | None) -> TaskSource:
+    if task is None:
+        raise InputError("task: name the task that it is for")
+    return find_task(task)
+
+
+def _of_controller(
+    controller: ControllerLike,
+    task: TaskLike | None,
+    airframe: Airframe | PathLike | None,
+    profile: str,
+) -> Policy:
+    source = _source(task)
+    made = source.make(airframe, profile)
+    made.law = controlled(made.law, compiled(find_controller(controller), made.law))
+    return Policy.of(source, made, (passing_layer(made.law),))
 
 
 def _fitting(source: TaskSource, tasks: list[Task], inputs: int) -> Task:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from uav_learning.control.custom import CustomController, controlled, controller_of
 from uav_learning.control.law import Action, ActionScaling, ControlLaw, Percept, Profile
 from uav_learning.control.laws import LAWS, usual_law
 from uav_learning.control.limits import Limits, load_limits
@@ -20,8 +21,10 @@ from uav_learning.flight import policy_file
 from uav_learning.flight.policy_file import Training
 from uav_learning.flight.summary import Summary, Verdict
 from uav_learning.tasks.catalogue import TASKS, TaskLike, TaskSource, find_task
+from uav_learning.tasks.controllers import ControllerLike, compiled, find_controller
 from uav_learning.tasks.fingerprint import fingerprint
 from uav_learning.tasks.task import Demands, Task
+from uav_learning.tasks.user_code import name_of
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import Envelope
 
@@ -29,7 +32,7 @@ SHIPPED = Path(__file__).parent / "policies"
 IDEAL_PROFILE = "it is for the ideal profile, which is for simulation: train with --profile flight"
 UNTESTED = "it has no verdict from this release: test it with `uav-learning certify`"
 VOID = (
-    "its verdict is void, as its file or its task's code has changed since: "
+    "its verdict is void, as its file or the code that it names has changed since: "
     "test it again with `uav-learning certify`"
 )
 
@@ -40,6 +43,8 @@ class Policy:
 
     task: str
     task_sha256: str | None = None  # the fingerprint of a user's task
+    controller: str | None = None  # a user's class, which flies in place of a network
+    controller_sha256: str | None = None
     airframe: Airframe
     profile: Profile
     demands: Demands
@@ -53,13 +58,18 @@ class Policy:
     held_out: Summary | None = None
     verdict: Verdict | None = None
     source: TaskSource | None = None  # unset for a user's task whose file has not been named
+    controller_kind: type[CustomController] | None = None  # likewise
 
     @staticmethod
     def of(
         source: TaskSource, task: Task, layers: tuple[Layer, ...], training: Training | None = None
     ) -> "Policy":
+        controller = controller_of(task.law)
         return Policy(
             task=source.name,
+            controller=name_of(controller.kind) if controller else None,
+            controller_sha256=controller.sha256 if controller else None,
+            controller_kind=controller.kind if controller else None,
             task_sha256=None if source.is_built_in else fingerprint(task),
             airframe=task.airframe,
             profile=task.profile,
@@ -118,7 +128,9 @@ class Policy:
         weights = (self.weights.astype("<f4") + np.float32(0.0)).tobytes().hex()  # -0 is 0
         task = self.task, self.task_sha256, self.profile, self.demands
         law = self.constants, self.action_scaling, self.observation, self.actions, self.shape
-        return _hash(task, self.airframe, law, weights, *filter(None, [self.limits]))
+        return _hash(
+            task, self.airframe, law, weights, *filter(None, [self.limits, self.controller_sha256])
+        )
 
     @property
     def reasons(self) -> tuple[str, ...]:
@@ -151,7 +163,16 @@ class Policy:
         """The task that it was trained on, under its own law; optionally for another airframe."""
         law = dataclasses.replace(self.law, airframe=airframe or self.airframe)
         stored = law, self.demands
-        return self.named_source.make(law.airframe, self.profile, stored=stored, limits=self.limits)
+        task = self.named_source.make(law.airframe, self.profile, stored=stored, limits=self.limits)
+        if self.controller is None:
+            return task
+        if self.controller_kind is None:
+            raise InputError(
+                f"this policy is the controller {self.controller}, whose code runs only when you "
+                f"name its file: give the controller as PATH/{self.controller}"
+            )
+        task.law = controlled(task.law, compiled(self.controller_kind, task.law))
+        return task
 
     def flight_limits(self, given: Limits | PathLike | None = None) -> Limits:
         """The limits that it was tested under, with whatever a limits file changes."""
@@ -164,7 +185,8 @@ class Policy:
         return dataclasses.replace(self, limits=limits, constants=law.constants)
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
-        fields = {name: value for name, value in vars(self).items() if name != "source"}
+        code = "source", "controller_kind"
+        fields = {name: value for name, value in vars(self).items() if name not in code}
         policy_file.write(path, fields, self.passed, overwrite)
 
     def _sealed(self, verdict: Verdict) -> Verdict:
@@ -172,10 +194,24 @@ class Policy:
         return dataclasses.replace(verdict, seal=seal)
 
 
-def load_policy(path: PathLike, task: TaskLike | None = None) -> Policy:
-    """Read a policy file. A user's own task is loaded only if `task` names its file."""
+def load_policy(
+    path: PathLike, task: TaskLike | None = None, controller: ControllerLike | None = None
+) -> Policy:
+    """Read a policy file. It runs no code but that which you name.
+
+    Args:
+        path: The file.
+        task: For a policy of your own task, its class or `FILE.py:CLASS`.
+        controller: For a policy that is your own controller, its class or `FILE.py:CLASS`.
+
+    Returns:
+        The policy. If it needs code that was not named, it can be read but not flown. If that
+        code's arithmetic has changed since its verdict, it has not `passed`.
+    """
     with concerning(path):
         policy = Policy(**policy_file.read(path))
+        if controller is not None:
+            policy = dataclasses.replace(policy, controller_kind=_named_kind(policy, controller))
         if task is None and policy.task_sha256 is not None:
             return policy
         if task is None and policy.task not in TASKS:
@@ -188,8 +224,12 @@ def load_policy(path: PathLike, task: TaskLike | None = None) -> Policy:
         policy = dataclasses.replace(policy, source=source)
         if policy.constants is None:
             policy = _from_format_1(policy)
+        if policy.controller and controller is None:
+            return policy
         made = policy.make_task()
         _check_fit(policy, made)
+        if found := controller_of(made.law):
+            policy = dataclasses.replace(policy, controller_sha256=found.sha256)
         if source.is_built_in:
             return policy
         return dataclasses.replace(policy, task_sha256=fingerprint(made))
@@ -216,6 +256,17 @@ def _from_format_1(policy: Policy) -> Policy:
     for index in {0, len(layers) - 1}:  # the layers that read the observation
         layers[index] = layers[index]._replace(gains=np.insert(layers[index].gains, places, 0, 1))
     return dataclasses.replace(policy, observation=names, layers=tuple(layers))
+
+
+def _named_kind(policy: Policy, controller: ControllerLike) -> type[CustomController]:
+    if policy.controller is None:
+        raise InputError(
+            "controller: this policy is a network; `uav-learning import` makes one of a controller"
+        )
+    kind = find_controller(controller)
+    if kind.__name__ != policy.controller.rpartition(":")[2]:
+        raise InputError(f"controller: the policy is {policy.controller}, not this {name_of(kind)}")
+    return kind
 
 
 def _check_fit(policy: Policy, task: Task) -> None:

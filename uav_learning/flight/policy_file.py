@@ -58,6 +58,8 @@ class _PolicyFile:
 
     task: str
     task_sha256: str | None = None
+    controller: str | None = None
+    controller_sha256: str | None = None
     profile: Profile
     passed: bool
     verdict: Verdict | None = None

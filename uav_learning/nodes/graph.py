@@ -65,6 +65,7 @@ def simulated_flight(
     lockstep: bool = False,
     via_mavros: bool = False,
     mission: bool | None = None,
+    controller: str = "",
     **simulator: Any,
 ) -> list[NodeSpec]:
     """The simulator and a policy. With no policy file, the one shipped for the task flies."""
@@ -75,17 +76,30 @@ def simulated_flight(
     if not via_mavros:
         return [
             NodeSpec("simulator", both | simulator),
-            NodeSpec("policy", both | {"route": route}),
+            NodeSpec("policy", both | {"route": route, "controller": controller}),
         ]
     bridge: dict[str, Any] = {"allow_unflown": True, "allow_unmeasured": True}
     return [
         NodeSpec("mavros_simulator", both | simulator),
-        *real_flight(policy, task, route, limits, airframe=simulator.get("airframe", ""), **bridge),
+        *real_flight(
+            policy,
+            task,
+            route,
+            limits,
+            controller,
+            airframe=simulator.get("airframe", ""),
+            **bridge,
+        ),
     ]
 
 
 def real_flight(
-    policy: str = "", task: str = "", route: str = "", limits: str = "", **bridge: Any
+    policy: str = "",
+    task: str = "",
+    route: str = "",
+    limits: str = "",
+    controller: str = "",
+    **bridge: Any,
 ) -> list[NodeSpec]:
     """The bridge, its guard and a policy. Each outlives the others, so a hand-back can finish."""
     both = {"policy": policy, "task": task, "limits": limits}
@@ -99,7 +113,8 @@ def real_flight(
         return nodes
     if not policy:
         raise InputError("policy: give the path of a policy that was trained for this vehicle")
-    return [*nodes, NodeSpec("policy", both | {"route": route}, is_vital=False)]
+    own = {"route": route, "controller": controller}
+    return [*nodes, NodeSpec("policy", both | own, is_vital=False)]
 
 
 def flight_with_mavros(

@@ -32,13 +32,14 @@ ANSWERS_PER_SHOWING = 5
 @dataclasses.dataclass(frozen=True)
 class PolicyParameters(FlightParameters):
     route: str = parameter("", "A route or trajectory file, flown each time that control begins.")
+    controller: str = parameter("", "FILE.py:CLASS, if the policy is your own controller.")
 
 
 class PolicyNode(Node):
     def __init__(self, **options: Any) -> None:
         super().__init__("policy", **options)
         given = declare(self, PolicyParameters)
-        policy = given.load_policy()
+        policy = given.load_policy(given.controller)
         limits = policy.flight_limits(given.limits)
         self.route = route = load_route(given.route) if given.route else None
         with concerning(given.route) if route else contextlib.nullcontext():

@@ -22,10 +22,10 @@ class FlightParameters:
     task: str = parameter("", "FILE.py:CLASS, if the policy is for your own task.")
     limits: str = parameter("", "A file that changes the fence and the other limits.")
 
-    def load_policy(self) -> Policy:
+    def load_policy(self, controller: str = "") -> Policy:
         if not self.policy:
             raise InputError("parameter: policy: give the path of a policy file")
-        return load_policy(self.policy, self.task or None)
+        return load_policy(self.policy, self.task or None, controller or None)
 
 
 class PolicyLink:

@@ -60,7 +60,10 @@ class SimulatorParameters:
             raise InputError(
                 f"{self.policy}: is for the {policy.profile} profile, not {self.profile}"
             )
-        policy = policy.under(policy.flight_limits(self.limits))
+        # A user's controller runs in the policy node, and not here.
+        policy = dataclasses.replace(policy, controller=None).under(
+            policy.flight_limits(self.limits)
+        )
         return policy.make_task(load_airframe(self.airframe) if self.airframe else None)
 
     def make_simulator(self) -> Simulator:

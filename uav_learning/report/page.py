@@ -1,4 +1,4 @@
-"""The report of a training run: one HTML page that needs no other file."""
+"""The report of a policy: one HTML page that needs no other file."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -8,6 +8,7 @@ from uav_learning import __version__
 from uav_learning.analysis.linearisation import Linear
 from uav_learning.analysis.margins import find_stability, linearised
 from uav_learning.control.law import ControlLaw
+from uav_learning.errors import InputError
 from uav_learning.files.schema import to_document
 from uav_learning.files.text import PathLike, check_writable, write_file
 from uav_learning.flight.policy import Policy
@@ -22,10 +23,12 @@ from uav_learning.report.stress_tables import Table, limits_table, margin_tables
 from uav_learning.tasks.task import Ending, is_crash
 
 
-def write_report(result: TrainingResult, path: PathLike, overwrite: bool = False) -> None:
-    """Stress the policy, draw some of its flights, and write the page."""
+def write_report(subject: TrainingResult | Policy, path: PathLike, overwrite: bool = False) -> None:
+    """Stress a trained or certified policy, draw some of its flights, and write the page."""
     check_writable(path, overwrite)
-    policy = result.policy
+    policy, result = (subject, None) if isinstance(subject, Policy) else (subject.policy, subject)
+    if policy.held_out is None:
+        raise InputError("the policy has no results to report: certify it first")
     task, flights = policy.make_task(), sample_flights(policy)
     loops = linearised(task, policy.layers)
     stress = Stress(find_limits(policy), find_stability(task, loops))
@@ -33,15 +36,15 @@ def write_report(result: TrainingResult, path: PathLike, overwrite: bool = False
     page = document(
         title,
         tag("h1", title),
-        tag("p.note", _about(result)),
-        _verdict(policy, result.held_out),
-        _section("Learning curve", *_learning_curve(result)),
-        _section("Endings", *_endings(result.held_out)),
+        tag("p.note", _about(policy, result)),
+        _verdict(policy, policy.held_out),
+        *([_section("Learning curve", *_learning_curve(result))] if result else []),
+        _section("Endings", *_endings(policy.held_out)),
         _section("Flight paths", *_flight_paths(flights)),
         _section("Reward", *_reward(flights)),
         _section("Step response", *_step_response(loops, task.law)),
         _section("Stress envelope", *_stress(stress, policy)),
-        _section("Gains", *_gains(policy)),
+        *([] if policy.controller else [_section("Gains", *_gains(policy))]),
         _section("Airframe", *_airframe(policy)),
     )
     write_file(path, page, overwrite)
@@ -51,13 +54,13 @@ def _section(title: str, note: str, *content: Element) -> Element:
     return tag("section", tag("h2", title), tag("p.note", note), *content)
 
 
-def _about(result: TrainingResult) -> str:
-    policy = result.policy
+def _about(policy: Policy, result: TrainingResult | None) -> str:
     facts = [
         f"{policy.profile} profile",
         *([f"seed {policy.training.seed}"] if policy.training else []),
-        f"{result.env_steps:,} steps in {result.search_seconds:.1f} s",
-        *(["search interrupted"] if result.interrupted else []),
+        *([f"flown by {policy.controller}"] if policy.controller else []),
+        *([f"{result.env_steps:,} steps in {result.search_seconds:.1f} s"] if result else []),
+        *(["search interrupted"] if result and result.interrupted else []),
         f"uav_learning {__version__}",
     ]
     return " · ".join(facts)

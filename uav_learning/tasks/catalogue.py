@@ -15,11 +15,11 @@ from uav_learning.tasks.fw_cruise import FixedWingCruise
 from uav_learning.tasks.fw_waypoint import FixedWingWaypoint
 from uav_learning.tasks.hover import Hover
 from uav_learning.tasks.landing import Landing
-from uav_learning.tasks.loading import LoadedFile, load_module
+from uav_learning.tasks.loading import LoadedFile, load_class, names_python
 from uav_learning.tasks.task import Demands, Task
 from uav_learning.tasks.trajectory import Trajectory
 from uav_learning.tasks.user_code import blaming_user_code as blaming_user_code
-from uav_learning.tasks.user_code import file_of
+from uav_learning.tasks.user_code import name_of
 from uav_learning.tasks.waypoint import Waypoint
 from uav_learning.vehicles.airframe import Airframe, load_airframe
 
@@ -95,11 +95,8 @@ def find_task(task: TaskLike) -> TaskSource:
         return _describe(task)
     if task in TASKS:
         return TaskSource(TASKS[task], task)
-    path, _, class_name = task.rpartition(":")
-    if path.endswith(".py"):
-        return _load(Path(path), class_name)
-    if task.endswith(".py"):
-        raise InputError(f"{task}: name the class too, as in {task}:MyTask")
+    if names_python(task):
+        return TaskSource(load_class(task, Task, "task"), Path(task).name)
     raise unknown("task", task, TASKS)
 
 
@@ -107,12 +104,4 @@ def _describe(kind: type[Task]) -> TaskSource:
     for name, built_in in TASKS.items():
         if kind is built_in:
             return TaskSource(kind, name)
-    return TaskSource(kind, f"{Path(file_of(kind)).name}:{kind.__name__}")
-
-
-def _load(path: Path, class_name: str) -> TaskSource:
-    module = load_module(path)
-    classes = {k: v for k, v in vars(module).items() if isinstance(v, type) and issubclass(v, Task)}
-    if class_name not in classes:
-        raise InputError(f"{path}: {unknown('task class', class_name, classes)}")
-    return TaskSource(classes[class_name], f"{path.name}:{class_name}")
+    return TaskSource(kind, name_of(kind))

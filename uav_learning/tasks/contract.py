@@ -35,31 +35,31 @@ def check_contract(task: Task) -> None:
         span = f"{CONTROL_PERIOD_S:g} and {MAX_DURATION_S:g}"
         raise InputError(f"duration_s: must be a number between {span}")
 
-    _check_purity(task, "start", Draws.seeded(0))
+    check_purity(task, "start", Draws.seeded(0))
     begun = task.start(Draws.seeded(0))
     is_pair = isinstance(begun, tuple) and len(begun) == 2
     is_state = is_pair and isinstance(begun[0], State)
     expect(
         "start",
-        is_state and _is_like(begun[0]._replace(extra=()), State(ZERO)),
+        is_state and is_like(begun[0]._replace(extra=()), State(ZERO)),
         "a State of Vec3s, and a plan",
     )
     state, plan = begun
     resting = task.resting_extra
-    if not (isinstance(resting, tuple) and _is_like(resting, resting)):
+    if not (isinstance(resting, tuple) and is_like(resting, resting)):
         raise InputError("resting_extra: must be a tuple, made of tuples and numbers")
-    expect("start", _is_like(state.extra, resting), "a State whose extra is like resting_extra")
-    expect("start", _is_like(plan, plan), "a plan made of tuples and numbers")
+    expect("start", is_like(state.extra, resting), "a State whose extra is like resting_extra")
+    expect("start", is_like(plan, plan), "a plan made of tuples and numbers")
     if type(task).goal is Task.goal:
-        expect("start", _is_like(plan, Goal(ZERO)), "a Goal of Vec3s as its plan, or define goal")
+        expect("start", is_like(plan, Goal(ZERO)), "a Goal of Vec3s as its plan, or define goal")
 
     def adopt(name: str) -> None:
-        _check_purity(task, name, *hook_arguments(state, Goal(ZERO), plan)[name])
+        check_purity(task, name, *hook_arguments(state, Goal(ZERO), plan)[name])
         setattr(task, name, Replayed(getattr(task, name), Ending if name == "ending" else None))
 
     adopt("goal")
     goal = task.goal(plan, state, 0.0)
-    expect("goal", _is_like(goal, Goal(ZERO)), "a Goal of Vec3s")
+    expect("goal", is_like(goal, Goal(ZERO)), "a Goal of Vec3s")
     law = task.law  # chosen before the other hooks are recorded, as they read it
     (moment,) = hook_arguments(state, goal, plan)["reward"]
     if task.has_reward_terms:
@@ -73,16 +73,16 @@ def check_contract(task: Task) -> None:
 
     observation = task.observe(state, goal)
     is_named = isinstance(observation, dict) and all(
-        isinstance(name, str) and (_is_number(value) or _is_like(value, ZERO))
+        isinstance(name, str) and (_is_number(value) or is_like(value, ZERO))
         for name, value in observation.items()
     )
     expect("observe", is_named, "a dict of names to numbers or Vec3s")
     size = len(task.observation_names)
     expect("observe", 0 < size <= MAX_OBSERVATION, f"1 to {MAX_OBSERVATION} numbers")
 
-    is_coupled = _is_like(task.physics(state, ZERO, 0.01), Coupling(resting))
+    is_coupled = is_like(task.physics(state, ZERO, 0.01), Coupling(resting))
     expect("physics", is_coupled, "a Coupling of an extra like resting_extra, and two Vec3s")
-    expect("progress", _is_like(task.progress(moment), plan), "a plan shaped like the start's")
+    expect("progress", is_like(task.progress(moment), plan), "a plan shaped like the start's")
     expect("reward", _is_number(task.reward(moment)), "a number")
     expect("ending", isinstance(task.ending(moment), Ending), "an Ending")
     expect("succeeded", task.succeeded(moment) in (True, False), "True or False")
@@ -100,10 +100,11 @@ def reward_is_not_finite(task: Task) -> InputError:
     )
 
 
-def _check_purity(task: Task, name: str, *arguments: Any) -> None:
-    method = getattr(task, name)
-    with blaming(type(task).__module__, place_of(method)):
-        first = trace_call(watched(task, method), *arguments)
+def check_purity(owner: object, name: str, *arguments: Any) -> None:
+    """`owner` is a task or a controller."""
+    method = getattr(owner, name)
+    with blaming(type(owner).__module__, place_of(method)):
+        first = trace_call(watched(owner, method), *arguments)
         # The watch cannot see inside every library, but what they keep shows in the result.
         second = trace_call(method, *arguments)
     is_numeric = all(isinstance(each, Traced) or _is_number(each) for each in leaves(first))
@@ -118,11 +119,11 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, numbers.Real)
 
 
-def _is_like(value: Any, model: Any) -> bool:
+def is_like(value: Any, model: Any) -> bool:
     """Whether it has the model's tuples, with a number wherever the model has one."""
     if isinstance(model, dict):
-        return isinstance(value, dict) and _is_like([*value.values()], [*model.values()])
+        return isinstance(value, dict) and is_like([*value.values()], [*model.values()])
     if not isinstance(model, tuple | list):
         return _is_number(value)
     is_shaped = isinstance(value, type(model)) and len(value) == len(model)
-    return is_shaped and all(map(_is_like, value, model))
+    return is_shaped and all(map(is_like, value, model))

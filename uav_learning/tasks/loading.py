@@ -14,11 +14,27 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from typing import Any
 
-from uav_learning.errors import InputError, concerning
+from uav_learning.errors import InputError, concerning, unknown
 from uav_learning.files.text import read_text
 from uav_learning.tasks.user_code import blaming
 
 PREFIX = "uav_learning_task_"
+
+
+def load_class(named: str, base: type, what: str) -> Any:
+    """The subclass of `base` that `FILE.py:CLASS` names."""
+    if named.endswith(".py"):
+        raise InputError(f"{named}: name the class too, as in {named}:My{what.title()}")
+    path, _, class_name = named.rpartition(":")
+    members = vars(load_module(Path(path))).items()
+    classes = {name: v for name, v in members if isinstance(v, type) and issubclass(v, base)}
+    if class_name not in classes:
+        raise InputError(f"{path}: {unknown(f'{what} class', class_name, classes or ['none'])}")
+    return classes[class_name]
+
+
+def names_python(text: str) -> bool:
+    return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
 
 
 def load_module(path: Path, package_name: str = "") -> types.ModuleType:

@@ -20,7 +20,6 @@ from typing import Any
 import numpy as np
 
 from uav_learning.errors import InputError
-from uav_learning.tasks.task import Task
 from uav_learning.tasks.user_code import is_users, place_of, quoted
 from uav_learning.tracing.symbols import NotCompilableError
 
@@ -28,7 +27,8 @@ CHECKS_PER_LINE = 6  # more would only slow loops down; the method's end is alwa
 DRAWS = "draws a random number that every episode would share; draw from the `rng` of start"
 REMEMBERS = (
     "changes something that outlives the call, which compiled code would not; remember through "
-    "the plan that progress returns, and cache with functools.cached_property"
+    "the plan that progress returns or a controller's memory, and cache with "
+    "functools.cached_property"
 )
 READS_CLOCK = "reads the clock, which compiled code would not; use `time_s`"
 CATCHES = "compiled arithmetic gives NaN or infinity, and never raises; use `where`"
@@ -38,13 +38,13 @@ _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 Snapshot = dict[int, tuple[Any, list[Any], Any]]
 
 
-def watched(task: Task, method: Callable[..., Any]) -> Callable[..., Any]:
+def watched(owner: object, method: Callable[..., Any]) -> Callable[..., Any]:
     """`method`, raising `InputError` if it is impure."""
     visits: collections.Counter[Any] = collections.Counter()
 
     @functools.wraps(method)
     def call(*arguments: Any) -> Any:
-        watch = _Watch(task, arguments, visits)
+        watch = _Watch(owner, arguments, visits)
         tracer, profiler = sys.gettrace(), sys.getprofile()
         # A collection runs other code, which may read the clock, in the middle of the user's line.
         was_collecting = gc.isenabled()
@@ -68,10 +68,10 @@ def watched(task: Task, method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class _Watch:
-    def __init__(self, task: Task, arguments: Any, visits: collections.Counter[Any]) -> None:
+    def __init__(self, owner: object, arguments: Any, visits: collections.Counter[Any]) -> None:
         self.faults: list[tuple[tuple[str, int] | None, str]] = []
-        self._module, self._visits = type(task).__module__, visits
-        self._roots = [task, arguments, vars(random)["_inst"], vars(np.random.mtrand)["_rand"]]
+        self._module, self._visits = type(owner).__module__, visits
+        self._roots = [owner, arguments, vars(random)["_inst"], vars(np.random.mtrand)["_rand"]]
         self._globals: dict[types.CodeType, dict[str, Any]] = {}
         self._line: tuple[str, int] | None = None
         self._before = self._snapshot()

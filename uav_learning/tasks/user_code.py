@@ -6,6 +6,7 @@ import linecache
 import sysconfig
 import traceback
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from uav_learning.errors import InputError
@@ -37,6 +38,11 @@ def place_of(method: Any) -> str:
 def file_of(kind: type) -> str:
     """A class typed at a prompt has no file, and goes by its name."""
     return getattr(inspect.getmodule(kind), "__file__", None) or kind.__name__
+
+
+def name_of(kind: type) -> str:
+    """How a policy file names a user's class."""
+    return f"{Path(file_of(kind)).name}:{kind.__name__}"
 
 
 def blaming_user_code(kind: type) -> contextlib.AbstractContextManager[None]:

@@ -12,18 +12,20 @@ from uav_learning import InputError, load_airframe, load_policy
 from uav_learning.autopilots.checks import parameter_problems, suggested_parameters
 from uav_learning.autopilots.dump import read_dump
 from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control.capability import wind_share
 from uav_learning.control.commands import Route, Trajectory
 from uav_learning.control.laws import usual_law
 from uav_learning.control.limits import load_limits
 from uav_learning.flight.bridge.core import Phase
 from uav_learning.flight.bridge.guard import Guard, Pulse
 from uav_learning.flight.bridge.hand_back import Modes
+from uav_learning.flight.bridge.hover import Hover
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Heartbeat
 from uav_learning.flight.bridge.options import Options
 from uav_learning.flight.bridge.policy_checks import policy_problems
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
-from uav_learning.maths import Vec3
+from uav_learning.maths import UP, Quaternion, Vec3
 from uav_learning.simulation.rehearsal.parameters import stock_parameters
 from uav_learning.simulation.rehearsal.rig import Rig
 from uav_learning.simulation.rehearsal.scenarios import rehearsed_airframe
@@ -151,6 +153,16 @@ def test_the_stand_in_has_the_real_firmwares_parameters(autopilot, dump):
     real = read_dump(Path(__file__).parent / f"data/rate_responses/{dump}_stock.param")
     stock = stock_parameters(autopilot)
     assert stock == pytest.approx({name: real[name] for name in stock})
+
+
+def test_quadratic_drag_counts_in_the_wind_that_is_asked_for_and_measured():
+    frame = dataclasses.replace(HOVER.airframe, drag_per_s=0.1, quadratic_drag_per_m=0.15)
+    assert wind_share(frame) < wind_share(dataclasses.replace(frame, quadratic_drag_per_m=0.0))
+    lean_rad = math.atan(frame.drag_mps2(Vec3(4.0, 0.0, 0.0), UP).x / 9.81)
+    hover = Hover(frame)
+    for time_s in np.arange(0.0, 2.0, 0.1):
+        hover.add(time_s, 0.5, State(UP, attitude=Quaternion.from_euler(0.0, lean_rad, 0.0)))
+    assert hover.wind_mps(2.0) == pytest.approx(4.0, rel=0.01)
 
 
 def test_no_stream_is_asked_for_while_control_may_change_hands(rig):

@@ -92,7 +92,7 @@ def wind_share(frame: Multirotor) -> float:
     def can_hover(share: float) -> bool:
         envelope = frame.envelope.with_wind(share)
         air_mps = envelope.wind_mps + GUST_SIGMAS * envelope.gust_mps
-        drag_mps2 = air_mps * frame.drag_per_s * envelope.drag_scale.high
+        drag_mps2 = air_mps * _most_drag_per_s(frame, envelope, air_mps)
         return _can_push(frame, drag_mps2, 0.0, WIND_TILT_RAD)
 
     return _greatest_share(can_hover)
@@ -109,7 +109,7 @@ def pace(
         velocity_mps = amplitudes_m.times(omega)
         acceleration_mps2 = velocity_mps.times(omega)
         rate_radps = acceleration_mps2.times(omega).horizontal().norm() / GRAVITY_MPS2
-        drag_per_s = frame.drag_per_s * envelope.drag_scale.high
+        drag_per_s = _most_drag_per_s(frame, envelope, envelope.wind_mps + velocity_mps.norm())
         # A sine's speed peaks a quarter turn from its acceleration.
         lean_mps2 = drag_per_s * envelope.wind_mps + math.hypot(
             acceleration_mps2.horizontal().norm(), drag_per_s * velocity_mps.horizontal().norm()
@@ -132,6 +132,11 @@ def _can_push(frame: Multirotor, lean_mps2: float, climb_mps2: float, tilt_rad: 
     needed_mps2 = math.hypot(lean_mps2, GRAVITY_MPS2 + climb_mps2) - GRAVITY_MPS2
     is_upright = math.atan2(lean_mps2, GRAVITY_MPS2 - climb_mps2) <= tilt_rad
     return is_upright and needed_mps2 <= THRUST_SHARE * spare_mps2
+
+
+def _most_drag_per_s(frame: Multirotor, envelope: Envelope, air_mps: float) -> float:
+    """In level flight at this airspeed."""
+    return (frame.drag_per_s + frame.quadratic_drag_per_m * air_mps) * envelope.drag_scale.high
 
 
 def _most_thrust_mps2(frame: Multirotor) -> float:

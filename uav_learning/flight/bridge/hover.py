@@ -43,14 +43,19 @@ class Hover:
     def wind_mps(self, now_s: float) -> float:
         """The wind whose drag would explain the lean. Zero while there is too little to tell."""
         frame, span_s = self._frame, self._span_s(now_s)
-        if not (span_s and frame.drag_per_s):
+        if not (span_s and (frame.drag_per_s or frame.quadratic_drag_per_m)):
             return 0.0
         states = [state for _, _, state in self._samples]
         axis = sum((state.attitude.to_world(UP) for state in states), ZERO)
         lean_mps2 = axis * (GRAVITY_MPS2 / max(axis.z, 0.1))
         drag_mps2 = (states[-1].velocity_mps - states[0].velocity_mps) / span_s - lean_mps2
         velocity_mps = sum((state.velocity_mps for state in states), ZERO) / len(states)
-        return (velocity_mps + drag_mps2 / frame.drag_per_s).horizontal().norm()
+        # Drag over airspeed is linear + quadratic * airspeed, and this is that equation's root.
+        linear, quadratic = frame.drag_per_s, frame.quadratic_drag_per_m
+        per_s = (
+            linear + math.sqrt(linear**2 + 4.0 * quadratic * drag_mps2.horizontal().norm())
+        ) / 2
+        return (velocity_mps + drag_mps2 / max(per_s, 1e-6)).horizontal().norm()
 
     def _span_s(self, now_s: float) -> float:
         """The time that the recent samples cover, or zero if that is too short."""

@@ -29,8 +29,10 @@ from std_srvs.srv import SetBool
 from uav_learning.control.commands import Course, Trajectory
 from uav_learning.control.fixed_wing import errors
 from uav_learning.control.law import Goal
+from uav_learning.control.laws import new_guidance
+from uav_learning.control.limits import Limits
 from uav_learning.flight.log import FlightLog, read_log
-from uav_learning.flight.policy import load_policy
+from uav_learning.flight.policy import load_policy, shipped_policy
 from uav_learning.maths import UP
 from uav_learning.nodes import mavros_messages as mavros
 from uav_learning.nodes import messages
@@ -150,10 +152,12 @@ class Pilot(Observer):
         return lambda _: goal
 
     def lissajous_from_here(self) -> tuple[Trajectory, Callable[[float], Goal]]:
-        """Both controllers get the same curve, with the same ramp."""
+        """Both controllers get the same curve, joined in the same way."""
         curve = half_lissajous(self.state.position_m, SETTLE_S + MEASURED_S + 1.0)
-        reference, heading_rad = curve.reference(self.state), self.state.attitude.heading_rad()
-        return curve, lambda time_s: reference.goal(time_s, heading_rad)
+        law = load_policy(shipped_policy("trajectory")).law
+        guidance = new_guidance(law, Limits())
+        guidance.follow(guidance.prepare(curve), 0.0, None)
+        return curve, lambda time_s: guidance.goal(self.state, time_s)
 
 
 @contextlib.contextmanager

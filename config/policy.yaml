@@ -4,3 +4,6 @@
     task: "" # FILE.py:CLASS, for a policy of your own task
     limits: "" # a file that changes the fence and the other limits
     route: "" # a route or trajectory file, flown each time that control begins
+    controller: "" # FILE.py:CLASS, if the policy is your own controller
+    planned_home: false # for simulation: place a ground station's mission with its home at the origin
+    body_frame: "" # odom's child_frame_id, if that is no base_link

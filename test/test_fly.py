@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from uav_learning import Policy, load_policy
 from uav_learning.control.commands import Trajectory
 from uav_learning.control.network import Layer
-from uav_learning.control.references import Curve
+from uav_learning.control.planning.curves import Interpolation
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import UP, Vec3, sqrt
@@ -68,7 +68,7 @@ def test_a_flight_that_ends_far_off_must_be_closing():
 )
 def test_a_curve_keeps_between_sparse_points_on_every_axis(rows):
     times_s, points_m = np.cumsum(rows[:, 3]), rows[:, :3]
-    curve = Curve(times_s, points_m)
+    curve = Interpolation(Trajectory(times_s, points_m))
     for leg in range(len(rows) - 1):
         flown_m, ends_m = curve.at(np.linspace(*times_s[leg : leg + 2])), points_m[leg : leg + 2]
         assert (flown_m >= ends_m.min(axis=0) - 0.05).all()
@@ -92,7 +92,9 @@ class Unguarded(Hover):
 
 def test_a_fault_in_observe_costs_only_that_answer():
     source = find_task(Unguarded)
-    layers = (Layer(np.zeros((4, 26), np.float32), np.zeros(4, np.float32)),)
+    layers = (
+        Layer(np.zeros((4, len(HOVER.observation) + 1), np.float32), np.zeros(4, np.float32)),
+    )
     controller = Controller(Policy.of(source, source.make(None, "flight"), layers))
     assert controller.update(0.0, State(UP * 3.0))
     assert controller.update(0.02, State(UP * 3.0, UP * 2.0)) is None

@@ -1,28 +1,18 @@
-"""What a vehicle can be told to do, and the goals that follow from it."""
+"""What a vehicle can be told to do. Its `Guidance` turns these into goals."""
 
 import dataclasses
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from uav_learning.control.law import ControlLaw, Goal
-from uav_learning.control.limits import Limits
 from uav_learning.control.network import Array
-from uav_learning.control.references import Curve, Reference
 from uav_learning.errors import InputError
-from uav_learning.maths import UP, ZERO, Vec3
-from uav_learning.vehicles.rigid_body import State
+from uav_learning.maths import Vec3
 
 MAX_POINTS = 20_000
 MAX_COORDINATE = 1e6
 MAX_TRAJECTORY_S = 3600.0
-GATE_RADIUS_M = 0.3
-GATE_SPEED_MPS = 0.6
-
-# The goal, for the present state and the time since the command took effect.
-Guidance = Callable[[State, float], Goal]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,35 +20,22 @@ class Route:
     """Points to pass in turn. A multirotor stays at the last one; a fixed wing keeps passing it.
 
     A single point is a goal pose, and for a `landing` policy the last point is the pad.
+    The other tuples have an entry for each point, where None leaves the choice to guidance.
     """
 
     points_m: tuple[Vec3, ...]
-    headings_rad: tuple[float, ...] | None = None  # by default, the heading at the start
+    headings_rad: tuple[float | None, ...] | None = None
+    speeds_mps: tuple[float | None, ...] | None = None  # on the way to each point
+    holds_s: tuple[float | None, ...] | None = None  # how long to wait there
+    lands: bool = False  # whether the last point is a pad
 
     def __post_init__(self) -> None:
-        _check_numbers("route", self.points_m, self.headings_rad)
+        columns = filter(None, (self.headings_rad, self.speeds_mps, self.holds_s))
+        _check_numbers("route", self.points_m, *([x or 0.0 for x in each] for each in columns))
 
-    def corners_m(self, law: ControlLaw) -> list[Any]:
-        """The ends of the straight lines that it should keep near."""
-        *before_m, last_m = self.points_m
-        return [*before_m, last_m + UP * law.landing_gate_m, last_m]
-
-    def guidance(self, law: ControlLaw, start: State) -> Guidance:
-        headings_rad = self.headings_rad or (start.attitude.heading_rad(),) * len(self.points_m)
-        index, last, is_centred = 0, len(self.points_m) - 1, False
-
-        def goal(state: State, time_s: float) -> Goal:
-            nonlocal index, is_centred
-            if index < last and (self.points_m[index] - state.position_m).norm() < law.passed_m:
-                index += 1
-            point_m = self.points_m[index]
-            if law.landing_gate_m and index == last:
-                gate_m = point_m + UP * law.landing_gate_m
-                is_centred |= _is_at(gate_m, state)
-                point_m = point_m if is_centred else gate_m
-            return law.towards(point_m, headings_rad[index], state)
-
-        return goal
+    @property
+    def is_plain(self) -> bool:
+        return not (self.speeds_mps or self.holds_s or self.lands)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -75,34 +52,37 @@ class Trajectory:
         _check_numbers("trajectory", *vars(self).values())
         if len(self.times_s) < 2:
             raise InputError("a trajectory needs two points or more")
-        if len(late := np.flatnonzero(np.diff(self.times_s) < 1e-3)):
-            raise InputError(f"point {late[0] + 2} is not later than the one before it")
+        if len(late := np.flatnonzero(np.diff(self.times_s) < 0.999e-3)):
+            raise InputError(f"point {late[0] + 2} is not later than the one before it, by 1 ms")
         if self.times_s[0] < 0.0 or self.times_s[-1] > MAX_TRAJECTORY_S:
             raise InputError(f"a trajectory's times must be between 0 and {MAX_TRAJECTORY_S:g} s")
 
-    def corners_m(self, law: ControlLaw) -> list[Any]:
-        """Its points, and then where it stops if it is still moving at the last."""
-        reference = self.reference(State(Vec3(*self.positions_m[0].tolist())))
-        return [self.positions_m, reference.goal(reference.duration_s, 0.0).position_m]
-
-    def reference(self, start: State) -> Reference:
-        parts: list[Any] = [self.times_s, self.positions_m]
-        parts += [self.velocities_mps, self.accelerations_mps2]
-        if self.times_s[0] > 0.1:  # the time before the first point is for getting there
-            firsts: list[Any] = [0.0, start.position_m, start.velocity_mps, ZERO]
-            parts = [
-                None if part is None else np.insert(part, 0, first, axis=0)
-                for part, first in zip(parts, firsts, strict=True)
-            ]
-        return Reference(Curve(parts[0] - parts[0][0], *parts[1:]), start)
-
-    def guidance(self, law: ControlLaw, start: State) -> Guidance:
-        reference = self.reference(start)
-        held_rad = np.full(len(self.times_s), start.attitude.heading_rad())
-        headings_rad = held_rad if self.headings_rad is None else np.unwrap(self.headings_rad)
-        return lambda _, time_s: reference.goal(
-            time_s, float(np.interp(time_s, self.times_s, headings_rad))
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Trajectory) and all(
+            map(np.array_equal, vars(self).values(), vars(other).values())
         )
+
+
+@dataclasses.dataclass(frozen=True)
+class Velocity:
+    """A multirotor's velocity and yaw rate. It lapses unless it is sent again."""
+
+    velocity_mps: Vec3
+    yaw_rate_radps: float = 0.0
+    follows_heading: bool = False  # forward, left and up, in place of east, north and up
+
+    def __post_init__(self) -> None:
+        _check_numbers("velocity", [*self.velocity_mps, self.yaw_rate_radps])
+
+
+@dataclasses.dataclass(frozen=True)
+class Land:
+    """Descend over a pad, or where the vehicle can stop. The autopilot then touches down."""
+
+    pad_m: Vec3 | None = None
+
+    def __post_init__(self) -> None:
+        _check_numbers("pad", [*(self.pad_m or [0.0])])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -116,66 +96,22 @@ class Course:
     def __post_init__(self) -> None:
         _check_numbers("course", [self.course_rad, self.airspeed_mps, self.height_m or 0.0])
 
-    def guidance(self, law: ControlLaw, start: State) -> Guidance:
-        height_m = start.position_m.z if self.height_m is None else self.height_m
-        return lambda state, _: Goal(
-            state.position_m._replace(z=height_m), self.course_rad, airspeed_mps=self.airspeed_mps
-        )
+
+Command = Route | Trajectory | Velocity | Land | Course
 
 
-Command = Route | Trajectory | Course
+def headings_of(w: Array, x: Array, y: Array, z: Array) -> Array:
+    """Where the nose points, for the parts of many quaternions."""
+    return np.arctan2(2.0 * (w * z + x * y), w * w + x * x - y * y - z * z)
 
 
-def hold(law: ControlLaw, state: State) -> Guidance:
-    goal = law.holding(state)
-    return lambda *_: goal
-
-
-def check_suits(command: Command, law: ControlLaw) -> None:
-    """Refuse a command that this kind of vehicle cannot follow."""
-    if law.airframe.kind != "fixed_wing":
-        if isinstance(command, Course):
-            raise InputError("a course is for a fixed wing; send a pose, a path or a trajectory")
-    elif isinstance(command, Trajectory):
-        raise InputError("a fixed wing cannot keep to a timed trajectory; send a path")
-    elif isinstance(command, Course):
-        low_mps, high_mps = (
-            share * law.airframe.cruise_airspeed_mps for share in law.constants.airspeed_shares
-        )
-        if not low_mps - 1e-3 <= command.airspeed_mps <= high_mps + 1e-3:
-            raise InputError(
-                f"{command.airspeed_mps:.1f} m/s is outside the task's airspeeds, "
-                f"{low_mps:.1f} to {high_mps:.1f} m/s"
-            )
-
-
-def check_within(command: Command, law: ControlLaw, limits: Limits, start: State | None) -> None:
-    """Refuse a command that would break a limit. With no `start`, it is flown from rest."""
-    if isinstance(command, Route):
-        points_m = list(command.points_m)
-        points_m[-1] += UP * law.landing_gate_m  # the autopilot flies the part under the gate
-        for point_m in points_m:
-            limits.check_goal(point_m)
-    elif isinstance(command, Course):
-        if command.height_m is not None:
-            limits.check_goal(UP * command.height_m)
-    else:
-        start = start or State(Vec3(*command.positions_m[0].tolist()))
-        limits.check_reference(law.airframe, command.reference(start))
-
-
-def _is_at(gate_m: Vec3, state: State) -> bool:
-    offset_m = state.position_m - gate_m
-    return (
-        offset_m.horizontal().norm() < GATE_RADIUS_M
-        and offset_m.z < GATE_RADIUS_M
-        and state.velocity_mps.horizontal().norm() < GATE_SPEED_MPS
-    )
+def check_count(name: str, points: int) -> None:
+    if not 0 < points <= MAX_POINTS:
+        raise InputError(f"a {name} needs 1 to {MAX_POINTS:,} points, not {points:,}")
 
 
 def _check_numbers(name: str, first: Any, *others: Any) -> None:
-    if not 0 < len(first) <= MAX_POINTS:
-        raise InputError(f"a {name} needs 1 to {MAX_POINTS:,} points, not {len(first):,}")
+    check_count(name, len(first))
     for values in (first, *others):
         largest = 0.0 if values is None else float(np.abs(values).max())
         if not (math.isfinite(largest) and largest <= MAX_COORDINATE):

@@ -5,9 +5,6 @@ import enum
 import math
 from typing import Annotated
 
-import numpy as np
-
-from uav_learning.control.references import Reference
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import (
     Between,
@@ -18,16 +15,15 @@ from uav_learning.files.schema import (
     to_document,
 )
 from uav_learning.files.text import PathLike
-from uav_learning.maths import UP, Vec3, where
+from uav_learning.maths import UP, Vec3, clip, where
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.fixed_wing import FixedWing
-from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
+from uav_learning.vehicles.rigid_body import State
 
 LOOK_AHEAD_S = 0.5  # about how long a hand-back takes to bite
 GOAL_MARGIN_M = 0.5
-STALL_SHARE = 0.7  # of cruise speed
 REFERENCE_SHARE = 0.9  # of each limit; the rest is for wind and for correcting errors
-REFERENCE_SAMPLE_S = 0.1
+STALL_SHARE = 0.7  # of cruise speed
 
 
 class Breach(enum.IntEnum):
@@ -131,29 +127,11 @@ class Limits:
             shown = ", ".join(f"{value:.4g}" for value in point_m)
             raise InputError(f"({shown}) is not {GOAL_MARGIN_M:g} m inside {side}")
 
-    def check_reference(self, airframe: Airframe, reference: Reference) -> None:
-        """Refuse a reference, ramp and all, that a multirotor cannot follow within the limits."""
-        times_s = np.arange(0.0, reference.duration_s + REFERENCE_SAMPLE_S, REFERENCE_SAMPLE_S)
-        positions_m, velocities_mps, accelerations_mps2, _ = reference.motion(times_s)
-        for points_m in (positions_m, positions_m + velocities_mps * LOOK_AHEAD_S):
-            radii_m, heights_m = np.hypot(points_m[:, 0], points_m[:, 1]), points_m[:, 2]
-            for index in (heights_m.argmin(), heights_m.argmax(), radii_m.argmax()):
-                if side := self.outside(Vec3(*points_m[index])):
-                    raise InputError(f"at {times_s[index]:.1f} s it would be crossing {side}")
-        thrusts_mps2 = accelerations_mps2 + np.array(UP * GRAVITY_MPS2)
-        leans_mps2 = np.hypot(thrusts_mps2[:, 0], thrusts_mps2[:, 1])
-        tilts_deg = np.degrees(np.arctan2(leans_mps2, thrusts_mps2[:, 2]))
-        thrusts_n = airframe.mass_kg * np.linalg.norm(thrusts_mps2, axis=1)
-        for unit, needed, limit in (
-            ("m/s", np.linalg.norm(velocities_mps, axis=1), self.max_speed_mps),
-            ("degrees of tilt", tilts_deg, self.max_tilt_deg),
-            ("N of thrust", thrusts_n, airframe.max_thrust_n),
-        ):
-            if needed.max() > REFERENCE_SHARE * limit:
-                raise InputError(
-                    f"at {times_s[needed.argmax()]:.1f} s it needs {needed.max():.1f} {unit}, "
-                    f"over {REFERENCE_SHARE:.0%} of the limit of {limit:.3g}; slow it down"
-                )
+    def nearest_goal(self, point_m: Vec3) -> Vec3:
+        """The point itself, if `check_goal` takes it."""
+        level_m = point_m.horizontal().shortened(self.fence_radius_m - GOAL_MARGIN_M)
+        up_m = clip(point_m.z, self.floor_m + GOAL_MARGIN_M, self.ceiling_m - GOAL_MARGIN_M)
+        return level_m._replace(z=up_m)
 
 
 def _speeds_mps(airframe: Airframe, state: State) -> tuple[float, float]:

@@ -1,33 +1,34 @@
 """The policy node's decisions: when to answer, towards what goal, and with what wrench."""
 
-import dataclasses
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from uav_learning.control.commands import (
     MAX_COORDINATE,
+    MAX_TRAJECTORY_S,
     Command,
-    Course,
-    Guidance,
     Route,
     Trajectory,
-    check_suits,
-    check_within,
-    hold,
+    Velocity,
 )
-from uav_learning.control.law import CONTROL_PERIOD_S, Action, Goal
+from uav_learning.control.geography import GeoRoute, Home
+from uav_learning.control.law import Action, Goal
+from uav_learning.control.laws import new_guidance
 from uav_learning.control.limits import Limits
 from uav_learning.errors import InputError
 from uav_learning.flight.policy import Policy
+from uav_learning.flight.repeats import Repeats
+from uav_learning.flight.turns import Turns
 from uav_learning.maths import ZERO
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.vehicles.rigid_body import State, Wrench
 
-JITTER_S = CONTROL_PERIOD_S / 4
 LONGEST_STEP_S = 0.25  # a longer silence is not integrated over
-CLOCK_RESET_S = 1.0  # a stamp further back than this is a new clock, and not a late message
+STALE_S, STALE_VELOCITY_S = 10.0, 2.0
+ENDING_S = 0.5
+OTHER_CLOCK_S = 1.0  # a goal that is stamped further ahead is taken as it comes
 
 
 def is_valid(state: State) -> bool:
@@ -37,45 +38,73 @@ def is_valid(state: State) -> bool:
     return size < MAX_COORDINATE and abs(state.attitude.norm() - 1.0) < 0.01
 
 
+class Prepared(NamedTuple):
+    """A command that has been checked, in the form that guidance follows."""
+
+    command: Command
+    form: Any
+    limits: Limits
+
+
 class Controller:
     """Runs a policy on states that come at any rate. It starts in control.
 
     `mission` is followed from each moment that control begins. With none, the vehicle holds.
     """
 
+    goal: Goal | None
+    in_force: Command | None
+
     def __init__(
-        self, policy: Policy, mission: Command | None = None, limits: Limits | None = None
+        self,
+        policy: Policy,
+        mission: Command | GeoRoute | None = None,
+        limits: Limits | None = None,
+        home: Home | None = None,
     ) -> None:
         task = policy.make_task()
         self.policy, self.law, self._task_kind = policy, task.law, type(task)
-        self.limits = limits or policy.flight_limits()
-        self._state: State | None = None
-        if mission is not None:
-            check_suits(mission, self.law)
-            check_within(mission, self.law, self.limits, None)
         self.engaged = True
-        self.refusal = ""  # why the mission could not be flown from where control began
+        self.refusal = ""  # why a state or the mission was not taken as it came
         self.failure = ""  # why the last state got no answer, if the task's own code is to blame
-        self.goal: Goal | None = None
         self.action: Action = ()
-        self._mission = self._command = mission
-        self._guidance: Guidance | None = None
-        self._guided_s = 0.0
-        self._memory = self.law.first_memory(State(ZERO))
-        self._last_s = self._due_s = -math.inf
+        self._memory, self._turns = self.law.first_memory(State(ZERO)), Turns()
+        self._start_afresh(limits or policy.flight_limits())
+        self._given, self._home = mission, home
+        self._mission = self._prepared_mission()
+        if isinstance(self._mission, InputError) and (home or not isinstance(mission, GeoRoute)):
+            raise self._mission
+
+    @property
+    def limits(self) -> Limits:
+        return self.guidance.limits
+
+    @limits.setter
+    def limits(self, limits: Limits) -> None:
+        if limits != self.limits:
+            self.guidance.limits = limits
+            self._review_mission()
+
+    def set_home(self, home: Home) -> None:
+        """A route that has begun stays where it was placed."""
+        if home != self._home and isinstance(self._given, GeoRoute):
+            self._home = home
+            self._review_mission()
+
+    @property
+    def mission(self) -> Command | None:
+        """In the odometry's frame; None if there is none that can be flown."""
+        return self._mission.command if isinstance(self._mission, Prepared) else None
 
     @property
     def is_landing(self) -> bool:
         """Whether a landing has passed its gate, so that an autopilot can do the rest."""
-        route = self._command
-        if not (self.engaged and self.law.landing_gate_m and isinstance(route, Route)):
-            return False
-        return self.goal is not None and self.goal.position_m == route.points_m[-1]
+        return self.engaged and self.guidance.is_landing
 
     @property
     def route_m(self) -> Any:
         """The points of the command in force."""
-        command = self._command
+        command = self.in_force
         if isinstance(command, Trajectory):
             return command.positions_m
         return command.points_m if isinstance(command, Route) else ()
@@ -84,16 +113,27 @@ class Controller:
         """Either change forgets the goal, so control always begins from where the vehicle is."""
         if engaged != self.engaged:
             self.engaged, self._memory = engaged, self.law.unheeded(self._memory)
-            self._command, self._guidance, self.goal = self._mission, None, None
+            self._start_afresh(self.limits)
+            self._mission = self._mission or self._prepared_mission()
 
-    def command(self, command: Command) -> None:
-        """Follow this from the next state on, or raise `InputError` and carry on as before."""
+    def prepare(self, command: Command) -> Prepared:
+        """The slow half of `command`. It changes nothing, so it may run in another thread."""
+        guidance, limits = self.guidance, self.limits
+        return Prepared(command, guidance.prepare(command), limits)
+
+    def command(self, command: Command | Prepared, stamp_s: float | None = None) -> None:
+        """Follow this from the next state on, or raise `InputError` and carry on as before.
+
+        A stamp is on the states' clock. A trajectory's times count from it, or else from now.
+        """
         if not self.engaged:
             raise InputError("the policy is not in control; send the goal after engaging")
-        check_suits(command, self.law)
-        command = self._merged(command)
-        check_within(command, self.law, self.limits, self._state)
-        self._command, self._guidance = command, None
+        plain = command.command if isinstance(command, Prepared) else command
+        if self._repeats.is_repeat(plain, self._guided_s, stamp_s, self._is_under_way):
+            return
+        if not isinstance(command, Prepared) or command.limits != self.limits:
+            command = self.prepare(plain)
+        self._follow(command, stamp_s)
 
     def update(self, time_s: float, state: State) -> Wrench | None:
         """The answer to a state; None if it is invalid, out of order or too soon, or on `failure`.
@@ -102,10 +142,13 @@ class Controller:
         """
         if not (is_valid(state) and math.isfinite(time_s)):
             return None
-        dt_s = self._take_turn(time_s)
+        try:
+            dt_s = self._turns.take(time_s, self.limits.timeout_s)
+        except InputError as error:
+            self.refusal, dt_s = f"a state: {error}", None
         if dt_s is None:
             return None
-        law, memory, self._state = self.law, self._memory, state
+        law, memory = self.law, self._memory
         self.goal = self._next_goal(state, min(dt_s, LONGEST_STEP_S))
         if not 0.0 < dt_s <= LONGEST_STEP_S:  # the last measurement is no use to the filters
             memory, dt_s = law.first_memory(state)._replace(integral=memory.integral), 0.0
@@ -122,41 +165,69 @@ class Controller:
         self.failure = "" if is_sound else "the task's observe gave NaN or infinity"
         return step.wrench if is_sound else None
 
-    def _take_turn(self, time_s: float) -> float | None:
-        """The time since the last answer, if one is due."""
-        dt_s = time_s - self._last_s
-        if abs(dt_s) > CLOCK_RESET_S:
-            dt_s, self._due_s = 0.0, time_s - JITTER_S
-        if time_s < self._due_s:
+    def _start_afresh(self, limits: Limits) -> None:
+        self.guidance, self._repeats, self._guided_s = (
+            new_guidance(self.law, limits),
+            Repeats(),
+            0.0,
+        )
+        self.goal = self.in_force = None
+        self._has_begun = False
+
+    def _review_mission(self) -> None:
+        """A long one takes time to check, so in flight that waits for the next hand-back."""
+        self._mission = None if self._has_begun else self._prepared_mission()
+
+    def _prepared_mission(self) -> Prepared | InputError | None:
+        mission = self._given
+        try:
+            if isinstance(mission, GeoRoute):
+                if not self._home:
+                    raise InputError("the autopilot has not said where its home is")
+                mission = mission.placed(self._home, self.policy.airframe.autopilot)
+            return self.prepare(mission) if mission else None
+        except InputError as error:
+            return error
+
+    def _on_own_clock(self, command: Command, stamp_s: float | None) -> float | None:
+        """A command's stamp by the guidance's clock, if it is of use; refused if it is stale."""
+        if stamp_s is None or not math.isfinite(age_s := self._turns.last_s - stamp_s):
             return None
-        # Keeping to a schedule averages one answer a period, whatever the input's rate.
-        self._due_s = max(self._due_s + CONTROL_PERIOD_S, time_s + CONTROL_PERIOD_S / 2)
-        self._last_s = time_s
-        return dt_s
+        if isinstance(command, Trajectory):
+            least_s, most_s = -MAX_TRAJECTORY_S, float(command.times_s[-1])
+        elif age_s < -OTHER_CLOCK_S:
+            return None
+        else:
+            least_s, most_s = age_s, STALE_VELOCITY_S if isinstance(command, Velocity) else STALE_S
+        if not least_s <= age_s <= most_s:
+            raise InputError(
+                f"it is stamped {abs(age_s):,.1f} s {'ago' if age_s > 0.0 else 'ahead'}, by odom's "
+                "clock; stamp it with the present time, or with zero"
+            )
+        return self._guided_s - age_s
+
+    def _follow(self, prepared: Prepared, stamp_s: float | None) -> None:
+        command, now_s = prepared.command, self._guided_s
+        own_stamp_s = self._on_own_clock(command, stamp_s)
+        self.guidance.follow(prepared.form, now_s, own_stamp_s)
+        self.in_force, self._zero_s = command, now_s if own_stamp_s is None else own_stamp_s
+        self._repeats.note_taken(command, now_s, stamp_s)
+
+    @property
+    def _is_under_way(self) -> bool:
+        """A trajectory that is all but over may be sent again for another lap."""
+        if isinstance(self.in_force, Trajectory):
+            return bool(self._guided_s < self._zero_s + self.in_force.times_s[-1] - ENDING_S)
+        return not self.guidance.is_finished
 
     def _next_goal(self, state: State, dt_s: float) -> Goal:
         if not self.engaged:
             return self.law.holding(state)
-        self._guided_s += dt_s
-        if self._guidance is None:
-            if self._mission and self._command is self._mission:
-                try:
-                    check_within(self._mission, self.law, self.limits, state)
-                except InputError as error:
-                    self._command, self.refusal = None, str(error)
-            begin = self._command.guidance if self._command else hold
-            self._guidance, self._guided_s = begin(self.law, state), 0.0
-        return self._guidance(state, self._guided_s)
-
-    def _merged(self, new: Command) -> Command:
-        """A fixed wing on a course takes its height from the last pose, whichever came first."""
-        old = self._command
-        if isinstance(old, Course) and isinstance(new, Route) and len(new.points_m) == 1:
-            return dataclasses.replace(old, height_m=new.points_m[0].z)
-        if not isinstance(new, Course) or new.height_m is not None:
-            return new
-        if isinstance(old, Route) and len(old.points_m) == 1:
-            return dataclasses.replace(new, height_m=old.points_m[0].z)
-        if isinstance(old, Course) and old.height_m is not None:
-            return dataclasses.replace(new, height_m=old.height_m)
-        return dataclasses.replace(new, height_m=self.goal.position_m.z if self.goal else None)
+        if self._has_begun:
+            self._guided_s += dt_s
+        elif isinstance(self._mission, InputError):
+            self.refusal = f"the route file: {self._mission}"
+        elif self._mission and not self.in_force:
+            self._follow(self._mission, None)
+        self._has_begun = True
+        return self.guidance.goal(state, self._guided_s)

@@ -76,7 +76,9 @@ def simulated_flight(
     if not via_mavros:
         return [
             NodeSpec("simulator", both | simulator),
-            NodeSpec("policy", both | {"route": route, "controller": controller}),
+            NodeSpec(
+                "policy", both | {"route": route, "controller": controller, "planned_home": True}
+            ),
         ]
     bridge: dict[str, Any] = {"allow_unflown": True, "allow_unmeasured": True}
     return [

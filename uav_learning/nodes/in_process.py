@@ -42,7 +42,7 @@ def fly(
         node = SimulatorNode(parameter_overrides=overrides["simulator"])
         simulator, deadline_s = node.simulator, time.monotonic() + DISCOVERY_TIMEOUT_S
 
-        check = RouteCheck(simulator.law, simulator.truth, policy.route)
+        check = RouteCheck(simulator.law, simulator.truth, policy.controller.mission)
 
         def is_over() -> bool:
             if not node.wrenches_received and time.monotonic() > deadline_s:

@@ -175,7 +175,7 @@ class BridgeNode(Node):
         self._pulses.publish(String(data=self.bridge.pulse.to_text()))
         if (limits := self.bridge.supervisor.limits) != self._told_limits:
             self._told_limits = limits
-            self._limits.publish(messages.to_limits(limits))
+            self._limits.publish(messages.to_json(limits))
         self._policy.set_engaged(self.bridge.is_engaged)
         while self._settling and not self.bridge.is_changing_hands(now_s):
             self._settling.pop().set_result(None)

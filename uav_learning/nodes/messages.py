@@ -1,24 +1,27 @@
 """ROS messages to the package's own tuples, and back."""
 
 import json
-import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
-import numpy as np
 from builtin_interfaces.msg import Duration, Time
 from geometry_msgs import msg as geometry
 from nav_msgs.msg import Odometry, Path
 from std_msgs.msg import Header, String
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
-from uav_learning.control.commands import Command, Course, Route, Trajectory
+from uav_learning.control.commands import Command, Course, Land, Route, Velocity
+from uav_learning.control.geography import Home
 from uav_learning.control.limits import Limits
 from uav_learning.errors import InputError
 from uav_learning.files.schema import convert, to_document
 from uav_learning.maths import UP, Quaternion, Vec3
+from uav_learning.nodes import command_reading as reading
 from uav_learning.nodes.common import WORLD_FRAME
 from uav_learning.nodes.graph import BODY_FRAME
 from uav_learning.vehicles.rigid_body import State, Wrench
+
+T = TypeVar("T")
 
 
 def seconds(stamp: Any) -> float:
@@ -71,13 +74,13 @@ def to_airspeed(airspeed_mps: float, stamp: Time) -> Any:
     return geometry.Vector3Stamped(header=header, vector=geometry.Vector3(x=airspeed_mps))
 
 
-def to_limits(value: Limits) -> String:
+def to_json(value: Limits | Home) -> String:
     return String(data=json.dumps(to_document(value)))
 
 
-def limits(message: String) -> Limits:
+def from_json(kind: type[T], message: String) -> T:
     try:
-        return convert(Limits, json.loads(message.data))
+        return cast(T, convert(kind, json.loads(message.data)))
     except json.JSONDecodeError:
         raise InputError("it is not JSON") from None
 
@@ -98,53 +101,12 @@ def to_wrench(value: Wrench, vehicle: str, stamp: Time) -> Any:
     return geometry.WrenchStamped(header=header, wrench=geometry.Wrench(force=force, torque=torque))
 
 
-def _headings_rad(orientations: list[Any]) -> tuple[float, ...] | None:
-    """None if any is all zeros, which is how a message says that it has no orientation."""
-    attitudes = [quaternion(orientation) for orientation in orientations]
-    if any(attitude.norm() == 0.0 for attitude in attitudes):
-        return None
-    return tuple(attitude.normalised().heading_rad() for attitude in attitudes)
-
-
-def _route(poses: list[Any]) -> Route:
-    points_m = tuple(vector(each.pose.position) for each in poses)
-    return Route(points_m, _headings_rad([each.pose.orientation for each in poses]))
-
-
-def _trajectory(message: MultiDOFJointTrajectory) -> Trajectory:
-    points = message.points
-    if any(len(point.transforms) != 1 for point in points):
-        raise InputError("each point of a trajectory needs exactly one transform")
-
-    def linear(field: str) -> Any:
-        twists = [getattr(point, field) for point in points]
-        if any(twists) and not all(twists):
-            raise InputError(f"give {field} for every point of a trajectory, or for none")
-        return np.array([vector(twist[0].linear) for twist in twists]) if any(twists) else None
-
-    headings_rad = _headings_rad([point.transforms[0].rotation for point in points])
-    return Trajectory(
-        np.array([seconds(point.time_from_start) for point in points]),
-        np.array([vector(point.transforms[0].translation) for point in points]),
-        linear("velocities"),
-        linear("accelerations"),
-        None if headings_rad is None else np.array(headings_rad),
-    )
-
-
-def _course(message: Any) -> Course:
-    east_mps, north_mps, up_mps = vector(message.twist.linear)
-    if up_mps or any(vector(message.twist.angular)):
-        raise InputError("a course is linear x and y alone; give the height on command_pose")
-    return Course(math.atan2(north_mps, east_mps), math.hypot(east_mps, north_mps))
-
-
-# Each command topic's type, and how its message becomes a command.
-COMMAND_TOPICS: dict[str, tuple[Any, Any]] = {
-    "command_pose": (geometry.PoseStamped, lambda pose: _route([pose])),
-    "command_path": (Path, lambda path: _route(path.poses)),
-    "command_trajectory": (MultiDOFJointTrajectory, _trajectory),
-    "command_velocity": (geometry.TwistStamped, _course),
+# Each command topic's type, and how its serialised message becomes a command.
+COMMAND_TOPICS: dict[str, tuple[Any, Callable[[bytes], reading.Received]]] = {
+    "command_pose": (geometry.PoseStamped, reading.pose),
+    "command_path": (Path, reading.path),
+    "command_trajectory": (MultiDOFJointTrajectory, reading.trajectory),
+    "command_velocity": (geometry.TwistStamped, reading.velocity),
 }
 
 
@@ -160,6 +122,13 @@ def to_command_messages(command: Command, stamp: Time) -> dict[str, Any]:
     def posed(point_m: Vec3, heading_rad: float | None) -> Any:
         return geometry.PoseStamped(header=header, pose=to_pose(point_m, facing(heading_rad)))
 
+    if isinstance(command, Land):
+        raise InputError("a landing is asked for by the land service")
+    if isinstance(command, Velocity):
+        header.frame_id = BODY_FRAME if command.follows_heading else WORLD_FRAME
+        turn = to_vector(UP * command.yaw_rate_radps)
+        twist = geometry.Twist(linear=to_vector(command.velocity_mps), angular=turn)
+        return {"command_velocity": geometry.TwistStamped(header=header, twist=twist)}
     if isinstance(command, Course):
         velocity_mps = facing(command.course_rad).to_world(Vec3(command.airspeed_mps, 0.0, 0.0))
         twist = geometry.Twist(linear=to_vector(velocity_mps))

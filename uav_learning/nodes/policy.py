@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import functools
 import math
 import time
 from typing import Any
@@ -13,14 +12,20 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, Empty, String
+from std_srvs.srv import Trigger
 
+from uav_learning.control.commands import Command, Land, Route
+from uav_learning.control.geography import GeoRoute, Home
+from uav_learning.control.limits import Limits
 from uav_learning.errors import InputError, concerning
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.route_file import load_route
-from uav_learning.maths import Quaternion
-from uav_learning.nodes import messages
+from uav_learning.maths import Quaternion, Vec3
+from uav_learning.nodes import command_reading, messages
 from uav_learning.nodes.common import COMMANDS, LATCHED, WORLD_FRAME, Diagnostics, run_node
 from uav_learning.nodes.display import Display
+from uav_learning.nodes.graph import BODY_FRAME
+from uav_learning.nodes.inbox import Inbox
 from uav_learning.nodes.parameters import declare, parameter
 from uav_learning.nodes.policy_link import FlightParameters
 
@@ -33,6 +38,8 @@ ANSWERS_PER_SHOWING = 5
 class PolicyParameters(FlightParameters):
     route: str = parameter("", "A route or trajectory file, flown each time that control begins.")
     controller: str = parameter("", "FILE.py:CLASS, if the policy is your own controller.")
+    planned_home: bool = parameter(False, "For simulation: a mission's own home is at the origin.")
+    body_frame: str = parameter("", "The forward-left-up frame of odom, if that is no base_link.")
 
 
 class PolicyNode(Node):
@@ -41,11 +48,13 @@ class PolicyNode(Node):
         given = declare(self, PolicyParameters)
         policy = given.load_policy(given.controller)
         limits = policy.flight_limits(given.limits)
-        self.route = route = load_route(given.route) if given.route else None
+        route: Any = load_route(given.route) if given.route else None
+        home = route.planned_home if isinstance(route, GeoRoute) and given.planned_home else None
         with concerning(given.route) if route else contextlib.nullcontext():
-            self.controller = Controller(policy, route, limits)
+            self.controller = Controller(policy, route, limits, home)
         self._vehicle = policy.airframe.kind
-        self._frame = WORLD_FRAME
+        self._frame, self._body_frames = WORLD_FRAME, {given.body_frame or BODY_FRAME}
+        self._pad_m: Vec3 | None = None
         self._airspeed: Any = None
         self._last_odometry_s = self._answers = self._saturated = 0.0
         self.last_refusal = self.last_failure = ""
@@ -60,10 +69,11 @@ class PolicyNode(Node):
         self._diagnostics = Diagnostics(self, policy.airframe.name)
         self.create_subscription(Bool, "engaged", self._on_engaged, LATCHED)
         self.create_subscription(String, "limits", self._on_limits, LATCHED)
-        for topic, (kind, _) in messages.COMMAND_TOPICS.items():
-            self.create_subscription(
-                kind, topic, functools.partial(self._on_command, topic), COMMANDS
-            )
+        if not home:
+            self.create_subscription(String, "home", self._on_home, LATCHED)
+        self._inbox = Inbox(self, self.controller, self._meant, self._refuse)
+        self.create_subscription(PoseStamped, "landing_pad", self._on_pad, COMMANDS, raw=True)
+        self.create_service(Trigger, "land", self._on_land)
         if self._vehicle == "fixed_wing":
             self.create_subscription(
                 Vector3Stamped, "airspeed", self._on_airspeed, qos_profile_sensor_data
@@ -73,19 +83,59 @@ class PolicyNode(Node):
         self.get_logger().info(f"flying {policy.task} ({policy.profile}) on {policy.airframe.name}")
 
     def _on_engaged(self, message: Bool) -> None:
+        if message.data != self.controller.engaged:
+            self._inbox.clear()
         self.controller.set_engaged(message.data)
 
     def _on_limits(self, message: String) -> None:
         """The bridge's replace this node's own, as only it knows where the ground is."""
         try:
-            self.controller.limits = messages.limits(message)
+            self.controller.limits = messages.from_json(Limits, message)
         except InputError as error:
             self._refuse(f"limits: {error}")
+
+    def _on_home(self, message: String) -> None:
+        try:
+            self.controller.set_home(messages.from_json(Home, message))
+        except InputError as error:
+            self._refuse(f"home: {error}")
+
+    def _on_pad(self, message: bytes) -> None:
+        """A landing that is under way moves to the new pad."""
+        try:
+            pose = self._meant(command_reading.pose(message))
+            assert isinstance(pose, Route)
+            landing = self.controller.prepare(Land(pose.points_m[0]))
+            self._pad_m = pose.points_m[0]
+            if isinstance(self.controller.in_force, Land):
+                self.controller.command(landing)
+        except InputError as error:
+            self._refuse(f"landing_pad: {error}")
+
+    def _on_land(self, _: Any, response: Any) -> Any:
+        try:
+            self.controller.command(Land(self._pad_m))
+        except InputError as error:
+            response.message = f"refused: {error}"
+            return response
+        self._inbox.clear()
+        pad = ", ".join(f"{value:.4g}" for value in self._pad_m or ())
+        response.success, response.message = True, f"landing at ({pad})" if pad else "landing here"
+        return response
 
     def _on_airspeed(self, message: Vector3Stamped) -> None:
         self._airspeed = message
 
     def _on_odometry(self, message: Odometry) -> None:
+        body = message.child_frame_id
+        if body.rpartition("/")[2] == BODY_FRAME:
+            self._body_frames.add(body)
+        if body and body not in self._body_frames:
+            self._refuse(
+                f"odom: its twist is in frame {body!r}, not {BODY_FRAME}; "
+                "if that frame is forward-left-up, give it as body_frame"
+            )
+            return
         self._last_odometry_s, self._frame = time.monotonic(), message.header.frame_id
         stamp = message.header.stamp
         time_s = messages.seconds(stamp)
@@ -99,6 +149,8 @@ class PolicyNode(Node):
             self._saturated += max(map(abs, self.controller.action)) >= 1.0
             if self._answers % ANSWERS_PER_SHOWING == 0:
                 self._show(message)
+            self._inbox.after_answer()
+        self._pass_on_refusals()
 
     def _show(self, odometry: Odometry) -> None:
         controller = self.controller
@@ -109,9 +161,14 @@ class PolicyNode(Node):
         self._display.show(odometry, position_m, controller.route_m)
         if controller.is_landing:
             self._gate.publish(Empty())
+
+    def _pass_on_refusals(self) -> None:
+        controller, guidance = self.controller, self.controller.guidance
         if controller.refusal:
-            self._refuse(f"the route file: {controller.refusal}")
-            controller.refusal = ""
+            self._refuse(controller.refusal)
+        if guidance.notice:
+            self._refuse(guidance.notice)
+        controller.refusal = guidance.notice = ""
 
     def _airspeed_mps(self, time_s: float) -> float:
         """NaN if a fixed wing has none that is fresh, so that the state goes unanswered."""
@@ -121,14 +178,8 @@ class PolicyNode(Node):
         is_fresh = last and abs(time_s - messages.seconds(last.header.stamp)) < AIRSPEED_TIMEOUT_S
         return last.vector.x if is_fresh else math.nan
 
-    def _on_command(self, topic: str, message: Any) -> None:
-        try:
-            parts = (message, *getattr(message, "poses", ()))
-            if strange := {part.header.frame_id for part in parts} - {"", self._frame}:
-                raise InputError(f"it is in frame {strange.pop()!r}, not odom's {self._frame!r}")
-            self.controller.command(messages.COMMAND_TOPICS[topic][1](message))
-        except InputError as error:
-            self._refuse(f"{topic}: {error}")
+    def _meant(self, received: command_reading.Received) -> Command:
+        return received.meant(self._vehicle, self._frame, self._body_frames)
 
     def _refuse(self, reason: str) -> None:
         self.last_refusal = reason

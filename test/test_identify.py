@@ -95,13 +95,12 @@ def test_a_held_setpoint_keeps_its_value_up_to_the_end_of_the_log():
     assert on_grid(steady).setpoint == pytest.approx(0.4)
 
 
-def test_finds_quadratic_drag_and_a_position_that_leads():
+def test_finds_quadratic_drag():
     frame = flights.in_calm(flights.random_airframe(3))
-    frame = dataclasses.replace(frame, quadratic_drag_per_m=0.07, position_lead_s=0.1)
+    frame = dataclasses.replace(frame, quadratic_drag_per_m=0.07)
     conditions = Conditions(wind_mps=Vec3(1.0, 0.0, 0.0), delay_s=0.02)
     found = identify(record_of(frame, flights.fly(frame, 0, conditions=conditions)))
     written = loaded(found)
-    assert written.position_lead_s == pytest.approx(0.1, abs=0.015)
     assert written.quadratic_drag_per_m == pytest.approx(0.07, rel=0.25)
     fast_mps = Vec3(7.0, 0.0, 0.0)  # beyond what was flown
     assert written.drag_mps2(fast_mps, UP).x == pytest.approx(frame.drag_mps2(fast_mps, UP).x, 0.1)

@@ -56,7 +56,6 @@ def test_fits_the_dataflash_log_and_writes_its_parameters(cli, log):
     assert status == 0
     assert answer["hover_throttle"] == pytest.approx(HOVER_THROTTLE, rel=0.02)
     assert answer["intervals"]["motor_lag_s"][1] < 0.025
-    assert abs(answer["position_lead_s"]) < 0.01
     assert min(answer["intervals"]["roll_delay_s"]) >= 0.0
     frame = load_airframe(answer["airframe"])
     assert frame.rate_bandwidth_per_s[:2] == pytest.approx([TILT_GAIN_PER_S] * 2, rel=0.05)

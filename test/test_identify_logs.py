@@ -1,18 +1,22 @@
 """`uav-learning identify`, on whole logs of both kinds and on broken ones."""
 
+import dataclasses
 import functools
 import json
+import mmap
 
 import calibration_flights as flights
 import dataflash_files
 import numpy as np
 import pytest
+import pyulog
 import ulog_files as ulogs
 
 from uav_learning.flight.log import LogWriter
+from uav_learning.identification.airframe_file import draft_airframe
 from uav_learning.identification.fit import identify
 from uav_learning.identification.fitting.grid import LONGEST_USED_S, usable_spans_s
-from uav_learning.identification.logs import flight_log, read_record, tables
+from uav_learning.identification.logs import flight_log, read_record, tables, ulog_tables
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.airframe import load_airframe
 from uav_learning.vehicles.envelope import Conditions
@@ -56,14 +60,22 @@ def test_writes_an_airframe_and_a_plot_that_do_not_hold_the_location(cli, ulog, 
 
 
 def test_fits_the_bridges_calibration_flight(ulog):
-    frame = flight()[0]
+    frame = dataclasses.replace(flight()[0], gps=False, position_lead_s=0.1)
     rows = flights.fly(frame, 0, flights.calibrating(frame))
     found = identify(read_record(ulog(ulogs.topics_of(frame, rows))))
     flights.assert_close(found.values, flights.truth(frame, rows))
     assert not found.advice
-    position_m, velocity_mps = found.record.position_m, found.record.velocity_mps
-    slopes_mps = np.gradient(position_m.values, position_m.times_s, axis=0)
-    assert (np.sum(slopes_mps * velocity_mps.values, axis=0) > 0.0).all()  # in one frame
+    assert draft_airframe(found).document["position_lead_s"] == pytest.approx(0.1, abs=0.025)
+
+
+def test_decodes_what_pyulog_does(ulog):
+    log = ulog(topics())
+    theirs = pyulog.ULog(str(log))
+    wanted = {topic.name: topic.data for topic in theirs.data_list}
+    with log.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        (ours,) = ulog_tables.ULog(data, wanted).read_blocks()
+    assert tables.ParameterHistory(ours.pop("parameters")).last == theirs.initial_parameters
+    np.testing.assert_equal(ours, wanted)
 
 
 def test_takes_only_the_tuning_from_the_parameters(ulog):

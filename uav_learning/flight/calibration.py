@@ -14,6 +14,7 @@ from uav_learning.maths import ZERO, Vec3
 
 DURATION_S = 65.0
 USUAL_REACH_M = 2.0
+LONGEST_FADE_S = 6.0
 TRACKING_SHARE = 0.85  # of the reach; the rest is for the autopilot's error in following
 
 
@@ -36,9 +37,11 @@ class _Move(NamedTuple):
 
 _LEFTWARD, _RIGHTWARD = (1, -1j, 0), (1, 1j, 0)
 _SHIFTS = (
-    # Wide circles show the drag.
-    _Move(1.0, 25.0, 0.165, 1.7, _LEFTWARD),
-    # Tiny ones rock the vehicle in roll and pitch at once, which shows the motors. They go both
+    # A figure of eight shows the drag. On a circle, an estimate that is early or late would look
+    # like one whose heading is wrong, to the fit and to the autopilot's own estimator.
+    _Move(1.0, 25.0, 0.165, 1.7, (1, 0, 0)),
+    _Move(1.0, 25.0, 0.33, 1.7, (0, -0.24j, 0)),
+    # Tiny circles rock the vehicle in roll and pitch at once, which shows the motors. They go both
     # ways, so that coupling between the two axes does not pass for lag. They rock it at up to
     # 1.5 rad/s, to stand out from noise; ArduCopter's limit on jerk cuts that to 0.5 rad/s.
     _Move(25.0, 31.0, 0.7, 0.09, _RIGHTWARD),
@@ -74,7 +77,7 @@ def offset_at(time_s: float, reach_m: float = USUAL_REACH_M) -> Offset:
 def _wave(move: _Move, time_s: float) -> tuple[complex, complex, complex]:
     """A unit oscillation that fades in and out, and its first two derivatives."""
     since_s, left_s = time_s - move.start_s, move.end_s - time_s
-    fade_s = min(2.0 / move.frequency_hz, 0.4 * (move.end_s - move.start_s))
+    fade_s = min(2.0 / move.frequency_hz, 0.4 * (move.end_s - move.start_s), LONGEST_FADE_S)
     x = min(max(min(since_s, left_s) / fade_s, 0.0), 1.0)
     fade = x**3 * (10.0 - 15.0 * x + 6.0 * x * x)
     slope = math.copysign(30.0 * (x * (1.0 - x)) ** 2 / fade_s, left_s - since_s)

@@ -157,7 +157,7 @@ def _vertical_drag_per_s(response: Response) -> Estimate | None:
     motion, has_fix = response.motion, response.vehicle.grid.navigating.mean() > 0.9
     if motion.implausible or not (has_fix and response.passed(THRUST)):
         return None
-    return motion.estimates["vertical_drag_per_s"].widened(MODEL_ERROR)
+    return motion.estimates["vertical_drag_per_s"].widened(MODEL_ERROR).at_least(0.0)
 
 
 def _thrust_slope_mps2(response: Response) -> Estimate | None:

@@ -15,7 +15,7 @@ from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.rigid_body import State
 
 SWING_RADPS = 3.0  # the moves rock the vehicle at up to half of this, on purpose
-CIRCLING_RADPS = 1.1  # of the widest move, with some to spare
+SPEED_PER_REACH = 1.1  # m/s for each metre, of the widest move, with some to spare
 LEAST_REACH_M = 0.5
 HEADROOM_M = 1.2  # above and below, for bobbing
 MAX_ERROR_M = 2.0
@@ -101,6 +101,6 @@ class CalibrationProgram(Program):
         limits = self.heard.supervisor.limits
         wall_m = limits.fence_radius_m - self._state.position_m.horizontal().norm() - GOAL_MARGIN_M
         return min(
-            wall_m / math.hypot(1.0, CIRCLING_RADPS * LOOK_AHEAD_S),
-            REFERENCE_SHARE * limits.max_speed_mps / CIRCLING_RADPS,
+            wall_m / math.hypot(1.0, SPEED_PER_REACH * LOOK_AHEAD_S),
+            REFERENCE_SHARE * limits.max_speed_mps / SPEED_PER_REACH,
         )

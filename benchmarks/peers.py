@@ -14,7 +14,7 @@ ROOT = BENCHMARKS.parent
 REQUIREMENTS = {
     "crazyflow": ["crazyflow==0.4.0", "jax==0.10.1"],
     "flybots": ["flybots==2.0.0", "numpy==2.4.6"],
-    "rotorpy": ["rotorpy==3.0.0", "numpy==2.4.6", "scipy==1.17.1"],
+    "rotorpy": ["rotorpy==3.0.0", "foundation-policy==1.0.1", "numpy==2.4.6", "scipy==1.17.1"],
     "pyflyt": ["PyFlyt==0.29.0", "pybullet==3.2.7"],
     "jsbsim": ["jsbsim==1.3.3"],
 }

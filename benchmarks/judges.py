@@ -1,0 +1,42 @@
+"""Our policies against other people's controllers, on their simulators: docs/judges.md."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import peers
+import rotorpy_judge
+from rotorpy_cases import CASES
+
+
+def rotorpy(given: argparse.Namespace) -> None:
+    peers.install("rotorpy")
+    for vehicle in given.vehicles:
+        ours = {path.stem: rotorpy_judge.fly_file(vehicle, path, given.quick) for path in given.fly}
+        with tempfile.TemporaryDirectory() as folder:
+            ours = ours or {
+                kind: rotorpy_judge.train_and_fly(
+                    vehicle, kind, given.seed, Path(folder), given.quick
+                )
+                for kind in rotorpy_judge.KINDS
+            }
+        print(rotorpy_judge.table(vehicle, ours, given.quick), end="\n\n", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    judges = parser.add_subparsers(required=True)
+
+    sub = judges.add_parser("rotorpy", help="against RAPTOR and SE3Control")
+    sub.set_defaults(run=rotorpy)
+    sub.add_argument("vehicles", nargs="+", choices=CASES)
+    sub.add_argument("--fly", nargs="+", type=Path, default=[], help="policies; default: train")
+    sub.add_argument("--seed", type=int, default=0, help="for training")
+    sub.add_argument("--quick", action="store_true", help="use a lighter integrator than RotorPy's")
+
+    given = parser.parse_args()
+    given.run(given)
+
+
+if __name__ == "__main__":
+    main()

@@ -129,6 +129,7 @@ class Observer(Node):
                 return
         raise RuntimeError(answer.message)
 
-    def send(self, command: Command) -> None:
-        for topic, message in messages.to_command_messages(command, messages.to_stamp(0)).items():
+    def send(self, command: Command, stamp_s: float = 0.0) -> None:
+        stamp = messages.to_stamp(stamp_s)
+        for topic, message in messages.to_command_messages(command, stamp).items():
             self._commands[topic].publish(message)

@@ -9,6 +9,10 @@ import rotorpy_judge
 from rotorpy_cases import CASES
 
 
+def absolute(text: str) -> Path:
+    return Path(text).resolve()
+
+
 def rotorpy(given: argparse.Namespace) -> None:
     peers.install("rotorpy")
     for vehicle in given.vehicles:
@@ -23,6 +27,12 @@ def rotorpy(given: argparse.Namespace) -> None:
         print(rotorpy_judge.table(vehicle, ours, given.quick), end="\n\n", flush=True)
 
 
+def autopilot(given: argparse.Namespace) -> None:
+    import autopilot_judge  # only this needs ROS
+
+    print(autopilot_judge.table(given))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     judges = parser.add_subparsers(required=True)
@@ -30,9 +40,18 @@ def main() -> None:
     sub = judges.add_parser("rotorpy", help="against RAPTOR and SE3Control")
     sub.set_defaults(run=rotorpy)
     sub.add_argument("vehicles", nargs="+", choices=CASES)
-    sub.add_argument("--fly", nargs="+", type=Path, default=[], help="policies; default: train")
+    sub.add_argument("--fly", nargs="+", type=absolute, default=[], help="policies; default: train")
     sub.add_argument("--seed", type=int, default=0, help="for training")
     sub.add_argument("--quick", action="store_true", help="use a lighter integrator than RotorPy's")
+
+    for name in ("px4", "ardupilot"):
+        sub = judges.add_parser(name, help="against its own controller; it needs ROS and MAVROS")
+        sub.set_defaults(run=autopilot, autopilot=name, step="judged")
+        sub.add_argument("folder", type=absolute, help="for logs")
+        sub.add_argument("policies", nargs="+", type=absolute)
+        sub.add_argument("--start", required=True, metavar="COMMAND", help="as real_flights.py's")
+        sub.add_argument("--set", nargs="*", default=[], metavar="NAME=VALUE", help="parameters")
+        sub.add_argument("--flights", type=int, default=3, help="for each pilot")
 
     given = parser.parse_args()
     given.run(given)

@@ -46,7 +46,7 @@ def fly_file(vehicle: str, path: Path, is_quick: bool) -> Errors:
         sys.exit(f"{path} is for {policy.airframe.name}; train one on {airframe_file(vehicle)}")
     is_fast = bool(policy.flight_limits().looser_than(Limits()))
     cases = [case for case in CASES[vehicle] if is_fast or not case.is_fast]
-    return fly(vehicle, path.resolve(), cases, is_quick)
+    return fly(vehicle, path, cases, is_quick)
 
 
 def train_and_fly(vehicle: str, kind: str, seed: int, folder: Path, is_quick: bool) -> Errors:

@@ -96,7 +96,6 @@ CHOICES = [
     Choice("Thrust not centred on hover", UncentredThrust),
     Choice("World-frame errors", WorldFrameErrors, can_be_tied=False),
     Choice("Euler angles", EulerAngles),
-    Choice("64×64 network", settings=Settings(hidden_layers=(64, 64)), can_be_tied=False),
     Choice("Negative-distance reward", NegativeDistance),
     Choice("Negative distance, no crash penalty", NegativeDistance, settings=UNPENALISED),
     Choice("No crash penalty", settings=UNPENALISED),

@@ -12,6 +12,7 @@ def generate_launch_description() -> LaunchDescription:
         task=(str, "A task, FILE.py:CLASS, or all. Default: all."),
         airframe=(str, "A shipped airframe's name, or a file."),
         profile=(str, "flight or ideal. Default: flight."),
+        policy=(str, "linear or neural. Default: linear."),
         config=(str, "A file of search settings."),
         limits=(str, "A limits file to train and test under."),
         seed=(int, "One seed gives one policy."),

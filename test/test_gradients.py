@@ -7,7 +7,7 @@ import pytest
 
 from uav_learning import load_policy
 from uav_learning.control.network import Hidden, Layer, Shape, pack
-from uav_learning.engine.gradients import Gradients
+from uav_learning.engine.gradients import Gradients, Objective
 from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
@@ -22,8 +22,12 @@ POLICIES = {
 }
 
 
-def costs(episode, moment, ending, action):
-    return {"error": episode.law.error_m(moment.state, moment.goal), "effort": moment.effort}
+def costs(episode, climb_mps, moment, ending, action):
+    jolt = (moment.state.velocity_mps.z - climb_mps) ** 2
+    return moment.state.velocity_mps.z, {
+        "error": episode.law.error_m(moment.state, moment.goal),
+        "effort": moment.effort + jolt,
+    }
 
 
 @pytest.fixture(scope="module", params=POLICIES)
@@ -34,7 +38,7 @@ def flying(request):
     hidden = Layer(rng.normal(0.0, 0.02, (WIDTH, shape.inputs)), np.zeros(WIDTH))
     gains = np.hstack([policy.gains, rng.normal(0.0, 0.05, (4, WIDTH))])
     task, pilot = policy.make_task(), network_pilot(shape)
-    gradients = Gradients(task, pilot, shape.size, costs)
+    gradients = Gradients(task, pilot, shape.size, Objective(0.0, costs))
     starts = Rollouts(task, pilot).start(episode_keys(3, np.arange(EPISODES)))
 
     def fly(weights, threads=1):

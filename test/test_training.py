@@ -82,7 +82,9 @@ def test_five_minute_hovers_neither_drift_nor_spin_nor_ring():
 def test_one_seed_gives_one_policy_whatever_the_threads(monkeypatch):
     def weights(seed, threads):
         monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", threads)
-        return train("hover", seed=seed, settings=QUICK).policy.weights.tolist()
+        return train(
+            "hover", seed=seed, settings=dataclasses.replace(QUICK, rounds=1)
+        ).policy.weights.tolist()
 
     assert weights(1, threads=1) == weights(1, threads=3) != weights(2, threads=1)
 
@@ -112,7 +114,7 @@ def test_the_search_starts_from_a_zero_action(task):
         (Settings(optimizer="ars"), 670),
         (Settings(start="clone", generations=1), 670),
         (Settings(gains="all", generations=100), 638),
-        (Settings(hidden_layers=(16,), generations=100), 600),
+        (Settings(hidden_layers=(16,), rounds=5), 680),
     ],
     ids=["ars", "clone", "all gains", "hidden"],
 )

@@ -16,11 +16,13 @@ Episodes = Annotated[int, Between(0, 10_000)]
 class Settings:
     """A value left as None is chosen to suit the profile; docs/training.md lists them."""
 
+    policy: Literal["linear", "neural"] | None = None
     optimizer: Literal["cem", "ars"] = "cem"
     start: Literal["zero", "signs", "clone"] | None = None
     gains: Literal["symmetric", "all"] = "symmetric"
     hidden_layers: Annotated[tuple[int, ...], Between(1, 64)] = ()
     generations: Annotated[int, Between(1, 100_000)] | None = None
+    rounds: Annotated[int, Between(0, 10_000)] | None = None
     population: Annotated[int, Between(8, 4096)] = 48
     spread: Annotated[float, Between(1e-4, 100.0)] | None = None
     fixed_episodes: Episodes | None = None
@@ -34,8 +36,16 @@ class Settings:
     def __post_init__(self) -> None:
         if len(self.hidden_layers) > 2:
             raise InputError("hidden_layers: give at most two widths")
+        if self.hidden_layers and self.policy == "linear":
+            raise InputError("hidden_layers: a linear policy has none; make the policy neural")
+        if self.rounds == 0 and self.is_neural:
+            raise InputError("rounds: a neural policy needs some")
         if self.fixed_episodes == self.rotating_episodes == 0:
             raise InputError("fixed_episodes: this and rotating_episodes cannot both be zero")
+
+    @property
+    def is_neural(self) -> bool:
+        return self.policy == "neural" or bool(self.hidden_layers)
 
 
 def load_settings(settings: Settings | PathLike | None) -> Settings:

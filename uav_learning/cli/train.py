@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_task(parser, "flight", also="all, ")
+    parser.add_argument(
+        "--policy",
+        choices=("linear", "neural"),
+        help="neural adds a small network to the linear gains; default: linear",
+    )
     parser.add_argument("--optimizer", choices=("cem", "ars"), help="default: cem")
     parser.add_argument(
         "--start", choices=("zero", "signs", "clone"), help="where the search starts"
@@ -33,7 +38,7 @@ def run(arguments: argparse.Namespace) -> Answer:
 
     given = vars(arguments)
     inputs = ("task", "airframe", "profile", "seed", "config", "out", "overwrite", "limits")
-    overrides = {name: given[name] for name in ("optimizer", "start") if given[name]}
+    overrides = {name: given[name] for name in ("policy", "optimizer", "start") if given[name]}
     runs = []
     for job in plan_jobs(*(given[name] for name in inputs), **overrides):
         with search_progress(job.source.name) as show:
@@ -70,6 +75,7 @@ def _text(run: "Run") -> str:
     job, result = run.job, run.result
     stopped = ", then was interrupted" if result.interrupted else ""
     estimated = ", ".join(job.airframe.estimated)
+    is_plainer = job.settings.is_neural and not result.policy.shape.hidden
     return "\n".join(
         [
             f"{job.source.name} on {job.airframe.name}, {job.profile} profile: searched "
@@ -77,6 +83,7 @@ def _text(run: "Run") -> str:
             f"in {result.search_seconds:.1f} s{stopped}",
             describe(result.held_out),
             *([f"  estimated {estimated}"] if estimated else []),
+            *(["  no network did better and passed, so this is linear"] if is_plainer else []),
             f"  policy    {job.out}",
             f"  report    {job.report}",
             run.verdict,

@@ -80,7 +80,7 @@ class Limits:
 
     def breach(self, airframe: Airframe, state: State) -> Breach:
         """The limit that the vehicle has broken, or is about to. Episodes compile this."""
-        speed_mps, least_mps = _speeds_mps(airframe, state)
+        speed_mps, least_mps = speeds_mps(airframe, state)
         breach = where(speed_mps > self.max_speed_mps, Breach.SPEED, Breach.NONE)
         if least_mps:
             breach = where(speed_mps < least_mps, Breach.LOW_AIRSPEED, breach)
@@ -94,7 +94,7 @@ class Limits:
             return f"the vehicle is crossing {side}"
         tilt_deg, speed_mps = (
             math.degrees(state.attitude.tilt_rad()),
-            _speeds_mps(airframe, state)[0],
+            speeds_mps(airframe, state)[0],
         )
         return {
             Breach.TILT: f"the tilt is {tilt_deg:.0f}° (max_tilt_deg is {self.max_tilt_deg:g})",
@@ -134,7 +134,7 @@ class Limits:
         return level_m._replace(z=up_m)
 
 
-def _speeds_mps(airframe: Airframe, state: State) -> tuple[float, float]:
+def speeds_mps(airframe: Airframe, state: State) -> tuple[float, float]:
     """The speed that the limits apply to, and the least that it may be."""
     if isinstance(airframe, FixedWing):
         return state.airspeed_mps, STALL_SHARE * airframe.cruise_airspeed_mps

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -77,7 +78,12 @@ class Shape:
     inputs: int
     hidden: tuple[Hidden, ...] = ()
 
-    @property
+    @staticmethod
+    def of(layers: Sequence[Layer]) -> "Shape":
+        hidden = tuple(Hidden(len(layer.offsets), layer.activation) for layer in layers[:-1])
+        return Shape(layers[0].gains.shape[1], hidden)
+
+    @cached_property
     def places(self) -> list[Place]:
         places: list[Place] = []
         start, inputs = 0, self.inputs
@@ -90,10 +96,22 @@ class Shape:
     def size(self) -> int:
         return self.places[-1].end
 
+    @cached_property
+    def direct(self) -> Array:
+        """Which weights a linear policy would have: those straight from the observation."""
+        return self.places[-1].matrix(np.arange(self.size))[:, [*range(self.inputs), -1]].ravel()
+
     def unpack(self, weights: Array) -> tuple[Layer, ...]:
         """Views of `weights`, the output layer last."""
         matrices = ((place.matrix(weights), place.activation) for place in self.places)
         return tuple(Layer(each[:, :-1], each[:, -1], activation) for each, activation in matrices)
+
+
+def with_hidden(linear: Layer, shape: Shape) -> tuple[Layer, ...]:
+    """The same policy in a shape with hidden layers, which add nothing."""
+    weights = np.zeros(shape.size, np.float32)
+    weights[shape.direct] = pack([linear])
+    return shape.unpack(weights)
 
 
 def pack(layers: Sequence[Layer]) -> Array:

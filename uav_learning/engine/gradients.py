@@ -1,7 +1,7 @@
 """The exact slope of a loss by a policy's weights, back through a stretch of many episodes."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,8 +24,13 @@ from uav_learning.tracing.trees import leaves
 from uav_learning.tracing.weights import Weights
 from uav_learning.vehicles.envelope import Envelope
 
-# A step's costs by name, from how it ended and from the action before it was clipped.
-Costs = Callable[[Episode, Moment, Ending, Action], dict[str, float]]
+
+class Objective(NamedTuple):
+    """A step's costs by name. They may remember a tuple of numbers from one step to the next."""
+
+    first_memory: Any
+    # From the memory, the moment, its ending, and the action before it was clipped.
+    costs: Callable[[Episode, Any, Moment, Ending, Action], tuple[Any, dict[str, float]]]
 
 
 class Stretch(NamedTuple):
@@ -40,6 +45,7 @@ class Stretch(NamedTuple):
 class _Rows(NamedTuple):
     key: Key  # this and the next lie as in `Rollouts`, whose starts can then be copied
     snapshot: Snapshot
+    memory: Any
     ending: Any
     steps: Any
     costs: dict[str, Any]
@@ -49,17 +55,24 @@ class _Rows(NamedTuple):
 class Gradients:
     """Flies a stretch forwards, keeping each step's rows, and then runs each step backwards.
 
-    A block holds those rows, then their adjoints, then the slopes. The kernel's weights are the
-    pilot's `size` numbers, followed by a price for each of the costs.
+    A block holds those rows, then their adjoints, then the slopes by the pilot's `size` weights.
+    The adjoint of a cost is its price.
     """
 
     def __init__(
-        self, task: Task, pilot: Pilot, size: int, costs: Costs, envelope: Envelope | None = None
+        self,
+        task: Task,
+        pilot: Pilot,
+        size: int,
+        objective: Objective,
+        envelope: Envelope | None = None,
     ) -> None:
-        self._pilot, self._size, self._costs = pilot, size, costs
+        self._pilot, self._size, self._objective = pilot, size, objective
         self._tracer = Tracer(task, envelope)
         start, observation = self._tracer.sample_start(), (0.0,) * len(task.observation_names)
-        self.layout = number_rows(_Rows(Key(), start, 0.0, 0.0, {}, observation))
+        self.layout = number_rows(
+            _Rows(Key(), start, objective.first_memory, 0.0, 0.0, {}, observation)
+        )
         self._tracer.record(self._name_costs)
         self._height = len(leaves(self.layout))
 
@@ -69,9 +82,10 @@ class Gradients:
 
     def restart(self, blocks: Blocks, chosen: Any, starts: Blocks) -> None:
         """Put the episodes of `starts`, from `Rollouts.start`, in the chosen places."""
-        ending = self.layout.ending
-        blocks.array[chosen // LANES, :ending, chosen % LANES] = starts.columns(0, ending)
-        blocks.array[chosen // LANES, ending, chosen % LANES] = Ending.FLYING
+        fresh = leaves((self._objective.first_memory, Ending.FLYING))
+        copied = starts.columns(0, len(leaves(self.layout[:2])))
+        rows = np.hstack([copied, np.tile(np.array(fresh, np.float32), (len(chosen), 1))])
+        blocks.array[chosen // LANES, : self.layout.steps, chosen % LANES] = rows
 
     def observations(self, blocks: Blocks) -> Floats:
         """What each episode last observed."""
@@ -80,15 +94,20 @@ class Gradients:
     def run(
         self,
         weights: Floats,
-        prices: dict[str, float],
+        prices: Mapping[str, Any],
         blocks: Blocks,
         steps: int,
         threads: int = 0,
     ) -> Stretch:
-        """Advance the episodes. The results do not depend on the number of threads."""
+        """Advance the episodes. A price is one number, one for each episode, or left out for zero.
+
+        The results do not depend on the number of threads.
+        """
         layout, kernel = self.layout, self._kernel
-        given = np.array([*weights, *(prices[name] for name in layout.costs)], np.float32)
+        given = np.ascontiguousarray(weights, np.float32)
         blocks.array[:, layout.steps :] = 0.0
+        for name, row in layout.costs.items():
+            blocks.write(self._height + row, prices.get(name, 0.0))
 
         def fly(first: int, last: int) -> None:
             tape = aligned_zeros(steps + 1, layout.observation[0], LANES)
@@ -100,13 +119,12 @@ class Gradients:
         return Stretch(slopes, costs, flown, ending != Ending.FLYING)
 
     def _name_costs(self, episode: Episode, graph: Graph) -> list[Symbol]:
-        costs = self._step(episode, graph, load(graph, self.layout))[2]
+        costs = self._step(episode, graph, load(graph, self.layout)).costs
         self.layout = number_rows(self.layout._replace(costs=dict.fromkeys(costs, 0.0)))
         return []
 
-    def _step(
-        self, episode: Episode, graph: Graph, rows: _Rows
-    ) -> tuple[Snapshot, Ending, dict[str, float], Percept]:
+    def _step(self, episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
+        """The rows of one step alone."""
         decided: list[tuple[Percept, Action]] = []
 
         def decide(percept: Percept) -> Action:
@@ -116,21 +134,24 @@ class Gradients:
         now = rows.snapshot
         after, moment = episode.step(now, decide, traced_draws(rows.key, now.steps + 1.0))
         ending, (percept, action) = episode.judge(after, moment).ending, decided[0]
-        return after, ending, self._costs(episode, moment, ending, action), percept
+        memory, costs = self._objective.costs(episode, rows.memory, moment, ending, action)
+        return _Rows(rows.key, after, memory, ending, 1.0, costs, percept.observation)
 
     def _forward(self, episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
-        after, ending, costs, percept = self._step(episode, graph, rows)
-        totals = {name: total + costs[name] for name, total in rows.costs.items()}
-        counted = ending, rows.steps + 1.0, totals, percept.observation
-        return _Rows(rows.key, after, *where(rows.ending == Ending.FLYING, counted, rows[2:]))
+        step = self._step(episode, graph, rows)
+        totals = {name: total + step.costs[name] for name, total in rows.costs.items()}
+        counted = step.ending, rows.steps + step.steps, totals, step.observation
+        kept = where(rows.ending == Ending.FLYING, counted, rows[3:])
+        return _Rows(step.key, step.snapshot, step.memory, *kept)
 
     def _backward(self, episode: Episode, graph: Graph) -> list[Symbol]:
         """Turns the adjoints of a step's results into its inputs', and adds to the slopes."""
         rows = load(graph, self.layout)
-        after, _, costs, _ = self._step(episode, graph, rows)
-        prices = (Weights(graph)[self._size + index] for index in range(len(costs)))
-        loss = graph.symbol(sum(p * cost for p, cost in zip(prices, costs.values(), strict=True)))
-        pairs = list(zip(leaves(rows.snapshot), map(graph.symbol, leaves(after)), strict=True))
+        step = self._step(episode, graph, rows)
+        prices = {name: load(graph, self._height + row) for name, row in self.layout.costs.items()}
+        loss = graph.symbol(sum(prices[name] * cost for name, cost in step.costs.items()))
+        before, after = (leaves((each.snapshot, each.memory)) for each in (rows, step))
+        pairs = list(zip(before, map(graph.symbol, after), strict=True))
         varied = varied_symbols(graph, pairs, loss)
         places = [
             (self._height + old.literal, old, new) for old, new in pairs if old.index in varied

@@ -13,7 +13,7 @@ from uav_learning.control.custom import CustomController, controlled, controller
 from uav_learning.control.law import Action, ActionScaling, ControlLaw, Percept, Profile
 from uav_learning.control.laws import LAWS, usual_law
 from uav_learning.control.limits import Limits, load_limits
-from uav_learning.control.network import Array, Hidden, Layer, Shape, forward, pack
+from uav_learning.control.network import Array, Layer, Shape, forward, pack
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import to_document
 from uav_learning.files.text import PathLike
@@ -104,8 +104,7 @@ class Policy:
 
     @property
     def shape(self) -> Shape:
-        hidden = (Hidden(len(layer.offsets), layer.activation) for layer in self.layers[:-1])
-        return Shape(len(self.observation), tuple(hidden))
+        return Shape.of(self.layers)
 
     @property
     def weights(self) -> Array:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from uav_learning.analysis.evaluation import summarise
+from uav_learning.control.network import Array, Shape
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import expert_pilot, network_pilot
@@ -65,11 +66,13 @@ def diagnose(
     if trained.interrupted:
         raise KeyboardInterrupt
 
-    policies = Rollouts(scored, network_pilot(search.space.shape))
+    def fly(shape: Shape, weights: Array) -> Summary:
+        return summarise(Rollouts(scored, network_pilot(shape)).run(weights, keys))
+
     pilots = {
         "expert": summarise(expert),
-        "clone": summarise(policies.run(search.space.weights(clone), keys)),
-        "search": summarise(policies.run(trained.policy.weights, keys)),
+        "clone": fly(search.space.shape, search.space.weights(clone)),
+        "search": fly(trained.policy.shape, trained.policy.weights),
     }
     flies = {name: _flies(name, summary) for name, summary in pilots.items()}
     with blaming_user_code(source.kind):

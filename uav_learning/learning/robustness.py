@@ -1,6 +1,7 @@
-"""The verdict's stability margins, quickly enough for every candidate of a search."""
+"""The verdict's stability margins, quickly enough for every step of training."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from uav_learning.analysis.linearisation import COMMANDS, Loop, Opened, corners
 from uav_learning.analysis.margins import frequency_response
 from uav_learning.analysis.verdict import STABILITY_MARGINS
 from uav_learning.control.law import CONTROL_PERIOD_S
-from uav_learning.control.network import Array, Shape
+from uav_learning.control.network import ACTIONS, Array, Layer, Shape, pack
 from uav_learning.tasks.task import Task
 
 # Sines that grow a little, which keeps them clear of the loop's integrators.
@@ -17,22 +18,67 @@ FREQUENCIES_RADPS = np.append(0.0, np.geomspace(0.005, 60.0, 60))
 AROUND_RESONANCE = np.linspace(0.86, 1.14, 15)
 RESONANT_DAMPING = 0.2
 SPARE_MARGIN = 0.1  # the search aims this far past the verdict
+# Descent finds every narrow peak that a coarse grid misses, and spends all the margin that it may.
+SMOOTH_FREQUENCIES_RADPS = np.geomspace(0.5, math.pi / CONTROL_PERIOD_S, 100)
+SMOOTH_SPARE_MARGIN = 0.2
+
+
+def opened_loops(task: Task, shape: Shape) -> dict[str, Opened]:
+    """The loop without its policy, at each corner. A policy then costs a few products."""
+    idle = shape.unpack(np.zeros(shape.size))
+    loops = {name: Loop(task, idle, conditions) for name, conditions in corners(task).items()}
+    return {name: loop.opened(loop.start) for name, loop in loops.items()}
 
 
 class Robustness:
-    """The loop without its policy is linearised once. A candidate then costs a few products."""
+    """For a search's candidates, which never read their own actions."""
 
-    def __init__(self, task: Task, shape: Shape) -> None:
-        self._shape, self._corners = shape, []
-        for name, conditions in corners(task).items():
-            loop = Loop(task, shape.unpack(np.zeros(shape.size)), conditions)
-            self._opened = loop.opened(loop.start)
-            self._corners.append(_Corner(self._opened, STABILITY_MARGINS[name] + SPARE_MARGIN))
+    def __init__(self, loops: Mapping[str, Opened], shape: Shape) -> None:
+        self._shape, self._opened = shape, loops["nominal"]
+        self._corners = [
+            _Corner(opened, STABILITY_MARGINS[name] + SPARE_MARGIN)
+            for name, opened in loops.items()
+        ]
 
     def shortfalls(self, candidates: Array) -> Array:
         """For each candidate, the margin that it lacks, summed over commands and corners."""
         gains = np.array([self._opened.gains(self._shape.unpack(each)) for each in candidates])
         return np.sum([corner.shortfalls(gains) for corner in self._corners], axis=0)
+
+
+class SmoothMargins:
+    """A cost of thin margins that has a slope. It keeps a stable loop so, and cannot make one.
+
+    It sums, over corners, commands and frequencies, the square of the margin's shortfall as a
+    logarithm. The loop is cut at the commands and at the remembered actions, in that order.
+    """
+
+    def __init__(self, loops: Mapping[str, Opened]) -> None:
+        self._corners = []
+        for name, opened in loops.items():
+            pushes = np.hstack([opened.actuation, opened.recall])
+            states = frequency_response(opened.dynamics, pushes, SMOOTH_FREQUENCIES_RADPS)
+            bypass = np.vstack([opened.bypass, np.zeros_like(opened.bypass)])
+            without_policy = np.eye(len(bypass)) - bypass @ states
+            gearing = np.vstack([opened.gearing, np.eye(ACTIONS)])
+            wanted = STABILITY_MARGINS[name] + SMOOTH_SPARE_MARGIN
+            self._corners.append((opened.sensing @ states, without_policy, gearing, wanted))
+
+    def cost(self, linear: Layer) -> tuple[float, Array]:
+        """The cost, and its slopes by the policy's weights."""
+        total, by_gains = 0.0, np.zeros(linear.gains.shape)
+        for observed, without_policy, gearing, wanted in self._corners:
+            sensitivities = np.linalg.inv(without_policy - gearing @ (linear.gains @ observed))
+            own = sensitivities.diagonal(axis1=1, axis2=2)[:, : len(COMMANDS)]  # 1 / the margin
+            sines, commands = np.nonzero(abs(own) * wanted > 1.0)
+            own = own[sines, commands]
+            lacking = np.log(abs(own) * wanted)
+            total += float(np.sum(lacking**2))
+            # The inverse S of a matrix that falls by M rises by S M S.
+            left = sensitivities[sines, commands] @ gearing * (2.0 * lacking / own)[:, None]
+            right = np.einsum("fnc,fc->fn", observed[sines], sensitivities[sines, :, commands])
+            by_gains += (left.T @ right).real
+        return total, pack([Layer(by_gains, np.zeros(ACTIONS))])
 
 
 class _Corner:
@@ -45,21 +91,15 @@ class _Corner:
         rings = poles_per_s.imag > np.maximum(abs(poles_per_s.real) / RESONANT_DAMPING, 0.1)
         near_radps = np.outer(np.unique(poles_per_s[rings].imag.round(1)), AROUND_RESONANCE)
         sines_radps = np.union1d(FREQUENCIES_RADPS, near_radps) - 1j * GROWTH_PER_S
-        pushes = np.hstack([opened.actuation, opened.recall])
-        states = frequency_response(opened.dynamics, pushes, sines_radps)
+        states = frequency_response(opened.dynamics, opened.actuation, sines_radps)
         self._observed, self._gearing = opened.sensing @ states, opened.gearing
-        self._without_policy = np.eye(len(COMMANDS)) - opened.bypass @ states[..., : len(COMMANDS)]
+        self._without_policy = np.eye(len(COMMANDS)) - opened.bypass @ states
 
     def shortfalls(self, gains: Array) -> Array:
-        actions, recalled = np.split(gains[:, None] @ self._observed, 2, axis=-1)
-        inner_turn: Array | float = 1.0
-        if abs(recalled).max() > 1e-9:  # a policy that reads its own actions closes a loop on them
-            inner = np.eye(len(COMMANDS)) - recalled
-            actions, inner_turn = np.linalg.solve(inner, actions), np.linalg.det(inner)
-        differences = self._without_policy - self._gearing @ actions
+        differences = self._without_policy - (self._gearing @ gains)[:, None] @ self._observed
         margins = 1.0 / abs(np.linalg.inv(differences).diagonal(axis1=2, axis2=3)).max(axis=1)
         # Nyquist's criterion: this must turn half a circle for each pole that grows by itself.
-        phases_rad = np.unwrap(np.angle(np.linalg.det(differences) * inner_turn))
+        phases_rad = np.unwrap(np.angle(np.linalg.det(differences)))
         half_turns = np.round((phases_rad[:, -1] - phases_rad[:, 0]) / math.pi)
         is_unstable = half_turns != self._growing_poles
         # Past the edge of stability, the distance from that edge counts against the loop.

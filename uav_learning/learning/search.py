@@ -1,12 +1,14 @@
 """A search for a policy, one generation at a time."""
 
 import dataclasses
+import functools
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from uav_learning.analysis.evaluation import is_near_success
+from uav_learning.analysis.linearisation import Opened
 from uav_learning.analysis.verdict import HEADING_DEG
 from uav_learning.control.network import Array
 from uav_learning.engine.keys import Keys, Stream, episode_keys
@@ -15,7 +17,7 @@ from uav_learning.engine.rollouts import Results, Rollouts
 from uav_learning.flight.summary import PASS_EPISODES
 from uav_learning.learning.cloning import clone_expert
 from uav_learning.learning.optimizers import OPTIMIZERS, Optimizer
-from uav_learning.learning.robustness import Robustness
+from uav_learning.learning.robustness import Robustness, opened_loops
 from uav_learning.learning.space import SearchSpace
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Task, is_crash
@@ -29,9 +31,10 @@ AVERAGING = 0.25
 HARD_RETURN_SHARE = 0.25
 SCOUTED = {"ideal": 1, "flight": 3}  # times the validation episodes
 # In `flight`, a third of the episodes decides which third of the candidates fly the rest.
-ROUNDS = 3
+HEATS = 3
 EPISODES_PER_ATTEMPT = 2**30
 STAGES, FINALISTS = 10, 8
+NEURAL_WIDTHS, NEURAL_ROUNDS = (32,), 20
 
 
 class Budget(NamedTuple):
@@ -39,6 +42,7 @@ class Budget(NamedTuple):
 
     start: str
     generations: int
+    rounds: int
     spread: float
     fixed_episodes: int
     rotating_episodes: int
@@ -48,15 +52,23 @@ class Budget(NamedTuple):
 
 
 BUDGETS = {
-    ("multirotor", "ideal"): Budget("zero", 50, 0.5, 16, 24, 24, 1024, 1000),
-    ("multirotor", "flight"): Budget("signs", 44, 0.5, 32, 40, 24, 256, PASS_EPISODES),
-    ("fixed_wing", "ideal"): Budget("zero", 50, 0.5, 8, 16, 8, 128, 1000),
-    ("fixed_wing", "flight"): Budget("zero", 50, 0.4, 16, 16, 16, 128, PASS_EPISODES),
+    ("multirotor", "ideal"): Budget("zero", 50, 0, 0.5, 16, 24, 24, 1024, 1000),
+    ("multirotor", "flight"): Budget("signs", 44, 10, 0.5, 32, 40, 24, 256, PASS_EPISODES),
+    ("fixed_wing", "ideal"): Budget("zero", 50, 0, 0.5, 8, 16, 8, 128, 1000),
+    ("fixed_wing", "flight"): Budget("zero", 50, 0, 0.4, 16, 16, 16, 128, PASS_EPISODES),
 }
 
 
 def with_defaults(settings: Settings, task: Task) -> Settings:
     defaults: dict[str, Any] = BUDGETS[task.vehicle, task.profile]._asdict()
+    if settings.is_neural:
+        defaults["rounds"] = NEURAL_ROUNDS
+        settings = dataclasses.replace(
+            settings, hidden_layers=settings.hidden_layers or NEURAL_WIDTHS
+        )
+    elif (settings.generations or math.inf) < defaults["generations"]:  # a quick, rough look
+        defaults["rounds"] = 0
+    defaults["policy"] = "neural" if settings.is_neural else "linear"
     unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
     return dataclasses.replace(settings, **unset)
 
@@ -84,16 +96,17 @@ class Search:
         self.budget = Budget(*(getattr(self.settings, name) for name in Budget._fields))
         self.env_steps = 0
         self.history: list[Generation] = []
-        self._task, self._seed, self._episodes_drawn = task, seed, attempt * EPISODES_PER_ATTEMPT
+        self.task, self._seed, self._episodes_drawn = task, seed, attempt * EPISODES_PER_ATTEMPT
 
-        rng = np.random.default_rng([seed, attempt] if attempt else seed)
+        self.rng = np.random.default_rng([seed, attempt] if attempt else seed)
         self.space = SearchSpace(task, settings)
-        envelope = task.envelope.widened(settings.envelope_margin)
-        self.rollouts = Rollouts(task, network_pilot(self.space.shape), envelope)
-        self._robustness = Robustness(task, self.space.shape) if task.profile == "flight" else None
+        self.envelope = task.envelope.widened(settings.envelope_margin)
+        self.rollouts = Rollouts(task, network_pilot(self.space.shape), self.envelope)
+        is_flight = task.profile == "flight"
+        self._robustness = Robustness(self.loops, self.space.shape) if is_flight else None
         self._fixed = self.new_episodes(self.budget.fixed_episodes)
-        self._hard = self.new_episodes(self.budget.hard_episodes)
-        self._was_unsafe = np.zeros(len(self._hard), bool)
+        self.hard_episodes = self.new_episodes(self.budget.hard_episodes)
+        self._was_unsafe = np.zeros(len(self.hard_episodes), bool)
         numbers = np.arange(self.budget.validation_episodes)
         self._validation = self.rollouts.start(episode_keys(seed, numbers, Stream.VALIDATION))
 
@@ -103,11 +116,15 @@ class Search:
             start = clone_expert(task, self.space, self.new_episodes(CLONED_EPISODES))
             spread /= 3
         self.optimizer: Optimizer = OPTIMIZERS[settings.optimizer](
-            start, spread, settings.population, rng
+            start, spread, settings.population, self.rng
         )
         self._point = start
         self._best_of_stage: dict[int, tuple[float, Array]] = {}
-        self._validate(self.space.weights(start))
+        self._consider(self.space.weights(start))
+
+    @functools.cached_property
+    def loops(self) -> dict[str, Opened]:
+        return opened_loops(self.task, self.space.shape)
 
     @property
     def finalists(self) -> list[Array]:
@@ -115,7 +132,7 @@ class Search:
         values, weights = map(np.array, zip(*self._best_of_stage.values(), strict=True))
         if self._robustness and self._was_unsafe.any():
             # Validation is too small to show the rare faults that the search has met since.
-            faults = _is_unsafe(self.rollouts.run(weights, self._hard)).mean(axis=1)
+            faults = is_unsafe(self.rollouts.run(weights, self.hard_episodes)).mean(axis=1)
             values = values - HARD_FAULT_PENALTY * faults
         return list(weights[np.argsort(-values, kind="stable")[:FINALISTS]])
 
@@ -127,28 +144,28 @@ class Search:
         self._point += (self.optimizer.mean - self._point) * (AVERAGING if is_refining else 1.0)
         if is_refining and self.budget.hard_episodes:
             self._replace_hard_episodes(self.space.weights(self.optimizer.mean))
-        return self._validate(self.space.weights(self._point))
+        return self._consider(self.space.weights(self._point))
 
     def score(self, candidates: Array) -> Array:
         rotating = self.new_episodes(self.budget.rotating_episodes)
-        keys = np.concatenate([self._fixed, rotating, self._hard])
+        keys = np.concatenate([self._fixed, rotating, self.hard_episodes])
         # Hard episodes are rare in flight, so their crashes count in full but their returns less.
         shares = np.where(
-            np.arange(len(keys)) < len(keys) - len(self._hard), 1.0, HARD_RETURN_SHARE
+            np.arange(len(keys)) < len(keys) - len(self.hard_episodes), 1.0, HARD_RETURN_SHARE
         )
 
         def total(chosen: Any, episodes: Any) -> Array:
-            results = self._fly(candidates[chosen], keys[episodes])
+            results = self.fly(self.rollouts, candidates[chosen], keys[episodes])
             return self.fitness(results, shares[episodes]).sum(axis=1)
 
         if self._robustness is None:
             return total(slice(None), slice(None)) / len(keys)
         fragility = self._fragility(candidates)
-        is_first = np.arange(len(keys)) % ROUNDS == 0
+        is_first = np.arange(len(keys)) % HEATS == 0
         totals = total(slice(None), is_first)
         scores = totals / is_first.sum() - fragility
         if not is_first.all():
-            best = np.argsort(-scores, kind="stable")[: -(-len(scores) // ROUNDS)]
+            best = np.argsort(-scores, kind="stable")[: -(-len(scores) // HEATS)]
             final = (totals[best] + total(best, ~is_first)) / len(keys) - fragility[best]
             scores += final.min() - scores[best].min()  # the others keep their order, below these
             scores[best] = final
@@ -156,17 +173,32 @@ class Search:
 
     def fitness(self, results: Results, return_shares: Array | float = 1.0) -> Array:
         """Each episode's return, over the most that it could be, less penalties."""
-        most = self._task.steps * self._task.best_step_reward
+        most = self.task.steps * self.task.best_step_reward
         earned = np.nan_to_num(results.total_reward.astype(float) / most, nan=-1e6)
-        is_sound = is_near_success(results, self._task.law)
+        is_sound = is_near_success(results, self.task.law)
         is_sound &= results.heading_swing_rad <= math.radians(HEADING_DEG)
-        penalty = _is_unsafe(results) + FAILURE_PENALTY * ~is_sound
+        penalty = is_unsafe(results) + FAILURE_PENALTY * ~is_sound
         return earned * return_shares - self.settings.crash_penalty * penalty
 
     def new_episodes(self, count: int) -> Keys:
         numbers = self._episodes_drawn + np.arange(count)
         self._episodes_drawn += count
         return episode_keys(self._seed, numbers, Stream.SEARCH)
+
+    def validate(self, rollouts: Rollouts, weights: Array) -> tuple[Generation, Results]:
+        """Fly the validation episodes, and add a generation to the history."""
+        results = self.fly(rollouts, weights, self._validation)
+        means = (results.total_reward, results.succeeded, is_crash(results.ending))
+        self.history.append(
+            Generation(len(self.history), self.env_steps, *(float(m.mean()) for m in means))
+        )
+        return self.history[-1], results
+
+    def fly(self, rollouts: Rollouts, weights: Array, starts: Any) -> Results:
+        """Flights whose steps are counted."""
+        results = rollouts.run(weights, starts)
+        self.env_steps += int(results.length.sum(dtype=float))
+        return results
 
     def _fragility(self, candidates: Array) -> Array:
         if self._robustness is None:
@@ -175,34 +207,25 @@ class Search:
 
     def _replace_hard_episodes(self, weights: Array) -> None:
         """One that was ever unsafe stays, or the search would drift back to the fault."""
-        scouted = self.new_episodes(SCOUTED[self._task.profile] * self.budget.validation_episodes)
-        keys = np.concatenate([self._hard, scouted])
-        results = self._fly(weights, keys)
-        was_unsafe = _is_unsafe(results)[0]
-        was_unsafe[: len(self._hard)] |= self._was_unsafe
-        worst = np.lexsort((self.fitness(results)[0], ~was_unsafe))[: len(self._hard)]
-        self._hard, self._was_unsafe = keys[worst], was_unsafe[worst]
+        scouted = self.new_episodes(SCOUTED[self.task.profile] * self.budget.validation_episodes)
+        keys = np.concatenate([self.hard_episodes, scouted])
+        results = self.fly(self.rollouts, weights, keys)
+        was_unsafe = is_unsafe(results)[0]
+        was_unsafe[: len(self.hard_episodes)] |= self._was_unsafe
+        worst = np.lexsort((self.fitness(results)[0], ~was_unsafe))[: len(self.hard_episodes)]
+        self.hard_episodes, self._was_unsafe = keys[worst], was_unsafe[worst]
 
-    def _validate(self, weights: Array) -> Generation:
-        results = self._fly(weights, self._validation)
+    def _consider(self, weights: Array) -> Generation:
+        """Validate a policy, and keep it if it is the best of its stage."""
+        stage = STAGES * len(self.history) // (self.budget.generations + 1)
+        generation, results = self.validate(self.rollouts, weights)
         fitness = self.fitness(results)[0]
         tail = np.sort(fitness)[: max(1, len(fitness) // 100)]
         value = fitness.mean() + 0.1 * tail.mean() - self._fragility(weights[None])[0]
-        stage = STAGES * len(self.history) // (self.budget.generations + 1)
         if stage not in self._best_of_stage or value > self._best_of_stage[stage][0]:
             self._best_of_stage[stage] = value, weights
-        means = (results.total_reward, results.succeeded, is_crash(results.ending))
-        generation = Generation(
-            len(self.history), self.env_steps, *(float(m.mean()) for m in means)
-        )
-        self.history.append(generation)
         return generation
 
-    def _fly(self, weights: Array, starts: Any) -> Results:
-        results = self.rollouts.run(weights, starts)
-        self.env_steps += int(results.length.sum(dtype=float))
-        return results
 
-
-def _is_unsafe(results: Results) -> Array:
+def is_unsafe(results: Results) -> Array:
     return is_crash(results.ending) | (results.breach > 0)

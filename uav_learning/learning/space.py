@@ -1,6 +1,6 @@
 """The numbers that a search moves, and the policy weights that they stand for."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -22,8 +22,13 @@ class SearchSpace:
         self.resting = np.array([*flattened(task.law.resting_observation).values()])
         entries = [e for e in _entries(task) if mover in task.declaration(*e).movers]
         ties = [tie for entry in entries for tie in task.ties(*entry)]
+        resting = task.law.resting_observation
+        # For each observed number, whether its entry has gains of its own to move.
+        heard = {name for name, is_vector in entries if task.ties(name, is_vector)}
+        self.is_heard = np.array([n in heard for n, v in resting.items() for _ in np.ravel(v)])
         if settings.gains == "all":
-            ties = _every_gain(task, ties)
+            numbers = flattened({name: resting.get(name, 1.0) for name, _ in entries})
+            ties = _every_gain(task, ties, numbers)
         self._matrices = np.array([_matrix(task, tie) for tie in ties])
         # For each number, the sign that it must have if that is known, and otherwise zero.
         self.signs = np.zeros(self.size)
@@ -56,13 +61,13 @@ def _signed_ties(task: Task) -> Iterator[tuple[Tie, int]]:
         yield from zip(declared.ties(name), declared.signs, strict=False)
 
 
-def _every_gain(task: Task, ties: list[Tie]) -> list[Tie]:
+def _every_gain(task: Task, ties: list[Tie], numbers: Collection[str]) -> list[Tie]:
     """Each gain by itself, at the scale that the ties give its entry."""
     scales = {entry: abs(weight) for tie in ties for (_, entry), weight in tie.items()}
     return [
         {(action, entry): scales.get(entry, 0.1)}
         for action in task.action_names
-        for entry in (*task.observation_names, OFFSET)
+        for entry in numbers
     ]
 
 

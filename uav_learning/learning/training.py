@@ -1,25 +1,21 @@
 """From a task's name to a tested policy."""
 
 import dataclasses
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Literal
 
 from uav_learning import __version__
-from uav_learning.analysis.verdict import Examiner
 from uav_learning.control.limits import Limits
-from uav_learning.control.network import Layer
 from uav_learning.files.schema import Seed, checked
 from uav_learning.files.text import PathLike
 from uav_learning.flight.policy import Policy
 from uav_learning.flight.policy_file import Training
 from uav_learning.flight.summary import Summary
-from uav_learning.learning.search import Generation, Search
-from uav_learning.learning.selection import Trial, best_trial
+from uav_learning.learning.search import Generation
+from uav_learning.learning.trainer import Trainer
 from uav_learning.settings import Settings, load_settings
 from uav_learning.tasks.catalogue import TaskLike, find_task
 from uav_learning.vehicles.airframe import Airframe
-
-ATTEMPTS = 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,6 +36,7 @@ def train(
     settings: Settings | PathLike | None = None,
     on_generation: Callable[[Generation, int], object] | None = None,
     limits: Limits | PathLike | None = None,
+    policy: Literal["linear", "neural"] | None = None,
 ) -> TrainingResult:
     """Search for a policy, then test it on episodes that the search never saw.
 
@@ -55,42 +52,23 @@ def train(
     scored = source.make(airframe, profile, limits=limits)
     practice = source.make(scored.airframe, profile, practice=True, limits=scored.limits)
     settings = load_settings(settings)
-    searches = [search := Search(practice, settings, seed)]
-    shape, budget = search.space.shape, search.budget
-    examiner = Examiner(scored, shape, seed)
-    is_examined = scored.profile == "flight"
-    attempts = ATTEMPTS if is_examined and settings.generations is None else 1
-    trials: list[Trial] = []
-    search_seconds = 0.0
+    if policy is not None:
+        settings = load_settings(dataclasses.replace(settings, policy=policy))
+    trainer = Trainer(practice, scored, settings, seed)
 
     def result(interrupted: bool) -> TrainingResult:
+        searches, last = trainer.searches, trainer.searches[-1]
         generations = sum(each.history[-1].number for each in searches)
         steps = sum(each.env_steps for each in searches)
-        training = Training(__version__, seed, search.settings, generations, steps)
-        layers: Sequence[Layer] = shape.unpack(search.finalists[0])
-        if trials:
-            layers = min(trials, key=lambda trial: trial.faults).layers
-        policy = Policy.of(source, scored, tuple(layers), training)
-        policy = examiner.certified(policy, budget.held_out_episodes)
-        assert policy.held_out
-        history = tuple(search.history)
-        return TrainingResult(policy, policy.held_out, history, steps, search_seconds, interrupted)
+        training = Training(__version__, seed, last.settings, generations, steps)
+        best = Policy.of(source, scored, tuple(trainer.best), training)
+        best = trainer.examiner(best.shape).certified(best, last.budget.held_out_episodes)
+        assert best.held_out
+        history = tuple(last.history)
+        return TrainingResult(best, best.held_out, history, steps, trainer.seconds, interrupted)
 
     try:
-        for attempt in range(attempts):
-            if attempt:
-                searches.append(search := Search(practice, settings, seed, attempt))
-            for _ in range(budget.generations):
-                started_s = time.perf_counter()
-                generation = search.step()
-                search_seconds += time.perf_counter() - started_s
-                if on_generation:
-                    on_generation(generation, budget.generations)
-            if is_examined:
-                finalists = [shape.unpack(weights) for weights in search.finalists]
-                trials.append(best_trial(finalists, examiner, budget.held_out_episodes))
-                if trials[-1].is_clean:
-                    break
+        trainer.run(on_generation or (lambda *_: None))
         return result(interrupted=False)
     except KeyboardInterrupt:
         return result(interrupted=True)

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import threading
-from typing import Any
+from typing import Any, Literal
 
 from rclpy.node import Node
 from std_msgs.msg import Float32
@@ -21,6 +21,7 @@ class TrainerParameters:
     task: str = parameter("all", "A task, FILE.py:CLASS, or all that suit the airframe.")
     airframe: str = parameter("", "A shipped name, or a file. Default: the task's own.")
     profile: Profile = parameter("flight", "flight or ideal.")
+    policy: Literal["", "linear", "neural"] = parameter("", "linear or neural. Default: linear.")
     config: str = parameter("", "A file of search settings.")
     limits: str = parameter("", "A limits file to train and test under.")
     seed: Seed = parameter(0, "One seed gives one policy.")
@@ -31,6 +32,7 @@ class TrainerNode(Node):
     def __init__(self, **options: Any) -> None:
         super().__init__("trainer", **options)
         given = declare(self, TrainerParameters)
+        overrides: dict[str, Any] = {"policy": given.policy} if given.policy else {}
         self._jobs = plan_jobs(
             given.task,
             given.airframe,
@@ -39,6 +41,7 @@ class TrainerNode(Node):
             given.config,
             given.out,
             limits=given.limits,
+            **overrides,
         )
         self._progress = self.create_publisher(Float32, "training_progress", LATCHED)
         self._diagnostics = Diagnostics(self, self._jobs[0].airframe.name)

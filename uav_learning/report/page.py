@@ -92,7 +92,7 @@ def _figure(description: str, *drawing: Any) -> Element:
 
 
 def _learning_curve(result: TrainingResult) -> tuple[str, Element]:
-    note = "The search's mean policy on the validation episodes, after each generation."
+    note = "The policy on the validation episodes, after each generation and each round of descent."
     return note, _figure("Return and success by generation", plots.learning_curve, result.history)
 
 

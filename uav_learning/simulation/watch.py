@@ -4,7 +4,7 @@ import dataclasses
 import math
 from typing import NamedTuple
 
-from uav_learning.control.limits import Breach, Limits, load_limits
+from uav_learning.control.limits import LOOK_AHEAD_S, Breach, Limits, load_limits, speeds_mps
 from uav_learning.flight.oscillation import SWING_RADPS, Oscillation
 from uav_learning.maths import maximum, minimum, where
 from uav_learning.tasks.task import Moment, Task
@@ -15,6 +15,8 @@ UNDERGROUND_M = -0.05
 UNDER_THE_PAD_M = -1.0  # as the floor looks ahead, this catches a touchdown at over 2 m/s
 # In training, so that the search learns from near misses.
 PRACTICE_FLOOR_M, PRACTICE_SHARE = 0.25, 0.9
+# How far inside each limit the strain begins.
+STRAINED_TILT_RAD, STRAINED_SPEED_SHARE, STRAINED_HEIGHT_M = math.radians(8.0), 0.1, 0.5
 
 
 class Notes(NamedTuple):
@@ -58,6 +60,19 @@ class Watch:
             maximum(swing_rad, notes.heading_swing_rad),
             least_rad,
         ), oscillation
+
+    def strain(self, state: State) -> float:
+        """A cost that is zero well within the limits, and rises smoothly to one at any of them."""
+        limits = self._limits
+        speed_mps, least_mps = speeds_mps(self._law.airframe, state)
+        ahead_m = state.position_m.z + state.velocity_mps.z * LOOK_AHEAD_S
+        rooms = [
+            (math.radians(limits.max_tilt_deg) - state.attitude.tilt_rad()) / STRAINED_TILT_RAD,
+            (1.0 - speed_mps / limits.max_speed_mps) / STRAINED_SPEED_SHARE,
+            (ahead_m - limits.floor_m) / STRAINED_HEIGHT_M,
+            *([(speed_mps / least_mps - 1.0) / STRAINED_SPEED_SHARE] if least_mps else []),
+        ]
+        return sum(maximum(1.0 - room, 0.0) ** 2 for room in rooms)
 
 
 def _limits(task: Task) -> Limits:

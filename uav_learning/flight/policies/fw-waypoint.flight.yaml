@@ -1,6 +1,8 @@
 format_version: 2
 task: fw-waypoint
 task_sha256: null
+controller: null
+controller_sha256: null
 profile: flight
 passed: true
 verdict:
@@ -35,11 +37,13 @@ training:
   release: 0.1.0
   seed: 0
   settings:
+    policy: null
     optimizer: cem
     start: zero
     gains: symmetric
     hidden_layers: []
     generations: 50
+    rounds: null
     population: 48
     spread: 0.4
     fixed_episodes: 16

@@ -1,45 +1,50 @@
 format_version: 2
 task: hover
 task_sha256: null
+controller: null
+controller_sha256: null
 profile: flight
 passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.588399823681057
-    slowest: 0.34682241418945425
+    nominal: 0.39415019080516833
+    slowest: 0.2938412779477645
   expert_success_rate: null
-  seal: aaa2c5d72fe974226584a660a2f9b2e9e1292b6bd3f9849a7af3ef7c1f54af7b
+  seal: 056c882daf97d159c70c68e1e76a00d0c07acc29992887e94549dcfb664013ad
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 648.2010720031739
+  mean_return: 657.6938987365722
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.016115357168018818
-    p95: 0.024128394108265633
+    median: 0.01435410650447011
+    p95: 0.021195868588984004
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
-  hand_backs: {}
+  hand_backs:
+    tilt: 1
   p99:
-    final_m: 0.034981485456228256
-    peak_m: 0.0600082203745842
-    heading_deg: 3.0261423587799072
+    final_m: 0.03144986927509308
+    peak_m: 0.04583623260259628
+    heading_deg: 3.064828634262085
 training:
   release: 0.1.0
   seed: 0
   settings:
+    policy: linear
     optimizer: cem
     start: signs
     gains: symmetric
     hidden_layers: []
     generations: 44
+    rounds: 10
     population: 48
     spread: 0.5
     fixed_episodes: 32
@@ -49,8 +54,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 44
-  env_steps: 74372159
+  generations_run: 54
+  env_steps: 90212155
 airframe:
   kind: multirotor
   name: quad250
@@ -162,40 +167,40 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.7028453, 0.0]
-  position_error_m_y: [0.0, -0.7028453, 0.0, 0.0]
-  position_error_m_z: [1.1178362, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.508321, 0.0]
-  velocity_mps_y: [0.0, 0.508321, 0.0, 0.0]
-  velocity_mps_z: [-0.6070204, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.898419, 0.0]
+  position_error_m_y: [0.0, -0.898419, 0.0, 0.0]
+  position_error_m_z: [1.3269215, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.60788274, 0.0]
+  velocity_mps_y: [0.0, 0.60788274, 0.0, 0.0]
+  velocity_mps_z: [-0.69319624, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5781205, 0.0]
-  up_y: [0.0, -1.5781205, 0.0, 0.0]
-  up_z: [0.38936794, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4221593, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4221593, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.5127691]
-  error_integral_ms_x: [0.0, 0.0, 0.21085358, 0.0]
-  error_integral_ms_y: [0.0, -0.21085358, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6373285, 0.0]
+  up_y: [0.0, -1.6373285, 0.0, 0.0]
+  up_z: [1.373812, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.37641874, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.37641874, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.3294711]
+  error_integral_ms_x: [0.0, 0.0, 0.2695257, 0.0]
+  error_integral_ms_y: [0.0, -0.2695257, 0.0, 0.0]
   error_integral_ms_z: [1.4857079, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.7594115]
-  push_mps2_x: [0.0, 0.0, -0.14668441, 0.0]
-  push_mps2_y: [0.0, 0.14668441, 0.0, 0.0]
-  push_mps2_z: [-0.029630655, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.0, 0.0]
-  unexplained_mps2_y: [0.0, 0.0, 0.0, 0.0]
-  unexplained_mps2_z: [0.0, 0.0, 0.0, 0.0]
-  last_thrust: [0.0, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.0, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.0, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.0]
-  recent_thrust: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [-0.38936794, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.36237213]
+  push_mps2_x: [0.0, 0.0, -0.430539, 0.0]
+  push_mps2_y: [0.0, 0.430539, 0.0, 0.0]
+  push_mps2_z: [0.047353767, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.28241175, 0.0]
+  unexplained_mps2_y: [0.0, -0.28241175, 0.0, 0.0]
+  unexplained_mps2_z: [-0.13211104, 0.0, 0.0, 0.0]
+  last_thrust: [0.66632944, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.27978328, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.27978328, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.43849707]
+  recent_thrust: [-1.4960438, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.22475107, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.22475107, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.46101984]
+offsets: [-1.373812, 0.0, 0.0, 0.0]

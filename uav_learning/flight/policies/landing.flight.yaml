@@ -1,45 +1,49 @@
 format_version: 2
 task: landing
 task_sha256: null
+controller: null
+controller_sha256: null
 profile: flight
 passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.5239386802341177
-    slowest: 0.24700812564900163
+    nominal: 0.3990619867695939
+    slowest: 0.29356016779537997
   expert_success_rate: null
-  seal: e1f1882ea6bd744b8246363cfeba7a11150065d4c592c917f2081c78ff7cabf8
+  seal: fe453d0d8e5a1bf2265a1eaaf5105275cef3de0117540980e59202b4a3b1f87e
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 688.4229697753906
-  mean_length: 169.5807
+  mean_return: 711.2100504699707
+  mean_length: 144.7845
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.6771398186683655
-    p95: 1.2975730776786802
+    median: 0.796842098236084
+    p95: 1.3423986673355102
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.14365644752979279
-    peak_m: 0.14365644752979279
+    final_m: 0.08326688408851624
+    peak_m: 0.08326688408851624
     heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
   settings:
+    policy: linear
     optimizer: cem
     start: signs
     gains: symmetric
     hidden_layers: []
     generations: 44
+    rounds: 10
     population: 48
     spread: 0.5
     fixed_episodes: 32
@@ -49,8 +53,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 44
-  env_steps: 42864474
+  generations_run: 54
+  env_steps: 51189192
 airframe:
   kind: multirotor
   name: quad250
@@ -162,40 +166,40 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.7126574, 0.0]
-  position_error_m_y: [0.0, -0.7126574, 0.0, 0.0]
-  position_error_m_z: [1.1731201, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.45323345, 0.0]
-  velocity_mps_y: [0.0, 0.45323345, 0.0, 0.0]
-  velocity_mps_z: [-0.7574002, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.8152718, 0.0]
+  position_error_m_y: [0.0, -0.8152718, 0.0, 0.0]
+  position_error_m_z: [0.997792, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.55135006, 0.0]
+  velocity_mps_y: [0.0, 0.55135006, 0.0, 0.0]
+  velocity_mps_z: [-0.6070871, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6683892, 0.0]
-  up_y: [0.0, -1.6683892, 0.0, 0.0]
-  up_z: [-0.55082595, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4477017, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4477017, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.46693003]
-  error_integral_ms_x: [0.0, 0.0, 0.21379723, 0.0]
-  error_integral_ms_y: [0.0, -0.21379723, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5490742, 0.0]
+  up_y: [0.0, -1.5490742, 0.0, 0.0]
+  up_z: [1.2923409, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.38699338, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.38699338, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.29731426]
+  error_integral_ms_x: [0.0, 0.0, 0.24458155, 0.0]
+  error_integral_ms_y: [0.0, -0.24458155, 0.0, 0.0]
   error_integral_ms_z: [0.57677466, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.7301331]
-  push_mps2_x: [0.0, 0.0, -0.1598795, 0.0]
-  push_mps2_y: [0.0, 0.1598795, 0.0, 0.0]
-  push_mps2_z: [-0.0072761145, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.0, 0.0]
-  unexplained_mps2_y: [0.0, 0.0, 0.0, 0.0]
-  unexplained_mps2_z: [0.0, 0.0, 0.0, 0.0]
-  last_thrust: [0.0, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.0, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.0, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.0]
-  recent_thrust: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [0.55082595, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.5284114]
+  push_mps2_x: [0.0, 0.0, -0.48204997, 0.0]
+  push_mps2_y: [0.0, 0.48204997, 0.0, 0.0]
+  push_mps2_z: [0.10273584, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.3457602, 0.0]
+  unexplained_mps2_y: [0.0, -0.3457602, 0.0, 0.0]
+  unexplained_mps2_z: [-0.21817943, 0.0, 0.0, 0.0]
+  last_thrust: [0.77706176, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.36211556, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.36211556, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.51743764]
+  recent_thrust: [-2.2710676, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.38916677, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.38916677, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.32796267]
+offsets: [-1.2923409, 0.0, 0.0, 0.0]

@@ -1,6 +1,8 @@
 format_version: 2
 task: landing
 task_sha256: null
+controller: null
+controller_sha256: null
 profile: ideal
 passed: false
 verdict: null
@@ -29,11 +31,13 @@ training:
   release: 0.1.0
   seed: 0
   settings:
+    policy: null
     optimizer: cem
     start: zero
     gains: symmetric
     hidden_layers: []
     generations: 50
+    rounds: null
     population: 48
     spread: 0.5
     fixed_episodes: 16

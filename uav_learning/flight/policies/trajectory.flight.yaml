@@ -1,45 +1,49 @@
 format_version: 2
 task: trajectory
 task_sha256: null
+controller: null
+controller_sha256: null
 profile: flight
 passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.5103141662152654
-    slowest: 0.27498972026844326
+    nominal: 0.3842958227732457
+    slowest: 0.3534023849778623
   expert_success_rate: null
-  seal: dc91b5735d4b0be040c8243541da2e55fb0a785e8da99e6a1096970c83844434
+  seal: d97ba266d1ac8664626ef79b41478fe1f6da1dae9c6350114f067142e7d0645c
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 570.3414750457764
+  mean_return: 599.77239559021
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.07251377403736115
-    p95: 0.11230256929993629
+    median: 0.04920084588229656
+    p95: 0.07568349875509738
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.15031954646110535
-    peak_m: 0.2185572236776352
-    heading_deg: 16.39081382751465
+    final_m: 0.09378442913293839
+    peak_m: 0.16145411133766174
+    heading_deg: 17.950542449951172
 training:
   release: 0.1.0
   seed: 0
   settings:
+    policy: linear
     optimizer: cem
     start: signs
     gains: symmetric
     hidden_layers: []
     generations: 44
+    rounds: 10
     population: 48
     spread: 0.5
     fixed_episodes: 32
@@ -49,8 +53,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 44
-  env_steps: 74392077
+  generations_run: 54
+  env_steps: 90232136
 airframe:
   kind: multirotor
   name: quad250
@@ -166,58 +170,58 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.4760674, 0.0]
-  position_error_m_y: [0.0, -0.4760674, 0.0, 0.0]
-  position_error_m_z: [0.9568173, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5127166, 0.0]
-  velocity_mps_y: [0.0, 0.5127166, 0.0, 0.0]
-  velocity_mps_z: [-0.6648653, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.61784726, 0.0]
+  position_error_m_y: [0.0, -0.61784726, 0.0, 0.0]
+  position_error_m_z: [0.8793433, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5398716, 0.0]
+  velocity_mps_y: [0.0, 0.5398716, 0.0, 0.0]
+  velocity_mps_z: [-0.7366651, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.3398107, 0.0]
-  up_y: [0.0, -1.3398107, 0.0, 0.0]
-  up_z: [1.0568339, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.45479542, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.45479542, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.5751848]
-  goal_velocity_mps_x: [0.0, 0.0, 0.5036637, 0.0]
-  goal_velocity_mps_y: [0.0, -0.5036637, 0.0, 0.0]
-  goal_velocity_mps_z: [0.68540114, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.12924764, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.12924764, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.13305813, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.3838204, 0.0]
-  goal_swing_radps_y: [0.0, -0.3838204, 0.0, 0.0]
-  goal_swing_radps_z: [0.11457181, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.14282021, 0.0]
-  error_integral_ms_y: [0.0, -0.14282021, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.4192706, 0.0]
+  up_y: [0.0, -1.4192706, 0.0, 0.0]
+  up_z: [1.2473216, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.36385703, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.36385703, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.334704]
+  goal_velocity_mps_x: [0.0, 0.0, 0.52797014, 0.0]
+  goal_velocity_mps_y: [0.0, -0.52797014, 0.0, 0.0]
+  goal_velocity_mps_z: [0.7471083, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.14908497, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.14908497, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.115135394, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.3252748, 0.0]
+  goal_swing_radps_y: [0.0, -0.3252748, 0.0, 0.0]
+  goal_swing_radps_z: [0.18117021, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.18535416, 0.0]
+  error_integral_ms_y: [0.0, -0.18535416, 0.0, 0.0]
   error_integral_ms_z: [0.72817105, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.5393848]
-  push_mps2_x: [0.0, 0.0, -0.1296239, 0.0]
-  push_mps2_y: [0.0, 0.1296239, 0.0, 0.0]
-  push_mps2_z: [-0.068933055, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.0, 0.0]
-  unexplained_mps2_y: [0.0, 0.0, 0.0, 0.0]
-  unexplained_mps2_z: [0.0, 0.0, 0.0, 0.0]
-  last_thrust: [0.0, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.0, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.0, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.0]
-  recent_thrust: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, 0.0]
-  goal_turn_radps_x: [0.0, 0.0, 0.0, 0.0]
-  goal_turn_radps_y: [0.0, 0.0, 0.0, 0.0]
-  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.5751848]
-  goal_drag_mps2_x: [0.0, 0.0, 0.0, 0.0]
-  goal_drag_mps2_y: [0.0, 0.0, 0.0, 0.0]
-  goal_drag_mps2_z: [0.0, 0.0, 0.0, 0.0]
-  goal_preview_mps2_x: [0.0, 0.0, 0.0, 0.0]
-  goal_preview_mps2_y: [0.0, 0.0, 0.0, 0.0]
-  goal_preview_mps2_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [-1.0568339, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.26526904]
+  push_mps2_x: [0.0, 0.0, -0.2997748, 0.0]
+  push_mps2_y: [0.0, 0.2997748, 0.0, 0.0]
+  push_mps2_z: [0.047021016, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.17577577, 0.0]
+  unexplained_mps2_y: [0.0, -0.17577577, 0.0, 0.0]
+  unexplained_mps2_z: [-0.14742102, 0.0, 0.0, 0.0]
+  last_thrust: [0.6287925, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.3744664, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.3744664, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.8275836]
+  recent_thrust: [-1.571127, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.36308685, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.36308685, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.93049514]
+  goal_turn_radps_x: [0.0, 0.040180303, 0.0, 0.0]
+  goal_turn_radps_y: [0.0, 0.0, 0.040180303, 0.0]
+  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.33468962]
+  goal_drag_mps2_x: [0.0, 0.0, -0.042730927, 0.0]
+  goal_drag_mps2_y: [0.0, 0.042730927, 0.0, 0.0]
+  goal_drag_mps2_z: [0.026324611, 0.0, 0.0, 0.0]
+  goal_preview_mps2_x: [0.0, 0.0, 0.16221516, 0.0]
+  goal_preview_mps2_y: [0.0, -0.16221516, 0.0, 0.0]
+  goal_preview_mps2_z: [-0.09674322, 0.0, 0.0, 0.0]
+offsets: [-1.2473216, 0.0, 0.0, 0.0]

@@ -1,45 +1,49 @@
 format_version: 2
 task: waypoint
 task_sha256: null
+controller: null
+controller_sha256: null
 profile: flight
 passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.4833252202163831
-    slowest: 0.32391575031070835
+    nominal: 0.3909342611657901
+    slowest: 0.31313867639228293
   expert_success_rate: null
-  seal: a404e6b64d6858fdae46a6e40f75fea51b1d340a1e43b3a4466b5bf399e8bc09
+  seal: ac7235b622944906495b74fd7744f5705f2d50d22021a068ec658bb5a3f3aa98
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 648.7121691040039
-  mean_length: 157.8564
+  mean_return: 656.3218943603515
+  mean_length: 152.6675
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.14049724489450455
-    p95: 0.44932880252599716
+    median: 0.10912588983774185
+    p95: 0.43782302439212795
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.13846203684806824
-    peak_m: 0.13846203684806824
+    final_m: 0.0881960466504097
+    peak_m: 0.0881960466504097
     heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
   settings:
+    policy: linear
     optimizer: cem
     start: signs
     gains: symmetric
     hidden_layers: []
     generations: 44
+    rounds: 10
     population: 48
     spread: 0.5
     fixed_episodes: 32
@@ -49,8 +53,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 44
-  env_steps: 44113985
+  generations_run: 54
+  env_steps: 52716889
 airframe:
   kind: multirotor
   name: quad250
@@ -162,40 +166,40 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.62369436, 0.0]
-  position_error_m_y: [0.0, -0.62369436, 0.0, 0.0]
-  position_error_m_z: [1.0707897, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.49770716, 0.0]
-  velocity_mps_y: [0.0, 0.49770716, 0.0, 0.0]
-  velocity_mps_z: [-0.6412674, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.6970576, 0.0]
+  position_error_m_y: [0.0, -0.6970576, 0.0, 0.0]
+  position_error_m_z: [0.9813734, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.54226613, 0.0]
+  velocity_mps_y: [0.0, 0.54226613, 0.0, 0.0]
+  velocity_mps_z: [-0.60989267, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6058124, 0.0]
-  up_y: [0.0, -1.6058124, 0.0, 0.0]
-  up_z: [0.8358737, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4413905, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4413905, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.41596538]
-  error_integral_ms_x: [0.0, 0.0, 0.18710831, 0.0]
-  error_integral_ms_y: [0.0, -0.18710831, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6141492, 0.0]
+  up_y: [0.0, -1.6141492, 0.0, 0.0]
+  up_z: [0.51024944, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.39552525, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.39552525, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.28743374]
+  error_integral_ms_x: [0.0, 0.0, 0.20911728, 0.0]
+  error_integral_ms_y: [0.0, -0.20911728, 0.0, 0.0]
   error_integral_ms_z: [1.0747486, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.5392029]
-  push_mps2_x: [0.0, 0.0, -0.14667898, 0.0]
-  push_mps2_y: [0.0, 0.14667898, 0.0, 0.0]
-  push_mps2_z: [-0.012666554, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.0, 0.0]
-  unexplained_mps2_y: [0.0, 0.0, 0.0, 0.0]
-  unexplained_mps2_z: [0.0, 0.0, 0.0, 0.0]
-  last_thrust: [0.0, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.0, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.0, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.0]
-  recent_thrust: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, 0.0, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [-0.8358737, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.4212541]
+  push_mps2_x: [0.0, 0.0, -0.45225206, 0.0]
+  push_mps2_y: [0.0, 0.45225206, 0.0, 0.0]
+  push_mps2_z: [0.03265148, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.2998649, 0.0]
+  unexplained_mps2_y: [0.0, -0.2998649, 0.0, 0.0]
+  unexplained_mps2_z: [-0.1496548, 0.0, 0.0, 0.0]
+  last_thrust: [0.64640313, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.3030674, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.3030674, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.16272117]
+  recent_thrust: [-1.6293336, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.33242458, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.33242458, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, 0.090878405]
+offsets: [-0.51024944, 0.0, 0.0, 0.0]

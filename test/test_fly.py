@@ -1,5 +1,6 @@
 """`fly` says when a flight went wrong, and a task's own code cannot kill the policy node."""
 
+import concurrent.futures
 import dataclasses
 import json
 import subprocess
@@ -11,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from uav_learning import Policy, load_policy
+from uav_learning.cli.main import main
 from uav_learning.control.commands import Trajectory
 from uav_learning.control.network import Layer
 from uav_learning.control.planning.curves import Interpolation
@@ -44,12 +46,36 @@ def test_a_flight_that_does_not_keep_to_its_route_exits_1(tmp_path, pull, status
     assert (exit_status, flight["problem"] is not None) == (status, bool(status))
 
 
+def test_a_route_gets_an_error_a_verdict_and_a_record_that_plot_draws(tmp_path):
+    (route := tmp_path / "route.csv").write_text("x_m,y_m,z_m\n4,0,3\n4,4,3\n")
+    (limits := tmp_path / "limits.yaml").write_text("max_speed_mps: 3")
+    record = tmp_path / "flight.csv"
+    status, flight = fly("--route", route, "--limits", limits, "--record", record)
+    assert (status, flight["passed"], flight["finished"]) == (0, True, True)
+
+    rows = np.genfromtxt(record, delimiter=",", names=True)
+    errors_m = [rows[f"goal_{axis}_m"] - rows[f"{axis}_m"] for axis in "xyz"]
+    assert np.sqrt(np.square(errors_m).sum(axis=0).mean()) == pytest.approx(flight["error_m"], 0.01)
+    assert 0.0 < flight["error_m"] < 0.1
+    assert np.diff(rows["time_s"]) == pytest.approx(0.02)
+    assert 2.0 < np.hypot(rows["vx_mps"], rows["vy_mps"]).max() < 2.6
+    assert main(["plot", str(record)]) == 0
+    assert (tmp_path / "flight.png").read_bytes().startswith(b"\x89PNG")
+    assert main(["fly", "--record", str(record)]) == 2
+
+
+def test_two_flights_at_once_do_not_hear_each_other():
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        flights = list(pool.map(lambda seed: fly("--seed", seed), (1, 2)))
+    assert [status for status, _ in flights] == [0, 0]
+
+
 def test_a_curve_that_swings_wide_of_its_points_is_off_its_route():
     route = Trajectory(np.array([0.0, 9.0]), np.array([[0.0, 0.0, 3.0], [4.0, 0.0, 3.0]]))
     check, end = RouteCheck(HOVER.law, State(UP * 3.0), route), State(Vec3(4.0, 0.0, 3.0))
-    check.add(5.0, State(Vec3(2.0, 0.9, 3.0)), Goal(end.position_m))
+    check.add(1.0, State(Vec3(2.0, 0.9, 3.0)), Goal(end.position_m))
     assert check.problem(end, HOVER.law.holding(end)) is None
-    check.add(6.0, State(Vec3(8.0, 0.0, 3.0)), Goal(end.position_m))
+    check.add(2.0, State(Vec3(8.0, 0.0, 3.0)), Goal(end.position_m))
     assert "4.0 m off its route" in check.problem(end, HOVER.law.holding(end))
 
 

@@ -5,13 +5,16 @@ import dataclasses
 import importlib.util
 import math
 import os
+from pathlib import Path
 from typing import Annotated, Any
 
 from uav_learning.cli.common import Answer, add_policy, add_seed, progress_bar
 from uav_learning.cli.main import INTERRUPTED
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, checked
+from uav_learning.files.text import check_writable
 from uav_learning.nodes.graph import simulated_flight
+from uav_learning.simulation.flight_record import LONGEST_S, FlightRecord
 
 SIMULATION_DOMAIN = "87"
 
@@ -20,7 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_policy(parser, optional=True)
     parser.add_argument("--profile", choices=("flight", "ideal"), help="of the shipped policy")
     parser.add_argument("--route", help="a route or trajectory file to fly")
-    parser.add_argument("--duration", type=float, help="seconds; default: until the task ends")
+    parser.add_argument(
+        "--duration", type=float, help="seconds; default: to the task's or route's end"
+    )
+    parser.add_argument("--limits", help="a file that changes the fence and the other limits")
+    parser.add_argument("--record", help="a .csv file to write the flight to")
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing record")
     parser.add_argument("--wind", type=float, default=0.0, help="steady wind in m/s")
     parser.add_argument("--lockstep", action="store_true", help="fly as fast as the nodes can")
     add_seed(parser, default=0)
@@ -30,11 +38,17 @@ def run(arguments: argparse.Namespace) -> Answer:
     duration_s = checked(
         "--duration", Annotated[float, Between(0.1, 86_400.0)] | None, arguments.duration
     )
-    if arguments.route and duration_s is None:
-        raise InputError("--route: give --duration too, as only the task's own mission has an end")
+    if arguments.record:
+        if not arguments.record.lower().endswith(".csv"):
+            raise InputError(f"--record: {arguments.record}: give a name that ends in .csv")
+        if duration_s and duration_s > LONGEST_S:
+            raise InputError(f"--record: takes a flight of up to {LONGEST_S:g} s")
+        out = check_writable(arguments.record, arguments.overwrite)
+        if arguments.route and out.resolve() == Path(arguments.route).expanduser().resolve():
+            raise InputError(f"--record: {out}: is the route's own file; choose another name")
     if importlib.util.find_spec("rclpy") is None:
         raise InputError("fly needs rclpy: source a ROS 2 installation, or install the `ros` extra")
-    names = "policy", "task", "controller", "profile", "route"
+    names = "policy", "task", "controller", "profile", "route", "limits"
     texts: dict[str, Any] = {name: getattr(arguments, name) or "" for name in names}
     graph = simulated_flight(
         **texts, lockstep=arguments.lockstep, seed=arguments.seed, wind_mps=arguments.wind
@@ -44,19 +58,29 @@ def run(arguments: argparse.Namespace) -> Answer:
     os.environ.setdefault("ROS_DOMAIN_ID", SIMULATION_DOMAIN)
     from uav_learning.nodes.in_process import fly
 
+    record = FlightRecord() if arguments.record else None
     with progress_bar(duration_s and math.ceil(duration_s), "s") as bar:
-        flight = fly(graph, duration_s, lambda time_s: bar.update(int(time_s) - bar.n))
+        flight = fly(graph, duration_s, lambda time_s: bar.update(int(time_s) - bar.n), record)
+    if record:
+        record.save(arguments.record, arguments.overwrite)
     lines = [
         f"flew {flight.seconds:.1f} s over DDS, on {flight.wrenches:,} commands",
         f"  position  {', '.join(f'{each:.3f}' for each in flight.position_m)} m",
     ]
-    if flight.final_error_m is not None:
-        lines.append(f"  error     {flight.final_error_m:.3f} m from the goal at the end")
+    if flight.error_m is not None:
+        last = (
+            "" if flight.final_error_m is None else f", and {flight.final_error_m:.3f} m at the end"
+        )
+        lines.append(f"  error     {flight.error_m:.3f} m RMS from the goal{last}")
     if flight.problem:
         lines.append(f"  PROBLEM   {flight.problem}")
+    elif flight.finished is not None:
+        lines.append(f"  route     kept to, {'to its end' if flight.finished else 'so far'}")
     if mission := flight.mission:
         lines.append(f"  mission   {mission}")
-    if flight.interrupted:
-        return Answer(dataclasses.asdict(flight), "\n".join([*lines, "  interrupted"]), INTERRUPTED)
+    lines += [f"  wrote     {arguments.record}"] if record else []
     has_failed = bool(flight.problem or (mission and not mission.succeeded))
-    return Answer(dataclasses.asdict(flight), "\n".join(lines), has_failed)
+    data = dataclasses.asdict(flight) | {"passed": not (has_failed or flight.interrupted)}
+    if flight.interrupted:
+        return Answer(data, "\n".join([*lines, "  interrupted"]), INTERRUPTED)
+    return Answer(data, "\n".join(lines), has_failed)

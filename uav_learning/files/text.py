@@ -12,12 +12,12 @@ PathLike = str | os.PathLike[str]
 MAX_FILE_BYTES = 4_000_000
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, most_bytes: int = MAX_FILE_BYTES) -> str:
     """Errors do not name the file: call this inside `concerning(path)`."""
     with _reading(), Path(path).expanduser().open(encoding="utf-8-sig") as file:
-        text = file.read(MAX_FILE_BYTES + 1)
-    if len(text) > MAX_FILE_BYTES:
-        raise InputError(f"is over the limit of {MAX_FILE_BYTES // 1_000_000} MB")
+        text = file.read(most_bytes + 1)
+    if len(text) > most_bytes:
+        raise InputError(f"is over the limit of {most_bytes // 1_000_000} MB")
     return text
 
 

@@ -1,9 +1,10 @@
 """The flight log: one JSON object a line, so that a kill loses at most the line being written."""
 
+import array
 import json
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
@@ -131,14 +132,17 @@ def is_flight_log(start: bytes) -> bool:
     return _MARK.encode() in start[:64]
 
 
-def read_log(path: PathLike) -> FlightLog:
-    """Lines that a kill or a power loss damaged are counted and passed over."""
+def read_log(path: PathLike, names: Collection[str] = CHANNELS) -> FlightLog:
+    """Lines that a kill or a power loss damaged are counted and passed over.
+
+    Only the channels in `names` are kept.
+    """
     with concerning(path):
         try:
             if Path(path).stat().st_size > MAX_LOG_BYTES:
                 raise InputError(f"is over the limit of {MAX_LOG_BYTES // 10**9} GB")
             with Path(path).open("rb") as file:
-                return _parse(_header(file.readline(100_000)), file)
+                return _parse(_header(file.readline(100_000)), file, names)
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}") from None
 
@@ -147,7 +151,7 @@ def read_parts(file: BinaryIO, part_bytes: int) -> Iterator[FlightLog]:
     """For a log that may be too large to hold."""
     header = _header(file.readline(100_000))
     while lines := file.readlines(part_bytes):
-        yield _parse(header, lines)
+        yield _parse(header, lines, CHANNELS)
 
 
 def _header(line: bytes) -> dict[str, Any]:
@@ -161,8 +165,8 @@ def _header(line: bytes) -> dict[str, Any]:
     return header
 
 
-def _parse(header: dict[str, Any], lines: Any) -> FlightLog:
-    rows: dict[str, list[list[float]]] = {name: [] for name in CHANNELS}
+def _parse(header: dict[str, Any], lines: Any, names: Collection[str]) -> FlightLog:
+    rows = {name: array.array("d") for name in names}
     events, parameters, damaged = [], {}, 0
     for line in lines:
         try:
@@ -170,13 +174,17 @@ def _parse(header: dict[str, Any], lines: Any) -> FlightLog:
             parameters.update(record.get("parameters", {}))
             if "event" in record:
                 events.append((float(record["t"]), str(record["event"])))
-            for name in record.keys() & CHANNELS.keys():
+            for name in record.keys() & rows.keys():
                 values = [record[name]] if CHANNELS[name] == 1 else record[name]
                 if len(values) != CHANNELS[name]:
                     raise ValueError(name)
-                rows[name].append([*map(float, (record["t"], *values))])
+                rows[name].extend([*map(float, (record["t"], *values))])
         except (ValueError, KeyError, TypeError, AttributeError):
             damaged += 1
-    tables = {name: np.array(table) for name, table in rows.items() if table}
+    tables = {
+        name: np.frombuffer(table).reshape(-1, 1 + CHANNELS[name])
+        for name, table in rows.items()
+        if table
+    }
     channels = {name: Series(table[:, 0], table[:, 1:]) for name, table in tables.items()}
     return FlightLog(header, channels, events, parameters, damaged)

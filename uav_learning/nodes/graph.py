@@ -69,7 +69,8 @@ def simulated_flight(
     **simulator: Any,
 ) -> list[NodeSpec]:
     """The simulator and a policy. With no policy file, the one shipped for the task flies."""
-    policy = policy or str(shipped_policy(task or "hover", profile or "flight"))
+    usual = "trajectory" if route else "hover"
+    policy = policy or str(shipped_policy(task or usual, profile or "flight"))
     both = {"policy": policy, "task": task, "limits": limits, "use_sim_time": lockstep}
     mission = not (route or via_mavros) if mission is None else mission
     simulator |= {"profile": profile, "lockstep": lockstep, "mission": mission}
@@ -89,6 +90,7 @@ def simulated_flight(
             route,
             limits,
             controller,
+            planned_home=True,
             airframe=simulator.get("airframe", ""),
             **bridge,
         ),
@@ -101,6 +103,7 @@ def real_flight(
     route: str = "",
     limits: str = "",
     controller: str = "",
+    planned_home: bool = False,
     **bridge: Any,
 ) -> list[NodeSpec]:
     """The bridge, its guard and a policy. Each outlives the others, so a hand-back can finish."""
@@ -115,7 +118,7 @@ def real_flight(
         return nodes
     if not policy:
         raise InputError("policy: give the path of a policy that was trained for this vehicle")
-    own = {"route": route, "controller": controller}
+    own = {"route": route, "controller": controller, "planned_home": planned_home}
     return [*nodes, NodeSpec("policy", both | own, is_vital=False)]
 
 

@@ -82,7 +82,8 @@ class BridgeNode(Node):
         mavros = MavrosClient(self, now_s, lambda beat: self.bridge.on_heartbeat(now_s(), beat))
         self.bridge: Bridge = Bridge(policy, chosen, mavros, self.log)
         bridge = self.bridge
-        mavros.listen(bridge.heard, self._on_odometry)
+        homes = self.create_publisher(String, "home", LATCHED)
+        mavros.listen(bridge.heard, self._on_odometry, lambda h: homes.publish(messages.to_json(h)))
         self._policy = PolicyLink(self, frame.kind, engaged=False)
         self._limits = self.create_publisher(String, "limits", LATCHED)
         self._told_limits: Limits | None = None

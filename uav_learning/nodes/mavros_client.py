@@ -10,6 +10,7 @@ from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from uav_learning.control.geography import Home
 from uav_learning.flight.bridge.mavros import Heartbeat, Setpoint, Stream
 from uav_learning.flight.bridge.settings import OWNERS
 from uav_learning.flight.bridge.telemetry import Telemetry
@@ -105,8 +106,10 @@ class MavrosClient(MavrosLink):
         super().__init__(node, on_heartbeat)
         self._now_s = now_s
 
-    def listen(self, heard: Telemetry, on_odometry: Callable[[Any], None]) -> None:
-        self._heard, now_s = heard, self._now_s
+    def listen(
+        self, heard: Telemetry, on_odometry: Callable[[Any], None], on_home: Callable[[Home], None]
+    ) -> None:
+        self._heard, self._on_home, now_s = heard, on_home, self._now_s
         self._handlers: dict[str, Callable[[Any], None]] = {
             mavros.ODOMETRY: on_odometry,
             mavros.TARGET: lambda m: heard.on_target(now_s(), mavros.rate_setpoint(m)),
@@ -148,6 +151,13 @@ class MavrosClient(MavrosLink):
             self._client(name)
         for topic, handler in self._handlers.items():
             self._subscribe(self.root, topic, handler)
+        if mavros.HomePosition:
+            self._node.create_subscription(
+                mavros.HomePosition,
+                f"{self.root}/{mavros.HOME}",
+                lambda message: self._on_home(mavros.home(message)),
+                mavros.LATCHED,
+            )
         self._node.get_logger().info(f"found MAVROS under {self.root}/")
 
     def _get(

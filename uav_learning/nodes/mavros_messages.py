@@ -10,6 +10,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control.geography import Home
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, PositionSetpoint, Setpoint
 from uav_learning.maths import Quaternion
 from uav_learning.nodes import messages
@@ -33,6 +34,9 @@ PUBLISHED = {
     ODOMETRY: (Odometry, SENSOR),
     TARGET: (msg.AttitudeTarget, SENSOR),
 }
+HOME = "home_position/home"
+# The tests' own build of mavros_msgs lacks this one, as it needs geographic_msgs.
+HomePosition = getattr(msg, "HomePosition", None)
 SUBSCRIBED = {ATTITUDE_SETPOINT: msg.AttitudeTarget, POSITION_SETPOINT: msg.PositionTarget}
 SERVICES = {
     "set_mode": srv.SetMode,
@@ -80,6 +84,10 @@ def setpoint(message: Any) -> Setpoint:
     if message.type_mask & IGNORE_ATTITUDE:
         return rate_setpoint(message)
     return AttitudeSetpoint(messages.quaternion(message.orientation), message.thrust)
+
+
+def home(message: Any) -> Home:
+    return Home(message.geo.latitude, message.geo.longitude, messages.vector(message.position))
 
 
 def rate_setpoint(message: Any) -> RateSetpoint:

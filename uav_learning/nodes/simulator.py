@@ -10,6 +10,7 @@ from geometry_msgs.msg import WrenchStamped
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock as ClockMessage
+from std_msgs.msg import Empty
 from std_srvs.srv import SetBool
 
 from uav_learning.control.commands import Command, Course, Route
@@ -81,7 +82,7 @@ class SimulatorParameters:
             gust_mps=self.gust_mps,
         )
         conditions = Conditions(wind_mps=Vec3(self.wind_mps, 0.0, 0.0), delay_s=self.delay_s)
-        return Simulator(task, self.seed, period_s, envelope, conditions)
+        return Simulator(task, self.seed, period_s, envelope, conditions, is_calm=not self.mission)
 
 
 class Mission:
@@ -147,6 +148,8 @@ class SimulatorNode(Node):
         if given.lockstep:
             self._ticks = self.create_publisher(ClockMessage, "/clock", 10)
         self.create_subscription(WrenchStamped, "command_wrench", self._on_wrench, COMMANDS)
+        if not task.law.landing_gate_m:
+            self.create_subscription(Empty, "at_landing_gate", self._on_landing_gate, COMMANDS)
         self.create_service(SetBool, "engage", self._on_engage)
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(self.simulator.period_s, self._on_timer, clock=steady)
@@ -162,6 +165,10 @@ class SimulatorNode(Node):
         self._policy.set_engaged(request.data)
         response.success, response.message = True, "engaged" if request.data else "disengaged"
         return response
+
+    def _on_landing_gate(self, _: Empty) -> None:
+        if self.simulator.engaged:
+            self.simulator.touch_down()
 
     def _on_wrench(self, message: WrenchStamped) -> None:
         self.wrenches_received += 1

@@ -13,6 +13,8 @@ from uav_learning.report.plots import BLUE, FAINT, GREEN, GREY, ORANGE, WIDTH_IN
 MAX_EVENTS = 30
 GAP_S = 0.5  # a line is not drawn across a longer silence
 COLOURS = (BLUE, ORANGE, GREEN)
+PLOTTED = ("position_m", "goal_m", "command", "autopilot_target", "latency_s", "engaged")
+MAX_BINS = 10_000  # far more than a sheet has pixels across
 
 
 def start_s(log: FlightLog) -> float:
@@ -39,7 +41,7 @@ def flight_plot(log: FlightLog) -> Figure:
     def draw(axes: Any, series: Series | None, first: int, *names: str, **style: Any) -> None:
         if series:
             gaps = np.flatnonzero(np.diff(series.times_s) > GAP_S) + 1
-            times_s, values = (np.insert(part, gaps, np.nan, axis=0) for part in series)
+            times_s, values = _thinned(series, gaps)
             for column, (name, colour) in enumerate(zip(names, COLOURS, strict=False), first):
                 line = {"label": name, "color": colour, "linewidth": 0.8} | style
                 axes.plot(times_s - zero_s, values[:, column], **line)
@@ -66,6 +68,19 @@ def flight_plot(log: FlightLog) -> Figure:
     key.text(0.0, 1.0, "\n".join(lines), va="top", family="monospace", size=8, in_layout=False)
     key.set_axis_off()
     return figure
+
+
+def _thinned(series: Series, gaps: Array) -> Series:
+    """Each bin's least and greatest, so that no spike is lost; and a break at each gap."""
+    times_s, values = series
+    if len(times_s) > 2 * MAX_BINS:
+        starts = np.union1d(np.arange(0, len(times_s), len(times_s) // MAX_BINS), gaps)
+        ends = np.append(starts[1:], len(times_s)) - 1
+        extremes = [extreme.reduceat(values, starts) for extreme in (np.minimum, np.maximum)]
+        values = np.stack(extremes, axis=1).reshape(-1, values.shape[1])
+        times_s = np.column_stack([times_s[starts], times_s[ends]]).ravel()
+        gaps = 2 * np.searchsorted(starts, gaps)
+    return Series(*(np.insert(part, gaps, np.nan, axis=0) for part in (times_s, values)))
 
 
 def _engaged_spans_s(log: FlightLog) -> Array:

@@ -25,8 +25,8 @@ class RouteCheck:
     """
 
     def __init__(self, law: ControlLaw, start: State, route: Command | None) -> None:
-        self._is_judged = law.airframe.kind == "multirotor"  # a fixed wing's turns are wide
-        self._is_timed = self._is_judged and law.constants.shows_goal_motion and route is not None
+        self.is_judged = law.airframe.kind == "multirotor"  # a fixed wing's turns are wide
+        self._is_timed = self.is_judged and law.constants.shows_goal_motion and route is not None
         self._line_m = np.vstack([np.array(start.position_m), _corners_m(route, law)])
         self._time_s = self._jumped_s = self._off_route_m = self._behind_m = 0.0
         self._goal_m = start.position_m
@@ -37,7 +37,7 @@ class RouteCheck:
         self._time_s, self._goal_m = time_s, goal.position_m
         if self._is_timed:
             self._behind_m = max(self._behind_m, math.dist(goal.position_m, state.position_m))
-        if self._is_judged and len(self._line_m) > 1:
+        if self.is_judged and len(self._line_m) > 1:
             misses_m, _ = nearest(np.array([state.position_m]), self._line_m)
             self._off_route_m = max(self._off_route_m, float(misses_m.min()))
 
@@ -50,7 +50,7 @@ class RouteCheck:
         error_m = goal.position_m - state.position_m
         slip_mps = state.velocity_mps - goal.velocity_mps
         has_had_time = self._time_s > self._jumped_s + TURNING_S
-        is_far = self._is_judged and has_had_time and error_m.norm() > ALLOWED_M
+        is_far = self.is_judged and has_had_time and error_m.norm() > ALLOWED_M
         if is_far and error_m.dot(slip_mps) < CLOSING_MPS * error_m.norm():
             return f"it ended {error_m.norm():.1f} m from its goal, and was not closing on it"
         return None

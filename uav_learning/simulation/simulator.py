@@ -9,7 +9,7 @@ import numpy as np
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.commands import Command, Course, Route, Trajectory
 from uav_learning.control.law import CONTROL_PERIOD_S, NO_ACTION, Goal
-from uav_learning.maths import ZERO, Draws, Quaternion
+from uav_learning.maths import UP, ZERO, Draws, Quaternion
 from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.simulation.plants import plant_for
 from uav_learning.tasks import fw_waypoint
@@ -19,6 +19,7 @@ from uav_learning.vehicles.envelope import Conditions, Envelope
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 MISSION_SAMPLE_S = 0.1
+TOUCH_DOWN_MPS = 0.5
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,13 +51,19 @@ class Simulator:
         period_s: float = CONTROL_PERIOD_S,
         envelope: Envelope | None = None,
         conditions: Conditions | None = None,
+        is_calm: bool = False,
     ) -> None:
-        """`envelope` and `conditions` are for the `flight` profile, which otherwise draws them."""
+        """`envelope` and `conditions` are for the `flight` profile, which otherwise draws them.
+
+        If `is_calm`, a multirotor starts level and at rest, and not upset as its task has it.
+        """
         self.task, self.period_s = task, period_s
         self.time_s = 0.0
-        self.engaged = True
+        self.engaged, self.is_touching_down = True, False
         self._rng = Draws.seeded(seed)
         body, self._plan = task.start(self._rng)
+        if is_calm and task.vehicle == "multirotor":
+            body = _at_rest(body)
         self._plant = plant_for(task, envelope, period_s)
         self._state = self._plant.start(body, self._rng, conditions)
         # The expert reads no observation, so it cannot be upset by a task's own.
@@ -78,9 +85,19 @@ class Simulator:
     def is_on_ground(self) -> bool:
         return self._state.body.position_m.z <= 0.0
 
+    @property
+    def has_landed(self) -> bool:
+        """By its task's rules."""
+        return bool(self.result and self.result.termination_reason in ("landed", "ground_contact"))
+
+    def touch_down(self) -> None:
+        """Take control, and descend to the ground as an autopilot would."""
+        self.set_engaged(False)
+        self.is_touching_down = True
+
     def set_engaged(self, engaged: bool) -> None:
         if engaged != self.engaged:
-            self.engaged = engaged
+            self.engaged, self.is_touching_down = engaged, False
             self._hold_here()
         if not engaged:
             self.abandon_mission()
@@ -161,8 +178,11 @@ class Simulator:
         self._memory = self.law.first_memory(self.measured)
 
     def _holding_setpoint(self) -> Any:
-        if self.result and self.result.termination_reason in ("landed", "ground_contact"):
+        if self.has_landed or (self.is_touching_down and self.is_on_ground):
             return self.law.setpoint(Wrench(0.0, ZERO), self.measured)
+        if self.is_touching_down:
+            lower_m = self._held.position_m - UP * (TOUCH_DOWN_MPS * self.period_s)
+            self._held = self._held._replace(position_m=lower_m)
         return self.expert_setpoint(self._held)
 
     def _judge(self) -> None:
@@ -180,3 +200,8 @@ class Simulator:
         late_m = self._errors_m[len(self._errors_m) // 2 :] or [0.0]
         rms_m = math.hypot(*late_m) / math.sqrt(len(late_m))
         self.result = MissionResult(reason, succeeded, self._mission_s, rms_m)
+
+
+def _at_rest(body: State) -> State:
+    level = Quaternion.from_euler(0.0, 0.0, body.attitude.heading_rad())
+    return body._replace(velocity_mps=ZERO, attitude=level, rates_radps=ZERO)

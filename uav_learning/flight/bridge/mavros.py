@@ -20,6 +20,7 @@ class Stream(enum.IntEnum):
     TARGET = 83
     BATTERY = 147
     ESTIMATOR = 230
+    HOME = 242
     LANDED = 245
 
 

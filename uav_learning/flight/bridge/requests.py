@@ -25,6 +25,7 @@ class Requests:
             Stream.TARGET: 50.0,
             Stream.LANDED: 5.0,
             Stream.BATTERY: 1.0,
+            Stream.HOME: 0.5,
         }
         if isinstance(airframe, FixedWing):
             self._rates_hz[Stream.AIRSPEED] = 50.0

@@ -1,5 +1,6 @@
 """Tables of numbers, as spreadsheets, pandas and planners write them."""
 
+import contextlib
 import csv
 import re
 from collections.abc import Callable, Iterable
@@ -12,13 +13,20 @@ from uav_learning.errors import InputError
 from uav_learning.files.schema import checked
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_UNCLEAN = re.compile(r"[^0-9.eE+-]")
 _NUMBERS = re.compile(r"[\s\",;.+-]*\d[\d\s\",;.eE+-]*")
 
 
 class Table:
     """A title may stand above the header. Only the columns that are asked for are read."""
 
-    def __init__(self, text: str, is_header: Callable[[list[str]], bool], wanted: str) -> None:
+    def __init__(
+        self,
+        text: str,
+        is_header: Callable[[list[str]], bool],
+        wanted: str,
+        most_rows: int = MAX_POINTS,
+    ) -> None:
         lines = text.splitlines(keepends=True)
         headers = (
             i for i, line in enumerate(lines) if is_header(re.findall(r"[\w^]+", line.lower()))
@@ -40,8 +48,8 @@ class Table:
             raise InputError(f"is not a table: {error}") from None
         self.names = [cell.lower() for cell in rows[0][1]]
         self._rows = [each for each in rows[1:] if any(each[1]) and each[1][0][:1] != "#"]
-        if len(self._rows) > MAX_POINTS:
-            raise InputError(f"is over the limit of {MAX_POINTS:,} points")
+        if len(self._rows) > most_rows:
+            raise InputError(f"is over the limit of {most_rows:,} points")
 
     def read(self, names: list[str], optional: Iterable[str] = ()) -> dict[str, Array]:
         """The columns by name, less any optional one that is empty."""
@@ -77,6 +85,12 @@ class Table:
 def _numbers(name: str, lines: list[int], cells: tuple[str, ...]) -> Array:
     if "" in cells:
         raise InputError(f"line {lines[cells.index('')]}: {name}: is missing")
+    with contextlib.suppress(ValueError):  # the quick way, for a clean column
+        if (
+            not _UNCLEAN.search("".join(cells))
+            and np.isfinite(values := np.array(cells, float)).all()
+        ):
+            return values
     pairs = zip(lines, cells, strict=True)
     return np.array([checked(f"line {line}: {name}", float, cell) for line, cell in pairs])
 

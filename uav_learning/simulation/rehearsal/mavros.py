@@ -170,6 +170,7 @@ class StandInMavros:
                 now_s, self.round_trip_s + self.backlog_s
             ),
             Stream.ATTITUDE: cache_attitude,
+            Stream.HOME: lambda _: None,  # a simulated mission is placed by its own
             Stream.POSITION: odometry,
             Stream.AIRSPEED: lambda now_s: to.heard.on_airspeed(now_s, state.airspeed_mps),
             Stream.TARGET: lambda now_s: to.heard.on_target(now_s, target),

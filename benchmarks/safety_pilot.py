@@ -47,7 +47,7 @@ class SafetyPilot:
         self.parameters: dict[str, tuple[float, int]] = {}
         self.mode, self.is_armed = "", False
         self.throttle = 0.0
-        self._origin: tuple[int, int, float] | None = None
+        self.origin: tuple[int, int, float] | None = None
         self._count = math.inf
         self._closing, self._sending = threading.Event(), threading.Lock()
         self._links = [mavutil.mavlink_connection(url, retries=30) for url in urls]
@@ -155,7 +155,7 @@ class SafetyPilot:
         return str(mavutil.mode_string_v10(heartbeat))
 
     def _record(self, place: tuple[int, int, float], speed_mps: float, turn: Quaternion) -> None:
-        self._origin = origin = self._origin or place
+        self.origin = origin = self.origin or place
         north, east, up_m = (now - first for now, first in zip(place, origin, strict=True))
         east *= math.cos(math.radians(origin[0] * 1e-7))
         position_m = Vec3(east * METRES_PER_UNIT, north * METRES_PER_UNIT, up_m)

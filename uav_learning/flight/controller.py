@@ -159,9 +159,9 @@ class Controller:
         except InputError as error:
             self.failure = str(error)
             return None
-        self._memory = step.memory if self.engaged else law.unheeded(step.memory)
         self.action = step.action
         is_sound = math.isfinite(sum(step.observation) + sum(step.action))
+        self._memory = step.memory if self.engaged and is_sound else law.unheeded(step.memory)
         self.failure = "" if is_sound else "the task's observe gave NaN or infinity"
         return step.wrench if is_sound else None
 

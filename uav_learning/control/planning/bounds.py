@@ -51,6 +51,9 @@ class Bounds:
         self._frame, self.limits = frame, _ = law.airframe, limits
         agility = capability.agility(frame, limits.max_tilt_deg)
         is_ideal = law.profile == "ideal"
+        # The bridge fits the law to its limits anew, if they are not those of the policy.
+        lawful_rad = max(law.constants.tilt_limit_rad, agility.tilt_limit_rad)
+        lawful_radps = max(law.constants.max_tilt_rate_radps, agility.max_tilt_rate_radps)
 
         def hard(share: float, margin_m: float) -> Needs:
             tilt_rad = share * math.radians(limits.max_tilt_deg)
@@ -59,10 +62,10 @@ class Bounds:
                 -margin_m,
                 share * limits.max_speed_mps,
                 limits.max_descent_mps,
-                tilt_rad if is_ideal else min(tilt_rad, spare * agility.tilt_limit_rad),
+                tilt_rad if is_ideal else min(tilt_rad, spare * lawful_rad),
                 share * frame.max_thrust_n / frame.mass_kg,
                 spare * (1.0 - law.constants.min_thrust_share) * GRAVITY_MPS2,
-                spare * (capability.MOST_RATE_RADPS if is_ideal else agility.max_tilt_rate_radps),
+                spare * (capability.MOST_RATE_RADPS if is_ideal else lawful_radps),
             )
 
         self.curve = hard(REFERENCE_SHARE, CURVE_MARGIN_M)

@@ -28,7 +28,7 @@ from uav_learning.vehicles.rigid_body import State, Wrench
 LONGEST_STEP_S = 0.25  # a longer silence is not integrated over
 STALE_S, STALE_VELOCITY_S = 10.0, 2.0
 ENDING_S = 0.5
-OTHER_CLOCK_S = 1.0  # a goal that is stamped further ahead is taken as it comes
+SKEW_S = 1.0
 
 
 def is_valid(state: State) -> bool:
@@ -194,15 +194,15 @@ class Controller:
         if stamp_s is None or not math.isfinite(age_s := self._turns.last_s - stamp_s):
             return None
         if isinstance(command, Trajectory):
-            least_s, most_s = -MAX_TRAJECTORY_S, float(command.times_s[-1])
-        elif age_s < -OTHER_CLOCK_S:
-            return None
+            ahead_s, most_s = MAX_TRAJECTORY_S, float(command.times_s[-1])
         else:
-            least_s, most_s = age_s, STALE_VELOCITY_S if isinstance(command, Velocity) else STALE_S
-        if not least_s <= age_s <= most_s:
+            ahead_s, most_s = SKEW_S, STALE_VELOCITY_S if isinstance(command, Velocity) else STALE_S
+        if age_s < -ahead_s:  # by some other clock, such as the wall's in a simulation
+            return None
+        if age_s > most_s:
             raise InputError(
-                f"it is stamped {abs(age_s):,.1f} s {'ago' if age_s > 0.0 else 'ahead'}, by odom's "
-                "clock; stamp it with the present time, or with zero"
+                f"it is stamped {age_s:,.1f} s ago, by odom's clock; "
+                "stamp it with the present time, or with zero"
             )
         return self._guided_s - age_s
 

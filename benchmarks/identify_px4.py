@@ -1,8 +1,8 @@
-"""The whole loop on a real PX4 whose SIH quadrotor has been changed: fly, fit, train, fly.
+"""Fits a real PX4's SIH quadrotor, which has been changed, from its ULog and from a shadow log.
 
     python benchmarks/identify_px4.py FOLDER --px4 "COMMAND THAT STARTS PX4" --ulogs ITS-FOLDER
 
-It needs what px4.py needs. Whatever FOLDER already holds, logs or policies, is used again.
+It needs what px4.py needs. Logs that FOLDER already holds are used again.
 """
 
 import argparse
@@ -18,15 +18,12 @@ from px4 import FCU_URL, Pilot, flight
 
 import uav_learning
 from uav_learning.control.law import Goal
-from uav_learning.files.text import write_file
-from uav_learning.identification.airframe_file import draft_airframe
 from uav_learning.identification.fit import identify
 from uav_learning.identification.logs import read_record
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 STOCK = "px4_sih"
-MAX_TRIES = 5
 STEP_S = 3.125
 EAST, NORTH = Vec3(4.0, 0.0, 0.0), Vec3(0.0, 4.0, 0.0)
 STEPS = [(EAST, 0), (ZERO, 0), (NORTH, 0), (ZERO, 0), (UP * 3, 0), (ZERO, 0), (ZERO, 1), (ZERO, 0)]
@@ -67,31 +64,10 @@ def calibrate(given: argparse.Namespace, policy: Path) -> None:
             return Goal(start_m + step_m, float(heading_rad))
 
         for _ in range(2):
-            pilot.fly_px4(goal_at)
+            pilot.fly_px4(goal_at, STEP_S * len(STEPS))
     shutil.copy(max(pilot.folder.glob("flight-*.jsonl")), given.folder / "steps.jsonl")
     newest = max(given.ulogs.rglob("*.ulg"), key=lambda path: path.stat().st_mtime)
     shutil.copy(newest, given.folder / "steps.ulg")
-
-
-def trained(airframe: str | Path, path: Path) -> Path:
-    if not path.exists():
-        uav_learning.train("trajectory", airframe=airframe).policy.save(path)
-    return path
-
-
-def track(pilot: Pilot, policy: Path) -> None:
-    """On a busy machine the bridge's watchdog may hand back. That is said, and flown again."""
-    with pilot.launching(policy):
-        for _ in range(MAX_TRIES):
-            pilot.engage()
-            try:
-                pilot.stay_engaged(2.0)
-                curve, goal_at = pilot.lissajous_from_here()
-                pilot.send(curve)
-                print(json.dumps({policy.name: pilot.fly_policy(goal_at)}), flush=True)
-                return
-            except RuntimeError:
-                print(json.dumps({policy.name: pilot.bridge["last_fault"]}), flush=True)
 
 
 def main() -> None:
@@ -104,29 +80,19 @@ def main() -> None:
     parser.add_argument("--mass", type=float, default=0.8, help="SIH_MASS, whose default is 1")
     parser.add_argument("--drag", type=float, default=0.2, help="SIH_KDV, whose default is 1")
     parser.add_argument("--lag", type=float, default=0.07, help="SIH_T_TAU, whose default is 0.05")
-    parser.add_argument("--flights", type=int, default=4, help="of the comparison")
     given = parser.parse_args()
     require_isolation()
     rclpy.init(args=[])
     folder = given.folder
-    stock = trained(STOCK, folder / "stock.policy.yaml")
     if not (folder / "steps.ulg").exists():
+        stock = folder / "stock.policy.yaml"
+        if not stock.exists():
+            uav_learning.train("trajectory", airframe=STOCK).policy.save(stock)
         calibrate(given, stock)
     for log in ("steps.jsonl", "steps.ulg"):
         found = identify(read_record(folder / log))
         pairs = {name: (value, found.values[name]) for name, value in truth(given).items()}
         print(json.dumps({"log": log, "truth, then estimate and interval": pairs}), flush=True)
-    if not given.flights:
-        return
-    write_file(folder / "identified.yaml", draft_airframe(found).text, overwrite=True)
-    identified = trained(folder / "identified.yaml", folder / "identified.policy.yaml")
-    flown = len(list(folder.glob("flight*")))
-    for index in range(flown, flown + given.flights):
-        with airborne(given, f"flight{index}") as pilot:
-            print(json.dumps({"px4": pilot.fly_px4(pilot.lissajous_from_here()[1])}), flush=True)
-            # SIH's noise is the same in every flight, so the policies take turns to go first.
-            for policy in (stock, identified) if index % 2 else (identified, stock):
-                track(pilot, policy)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 import peers
-import rotorpy_judge
 from rotorpy_cases import CASES
+from rotorpy_judge import fly_file, table, train_and_fly
 
 
 def absolute(text: str) -> Path:
@@ -15,16 +15,13 @@ def absolute(text: str) -> Path:
 
 def rotorpy(given: argparse.Namespace) -> None:
     peers.install("rotorpy")
+    folder = given.keep or Path(tempfile.mkdtemp())
     for vehicle in given.vehicles:
-        ours = {path.stem: rotorpy_judge.fly_file(vehicle, path, given.quick) for path in given.fly}
-        with tempfile.TemporaryDirectory() as folder:
-            ours = ours or {
-                kind: rotorpy_judge.train_and_fly(
-                    vehicle, kind, given.seed, Path(folder), given.quick
-                )
-                for kind in rotorpy_judge.KINDS
-            }
-        print(rotorpy_judge.table(vehicle, ours, given.quick), end="\n\n", flush=True)
+        ours = {path.stem: fly_file(vehicle, path, given.quick) for path in given.fly} or {
+            kind: train_and_fly(vehicle, kind, given.seed, folder, given.quick)
+            for kind in ("linear", "neural")
+        }
+        print(table(vehicle, ours, given.quick), end="\n\n", flush=True)
 
 
 def autopilot(given: argparse.Namespace) -> None:
@@ -42,6 +39,7 @@ def main() -> None:
     sub.add_argument("vehicles", nargs="+", choices=CASES)
     sub.add_argument("--fly", nargs="+", type=absolute, default=[], help="policies; default: train")
     sub.add_argument("--seed", type=int, default=0, help="for training")
+    sub.add_argument("--keep", type=absolute, help="a folder for those policies, to use again")
     sub.add_argument("--quick", action="store_true", help="use a lighter integrator than RotorPy's")
 
     for name in ("px4", "ardupilot"):

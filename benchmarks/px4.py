@@ -19,20 +19,17 @@ from typing import Any
 
 import numpy as np
 import rclpy
-from flying import Observer, half_lissajous, launching, require_isolation, running
+from flying import Observer, launching, require_isolation, running
 from mavros_msgs.msg import PositionTarget
 from mavros_msgs.srv import CommandBool, SetMode
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool
 
-from uav_learning.control.commands import Course, Trajectory
+from uav_learning.control.commands import Course
 from uav_learning.control.fixed_wing import errors
 from uav_learning.control.law import Goal
-from uav_learning.control.laws import new_guidance
-from uav_learning.control.limits import Limits
-from uav_learning.flight.log import FlightLog, read_log
-from uav_learning.flight.policy import load_policy, shipped_policy
+from uav_learning.flight.policy import load_policy
 from uav_learning.maths import UP
 from uav_learning.nodes import mavros_messages as mavros
 from uav_learning.nodes import messages
@@ -45,7 +42,6 @@ PARAMETERS = {
     "COM_RC_OVERRIDE": 3,
     "MIS_TAKEOFF_ALT": 6.0,
 }
-SETTLE_S, MEASURED_S = 5.0, 20.0
 
 
 class Pilot(Observer):
@@ -106,11 +102,8 @@ class Pilot(Observer):
             self.spin(1.5)
             raise RuntimeError(f"the policy lost control: {self.bridge}")
 
-    def last_log(self) -> FlightLog:
-        return read_log(max(self.folder.glob("flight-*.jsonl")))
-
-    def fly_px4(self, goal_at: Callable[[float], Goal]) -> float:
-        """The RMS error of PX4's position controller, given velocity and acceleration too."""
+    def fly_px4(self, goal_at: Callable[[float], Goal], seconds: float) -> None:
+        """Under PX4's position controller."""
         began_s = time.monotonic()
 
         def send() -> None:
@@ -127,37 +120,10 @@ class Pilot(Observer):
         timer = self.create_timer(0.02, send)
         self.spin(0.2)
         self.select("OFFBOARD")
-        self.stay_engaged(began_s + SETTLE_S + MEASURED_S - time.monotonic())
-        error_m = self.rms_error_m(began_s, goal_at)
+        self.stay_engaged(began_s + seconds - time.monotonic())
         self.select("AUTO.LOITER")
         self.destroy_timer(timer)
         self.spin(3.0)
-        return error_m
-
-    def fly_policy(self, goal_at: Callable[[float], Goal]) -> float:
-        began_s = time.monotonic()
-        self.stay_engaged(SETTLE_S + MEASURED_S)
-        return self.rms_error_m(began_s, goal_at)
-
-    def rms_error_m(self, began_s: float, goal_at: Callable[[float], Goal]) -> float:
-        errors_m = [
-            math.dist(state.position_m, goal_at(time_s - began_s).position_m)
-            for time_s, state in self.track
-            if time_s > began_s + SETTLE_S
-        ]
-        return math.hypot(*errors_m) / math.sqrt(len(errors_m))
-
-    def hover_here(self) -> Callable[[float], Goal]:
-        goal = Goal(self.state.position_m, self.state.attitude.heading_rad())
-        return lambda _: goal
-
-    def lissajous_from_here(self) -> tuple[Trajectory, Callable[[float], Goal]]:
-        """Both controllers get the same curve, joined in the same way."""
-        curve = half_lissajous(self.state.position_m, SETTLE_S + MEASURED_S + 1.0)
-        law = load_policy(shipped_policy("trajectory")).law
-        guidance = new_guidance(law, Limits())
-        guidance.follow(guidance.prepare(curve), 0.0, None)
-        return curve, lambda time_s: guidance.goal(self.state, time_s)
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 import peers
 from rotorpy_cases import AIRFRAMES, CASES, Case, airframe_file
@@ -19,7 +20,6 @@ from uav_learning.vehicles.airframe import load_airframe
 Errors = dict[str, float | str]  # by case: metres, or why there is no figure
 
 PEERS = {"RAPTOR": ("raptor",), "SE3Control": ("se3-soft", "se3-stiff")}  # the best setting counts
-KINDS = ("linear", "neural")
 FAST_LIMITS = AIRFRAMES / "fast_limits.yaml"
 
 
@@ -49,14 +49,19 @@ def fly_file(vehicle: str, path: Path, is_quick: bool) -> Errors:
     return fly(vehicle, path, cases, is_quick)
 
 
-def train_and_fly(vehicle: str, kind: str, seed: int, folder: Path, is_quick: bool) -> Errors:
+def train_and_fly(
+    vehicle: str, kind: Literal["linear", "neural"], seed: int, folder: Path, is_quick: bool
+) -> Errors:
+    """A policy that the folder already holds is used again."""
     errors: Errors = {}
     for is_fast in sorted({case.is_fast for case in CASES[vehicle]}):
-        limits = FAST_LIMITS if is_fast else None
-        policy = train("trajectory", airframe_file(vehicle), seed=seed, limits=limits).policy
-        path = folder / f"{vehicle}-{kind}{'-fast' * is_fast}.yaml"
-        policy.save(path)
-        print(f"{path}: {'; '.join(policy.reasons) or 'passed'}", file=sys.stderr)
+        path = folder / f"{vehicle}-{kind}{'-fast' * is_fast}-{seed}.yaml"
+        if not path.exists():
+            frame, limits = airframe_file(vehicle), FAST_LIMITS if is_fast else None
+            train("trajectory", frame, seed=seed, limits=limits, policy=kind).policy.save(path)
+        policy = load_policy(path)
+        verdict = " ".join(policy.reasons) or "passed"
+        print(f"{path.name}, of {len(policy.layers)} layers: {verdict}", flush=True)
         cases = [case for case in CASES[vehicle] if case.is_fast == is_fast]
         errors |= fly(vehicle, path, cases, is_quick)
     return errors

@@ -2,7 +2,7 @@
 
     python benchmarks/real_mission.py FOLDER --autopilot ardupilot|px4 --start "COMMAND"
 
-It flies a .plan, a curve sent again at 5 Hz, streamed velocities that then stop, and `land`.
+It flies a .plan, far poses, a curve sent again at 5 Hz, velocities that then stop, and `land`.
 FOLDER holds trajectory.yaml; COMMAND and the rest are as for real_flights.py. Figures are against
 the simulator's truth. The plan's are from its latitudes and longitudes, so they include GPS error.
 """
@@ -20,12 +20,12 @@ from real_flights import HEIGHT_M, PILOTS, Flight, report, set_up, started
 from safety_pilot import METRES_PER_UNIT, SafetyPilot, wait_for
 from std_srvs.srv import Trigger
 
-from uav_learning.control.commands import Trajectory, Velocity
+from uav_learning.control.commands import Route, Trajectory, Velocity
 from uav_learning.control.planning.motion import nearest
 from uav_learning.maths import Vec3
 
 CORNERS_M = np.array([(0, 0, 6), (12, 0, 6), (12, 12, 9), (0, 12, 6), (0, 3, 6)], float)
-PLAN_MPS, PLAN_S = 4.0, 25.0
+PLAN_MPS, PLAN_S, DASH_M = 4.0, 25.0, 20.0
 CURVE_S, JOINING_S, HORIZON_POINTS = 20.0, 4.0, 30
 STREAM = Velocity(Vec3(2.0, 0.0, 0.0), 0.4, follows_heading=True)
 
@@ -83,6 +83,21 @@ def plan(flight: Flight) -> None:
     )
 
 
+def dash(flight: Flight) -> None:
+    """Out and back by single poses, which are flown as hard as the limits allow."""
+    start_m, began_s = flight.goal_m, time.time()
+    for point_m in (start_m + Vec3(-DASH_M, 0.0, 0.0), start_m):
+        flight.send(Route((point_m,)))
+        stay(flight, 8.0)
+    rows = flight.pilot.since(began_s)
+    report(
+        "dash",
+        top_mps=max(each.speed_mps for each in rows),
+        tilt_deg=max(each.tilt_deg for each in rows),
+        overshoot_m=max(rows[0].position_m.x - each.position_m.x for each in rows) - DASH_M,
+    )
+
+
 def curve(flight: Flight, is_resent: bool) -> None:
     """Sent again as a planner would: the next three seconds of it, each time with a new stamp."""
     whole, began_s = half_lissajous(flight.goal_m, CURVE_S + 3.0), time.time()
@@ -127,7 +142,7 @@ def land(flight: Flight) -> None:
         seconds=rows[down, 0] - began_s,
         touch_down_mps=(earlier_m - rows[down, 3]) / 0.3,
         drift_m=math.dist(rows[0, 1:3], rows[-1, 1:3]),
-        handed_back_as=flight.bridge["last_fault"],
+        mode=pilot.mode,
     )
 
 
@@ -149,6 +164,7 @@ def main() -> None:
             flight.pilot.take_off(HEIGHT_M)
             flight.engage()
             plan(flight)
+            dash(flight)
             curve(flight, is_resent=False)
             curve(flight, is_resent=True)
             velocities(flight)

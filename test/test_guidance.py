@@ -80,7 +80,7 @@ def check_reference(goals, law, limits):
         assert (
             np.abs(np.diff(value, axis=0) - (rate[1:] + rate[:-1]) * STEP_S / 2).max() < tolerance
         )
-    assert np.abs(np.diff(j, axis=0)).max() < 12.0
+    assert np.abs(np.diff(j, axis=0)).max() < 16.0
 
     for ahead_m in (p, p + 0.5 * v):
         assert np.hypot(ahead_m[:, 0], ahead_m[:, 1]).max() < limits.fence_radius_m

@@ -17,12 +17,13 @@ from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 JOINING_SHARE = 0.95  # of each limit
 CURVE_MARGIN_M, JOINING_MARGIN_M = 0.2, 0.1  # inside the fence
 EASY_LOOK_AHEAD_S = 0.8
-SPEED_ROOM_MPS, GPS_SPEED_ROOM_MPS = 0.8, 1.2
-EASY_RATE_SHARE = 1.3  # of a curve's, as a move peaks only for a moment
+SPEED_ROOM_MPS, GPS_SPEED_ROOM_MPS = 0.8, 1.5
+# Of a curve's, as a move peaks only for a moment. A satellite estimate lags, and so overshoots.
+EASY_RATE_SHARE, GPS_RATE_SHARE = 1.3, 0.9
 EASY_LIFT_SHARE = 0.6  # of the weight
 FLOOR_MPS, FLOOR_PER_S = 0.3, 0.7  # the easy descent at the floor, and its growth with height
 LAGGING_MPS = 2.0  # for a policy that does not see its goal's motion
-YAW_RADPS2 = 2.0
+VERTICAL_JERK_MPS3, YAW_RADPS2 = 15.0, 2.0
 
 
 class Needs(NamedTuple):
@@ -37,9 +38,10 @@ class Needs(NamedTuple):
     tilt_rate_radps: float
     nearing_fence_m: float = math.inf  # further ahead
     descent_at_floor_mps: float = math.inf
+    vertical_jerk_mps3: float = math.inf
 
 
-_SCALES = np.array(Needs(1.0, 2.0, 1.0, 0.5, 5.0, 5.0, 2.0, 2.0, 1.0))[:, None]
+_SCALES = np.array(Needs(1.0, 2.0, 1.0, 0.5, 5.0, 5.0, 2.0, 2.0, 1.0, 20.0))[:, None]
 
 
 class Bounds:
@@ -82,6 +84,7 @@ class Bounds:
         drags_mps2 = speeds_mps * (frame.drag_per_s + frame.quadratic_drag_per_m * speeds_mps)
         lean_mps2 -= min(float(np.interp(wind_mps, speeds_mps, drags_mps2)), lean_mps2 / 2)
         drags_mps2 += 2.0 * frame.quadratic_drag_per_m * wind_mps * speeds_mps
+        rate_share = GPS_RATE_SHARE if frame.gps else EASY_RATE_SHARE
         room_mps = GPS_SPEED_ROOM_MPS if frame.gps else SPEED_ROOM_MPS
         self.speed_mps = min(
             clip(limits.max_speed_mps - room_mps, limits.max_speed_mps / 2, self.curve.speed_mps),
@@ -98,9 +101,11 @@ class Bounds:
             math.atan2(lean_mps2, GRAVITY_MPS2),
             min(GRAVITY_MPS2 + spare_mps2, self.curve.thrust_mps2),
             (1.0 - EASY_LIFT_SHARE) * GRAVITY_MPS2,
-            min(EASY_RATE_SHARE * agility.curve_rate_radps, 0.85 * agility.max_tilt_rate_radps),
+            rate_share
+            * min(agility.curve_rate_radps, capability.RATE_SHARE * agility.max_tilt_rate_radps),
             CURVE_MARGIN_M - GOAL_MARGIN_M,
             FLOOR_MPS,
+            VERTICAL_JERK_MPS3,
         )
         self.yaw_rate_radps = min(
             math.radians(limits.max_yaw_rate_degps),
@@ -153,6 +158,7 @@ class Bounds:
                 np.sqrt(np.abs(swing2) / thrust2),
                 self._beyond_m(position_m + velocity_mps * EASY_LOOK_AHEAD_S),
                 -velocity_mps[2] - FLOOR_PER_S * (position_m[2] - self.limits.floor_m),
+                np.abs(jerk_mps3[2]),
             ]
         )
 

@@ -1,5 +1,6 @@
 """Each follows one command, by replanning from the reference in force."""
 
+import functools
 import math
 from collections import deque
 
@@ -23,8 +24,8 @@ STILL_MPS = 0.15
 
 JOINING_S, RETRYING_S = 2.6, 0.5
 ON_CURVE_M, CORRIDOR_M = 1.0, 0.3
-SLOW_PACES = (1.0, 0.5, 0.25)
-ON_PATH_M = 0.5
+SLOW_PACES = (1.0, 0.6, 0.45, 0.3)
+ON_PATH_M, GENTLE_MPS2 = 0.5, 2.0
 STALE_PATH_S = 1.5  # a planner's path starts where the vehicle was up to this long ago
 
 
@@ -162,20 +163,22 @@ class CurveFollower(Follower):
         # It may stray by as much as it is off the curve, or its momentum will take it off.
         slip_mps = min(math.hypot(*start[1]), math.dist(start[1], due[1]))
         corridor_m = CORRIDOR_M + math.dist(start[0], due[0]) + 0.5 * slip_mps
-        found = planner.join(
-            now_s, start, self._curve.motion, clock_s, durations_s, (1.0,), corridor_m
+        join = functools.partial(
+            planner.join, now_s, start, self._curve.motion, clock_s, durations_s
         )
+        found = join((1.0,), corridor_m)
+        if not found and self._is_stamped and clock_s > self._curve.times_s[0] - RETRYING_S:
+            found = join((1.0,), corridor_m + ON_CURVE_M - CORRIDOR_M)  # its time counts for more
         self.is_settled = found is not None
         return found[0] if found else None
 
     def _join_late(self, planner: Planner, now_s: float, start: Array) -> Motion | None:
         motion = self._curve.motion
-        for corridor_m in (CORRIDOR_M, ON_CURVE_M):
+        for corridor_m in (CORRIDOR_M / 3, CORRIDOR_M, ON_CURVE_M):
             if found := planner.join(
                 now_s, start, motion, motion.times_s[0], planner.durations_s, SLOW_PACES, corridor_m
             ):
-                if self._is_stamped:
-                    late_s = found[1] - self._zero_s
+                if self._is_stamped and (late_s := found[1] - self._zero_s) > 0.05:
                     self.notice = (
                         f"a trajectory's clock: it is out of reach, so flown {late_s:.1f} s late"
                     )
@@ -248,10 +251,13 @@ class PathFollower(Follower):
         pace = (1.0 + min(max(share, 0.0), 2.0)) / 2  # that of a steady change of speed
         corridor_m = CORRIDOR_M / 2 + math.dist(start[0], due_m) + 0.1 * math.hypot(*start[1])
         paces = pace, 0.7 * pace, 0.3 * pace
-        found = planner.join(now_s, start, motion, clock_s, planner.durations_s, paces, corridor_m)
-        if found:
-            self.is_settled, self._zero_s = True, found[1]
-        return found[0] if found else None
+        durations_s = planner.durations_s
+        gentle_s = np.maximum(durations_s, math.dist(start[1], due_mps) / GENTLE_MPS2)
+        for choice_s in (gentle_s, durations_s):
+            if found := planner.join(now_s, start, motion, clock_s, choice_s, paces, corridor_m):
+                self.is_settled, self._zero_s = True, found[1]
+                return found[0]
+        return None
 
 
 class LandingFollower(Follower):

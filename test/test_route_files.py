@@ -171,6 +171,7 @@ def test_polynomial_pieces(load):
         ("x_m,y_m,z_m,heading\n0,0,3,0", "did you mean 'heading_rad'"),
         ("x_m,y_m,z_m,timestamp\n0,0,3,0", "did you mean 'time_s'"),
         ("t,x,y,z,vx,vy\n0,0,0,3,0,0", "vz_mps: the column is missing"),
+        ("x,y,z\n# first\n#N/A,0,3\n1,0,3", "line 3: x: .*#N/A"),
         ("x,x_m,y,z\n0,0,0,3", "duplicates"),
         ("x_m,y_m,z_m,notes\n1,5,0,3,", "under no column"),
         (f"{PIECES}\n" + "1,0,1,0,0,0,0,0,0,3,0,0,0,0,0,0,0\n" * 2, "piece 2 starts 1.00 m"),

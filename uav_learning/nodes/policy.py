@@ -85,6 +85,7 @@ class PolicyNode(Node):
     def _on_engaged(self, message: Bool) -> None:
         if message.data != self.controller.engaged:
             self._inbox.clear()
+            self.last_refusal = "" if message.data else self.last_refusal
         self.controller.set_engaged(message.data)
 
     def _on_limits(self, message: String) -> None:

@@ -13,6 +13,7 @@ from uav_learning.errors import InputError
 from uav_learning.files.schema import checked
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_COMMENT = re.compile(r"#+( |$)")  # and not a spreadsheet's #N/A
 _UNCLEAN = re.compile(r"[^0-9.eE+-]")
 _NUMBERS = re.compile(r"[\s\",;.+-]*\d[\d\s\",;.eE+-]*")
 
@@ -47,7 +48,7 @@ class Table:
         except csv.Error as error:
             raise InputError(f"is not a table: {error}") from None
         self.names = [cell.lower() for cell in rows[0][1]]
-        self._rows = [each for each in rows[1:] if any(each[1]) and each[1][0][:1] != "#"]
+        self._rows = [each for each in rows[1:] if any(each[1]) and not _COMMENT.match(each[1][0])]
         if len(self._rows) > most_rows:
             raise InputError(f"is over the limit of {most_rows:,} points")
 

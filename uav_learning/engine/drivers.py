@@ -6,10 +6,12 @@ import numpy as np
 
 # Placeholders, which `kernels.compile_kernel` binds for each task.
 program: Any = None
+take: Any = None
 export: Any = None
 backward: Any = None
 LANES = 0
-ACTION = OBSERVATION = REWARD = ENDING = KEY_SIZE = 0  # row numbers
+TIME_LIMIT = 0
+OBSERVATION = REWARD = ENDING = SUCCEEDED = KEY_SIZE = 0  # row numbers
 TALLY = TALLY_SIZE = LENGTH = ERROR = 0
 
 
@@ -72,21 +74,36 @@ def there_and_back(blocks: Any, weights: Any, tape: Any) -> None:
                 backward(block, weights)
 
 
-def step_environments(
-    blocks: Any, actions: Any, observations: Any, rewards: Any, endings: Any
-) -> None:
-    """Step by the flat actions, if there are any. The outputs have a row for each block."""
+def step_environments(blocks: Any, actions: Any, observations: Any) -> None:
+    """Step by the actions, if there are any. Both have a row for each block."""
     for index in range(len(blocks)):
-        block, own = blocks[index], actions[4 * LANES * index :]
-        if len(own):
-            for lane in range(min(LANES, len(own) // 4)):
-                for row in range(4):
-                    block[ACTION + row, lane] = own[4 * lane + row]
-            program(block, own)
-        export(block, observations[index])
+        if len(actions):
+            take(blocks[index], actions[index])
+            program(blocks[index], blocks[index])
+        export(blocks[index], observations[index])
+
+
+def gather_outcomes(blocks: Any, rewards: Any, flags: Any, ended: Any, endings: Any) -> int:
+    """Every reward; and for those that have just ended, their index, their ending and `flags`.
+
+    The rows of `flags` are: ended, terminated, truncated and succeeded. It gives how many ended.
+    """
+    count = 0
+    for index in range(len(blocks)):
+        has_ending = False
         for lane in range(LANES):
-            rewards[index, lane] = block[REWARD, lane]
-            endings[index, lane] = block[ENDING, lane]
+            rewards[index * LANES + lane] = blocks[index, REWARD, lane]
+            has_ending |= blocks[index, ENDING, lane] != 0
+        if not has_ending:
+            continue
+        for environment in range(index * LANES, min((index + 1) * LANES, flags.shape[1])):
+            ending = blocks[index, ENDING, environment % LANES]
+            if ending != 0:
+                flags[0, environment] = flags[2 if ending == TIME_LIMIT else 1, environment] = True
+                flags[3, environment] = blocks[index, SUCCEEDED, environment % LANES] != 0
+                ended[count], endings[count] = environment, ending
+                count += 1
+    return count
 
 
 def restart_environments(blocks: Any, chosen: Any, spare: Any, observations: Any) -> None:

@@ -16,7 +16,7 @@ from uav_learning.tracing.symbols import BITS, BOOL, FLOAT
 from uav_learning.tracing.weights import Matrix
 
 _ELEMENTS = {BOOL: ir.IntType(1), BITS: ir.IntType(32)}  # every other kind is made of floats
-_ROWS_AT_ONCE = 4  # their sums fill half of AVX2's registers
+_ROWS_AT_ONCE = 6  # enough sums to keep the multipliers busy, and AVX2's registers hold no more
 _WORD = ir.IntType(32)
 _INTEGER_METHODS = {"and": "and_", "or": "or_", "shr": "lshr"}
 
@@ -71,6 +71,10 @@ class _Emitter:
             case "zip":  # interleaves the lower or the upper halves of two vectors
                 half = range(literal * self._lanes // 2, (literal + 1) * self._lanes // 2)
                 return self._shuffle(inputs, [i + side for i in half for side in (0, self._lanes)])
+            case "unzip":  # the even or the odd places of two vectors
+                return self._shuffle(inputs, list(range(literal, 2 * self._lanes, 2)))
+            case "import":
+                return builder.load(self._address(self._other, literal, vector), align=4)
             case "export":
                 start, count, place = literal
                 part = self._shuffle(inputs * 2, list(range(start, start + count)))

@@ -11,7 +11,7 @@ from uav_learning.tracing.program import Instruction, Program, program_of
 from uav_learning.tracing.symbols import FLOAT, Graph
 from uav_learning.tracing.trees import leaves, map_leaves
 
-__all__ = ["Program", "load", "number_rows", "trace", "transposing"]
+__all__ = ["Program", "load", "number_rows", "taking", "trace", "transposing"]
 
 
 def number_rows(tree: Any) -> Any:
@@ -35,6 +35,17 @@ def trace(layout: Any, function: Callable[[Graph, Any], Any]) -> Program:
         if new is not old
     ]
     return program_of(stores)[0]
+
+
+def taking(rows: tuple[int, ...], lanes: int) -> Program:
+    """The reverse of `transposing`, for a number of rows that is a power of two."""
+    height = len(rows)
+    program = [Instruction("import", FLOAT, (), vector * lanes) for vector in range(height)]
+    for _ in range(height.bit_length() - 1):
+        firsts = range(len(program) - height, len(program), 2)
+        program += [Instruction("unzip", FLOAT, (i, i + 1), odd) for odd in (0, 1) for i in firsts]
+    stored = enumerate(rows, start=len(program) - height)
+    return (*program, *(Instruction("store", FLOAT, (place,), row) for place, row in stored))
 
 
 def transposing(rows: tuple[int, ...], lanes: int) -> Program:

@@ -10,7 +10,7 @@ from uav_learning.engine import drivers
 from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligned_zeros
 from uav_learning.engine.kernels import Kernel, compile_kernel
 from uav_learning.engine.keys import Key, episode_keys, traced_draws
-from uav_learning.engine.program import Program, number_rows, transposing
+from uav_learning.engine.program import Program, number_rows, taking, transposing
 from uav_learning.engine.tracing import Tracer, begin
 from uav_learning.maths import is_finite, where
 from uav_learning.simulation.episode import Episode, Outcome, Snapshot
@@ -99,6 +99,16 @@ class SingleStepper(_Stepper):
         return functools.partial(kernel, self.blocks.array, NO_WEIGHTS)
 
 
+class Outcomes(NamedTuple):
+    rewards: Floats
+    ended: Any  # this and the next three have a truth value for each environment
+    terminated: Any
+    truncated: Any
+    succeeded: Any
+    indices: Any  # of those that ended; the next call overwrites this and their `endings`
+    endings: Any
+
+
 class BatchStepper(_Stepper):
     """Many episodes, stepped together and restarted one by one."""
 
@@ -107,13 +117,22 @@ class BatchStepper(_Stepper):
         self._arguments = (task, count)
         layout = self.layout
         self._spare = aligned_zeros(*self.blocks.array.shape[1:])
-        self._step = compile_kernel(
-            drivers.step_environments,
-            {"program": self._step_program, "export": transposing(layout.observation, LANES)},
+        self._padding = np.zeros((-count % LANES, len(NO_ACTION)), np.float32)
+        self._indices, self._endings = np.empty((2, count), np.intp)
+        programs = {
+            "take": taking(layout.action, LANES),
+            "program": self._step_program,
+            "export": transposing(layout.observation, LANES),
+        }
+        self._step = compile_kernel(drivers.step_environments, programs, LANES)
+        self._gather = compile_kernel(
+            drivers.gather_outcomes,
+            {},
             LANES,
-            ACTION=layout.action[0],
             REWARD=layout.outcome.reward,
             ENDING=layout.outcome.ending,
+            SUCCEEDED=layout.outcome.succeeded,
+            TIME_LIMIT=int(Ending.TIME_LIMIT),
         )
         self._restart = compile_kernel(
             drivers.restart_environments,
@@ -123,24 +142,24 @@ class BatchStepper(_Stepper):
             OBSERVATION=layout.observation[0],
         )
 
-    def step(self, actions: Floats = NO_WEIGHTS) -> tuple[Floats, Floats, Any]:
-        """New arrays of observations, rewards and endings. With no actions, nothing moves."""
-        blocks, count, size = self.blocks.array, self.blocks.count, len(self.layout.observation)
+    def step(self, actions: Floats = NO_WEIGHTS) -> Floats:
+        """A new array of observations. With no actions, nothing moves."""
+        blocks, size = self.blocks.array, len(self.layout.observation)
+        if len(actions) % LANES:
+            actions = np.concatenate([actions, self._padding])
         observations = np.empty((len(blocks), LANES * size), np.float32)
-        rewards = np.empty((len(blocks), LANES), np.float32)
-        endings = np.empty((len(blocks), LANES), np.int8)
-        self._step(blocks, actions.ravel(), observations, rewards, endings)
-        return (
-            observations.reshape(-1, size)[:count],
-            rewards.ravel()[:count],
-            endings.ravel()[:count],
-        )
+        self._step(blocks, actions.reshape(-1, LANES * len(NO_ACTION)), observations)
+        return observations.reshape(-1, size)[: self.blocks.count]
 
     def restart(self, chosen: Any, observations: Floats) -> None:
         """Begin the next episodes of the environments at these indices, and observe them."""
         self._restart(self.blocks.array, chosen, self._spare, observations)
 
-    def succeeded(self) -> Any:
-        return (self.blocks.array[:, self.layout.outcome.succeeded] != 0).ravel()[
-            : self.blocks.count
-        ]
+    def outcomes(self) -> Outcomes:
+        """Those of the last step. An environment that has restarted since has none."""
+        blocks, count = self.blocks.array, self.blocks.count
+        rewards, flags = np.empty(len(blocks) * LANES, np.float32), np.zeros((4, count), bool)
+        indices, endings = self._indices, self._endings
+        ended = self._gather(blocks, rewards, flags, indices, endings)
+        rows = flags[0], flags[1], flags[2], flags[3]  # a microsecond quicker than unpacking
+        return Outcomes(rewards[:count], *rows, indices[:ended], endings[:ended])

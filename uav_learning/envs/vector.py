@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from uav_learning.analysis.recording import named_arrays
 from uav_learning.engine.blocks import Floats
-from uav_learning.engine.stepping import BatchStepper
+from uav_learning.engine.stepping import BatchStepper, Outcomes
 from uav_learning.envs import common
 from uav_learning.envs.rendering import Camera
 from uav_learning.errors import InputError
@@ -23,11 +23,17 @@ from uav_learning.vehicles.airframe import Airframe
 MAX_ENVS = 2**20
 MAX_RENDERED = 64
 _REASONS = np.array([ending.reason for ending in Ending], dtype=object)
-_TIME_LIMIT = np.int8(Ending.TIME_LIMIT)
 
 
 class FlightVectorEnv(VectorEnv[Any, Any, Any]):
-    """Environment `i`, reset with `seed`, flies just as a single one reset with `seed + i`."""
+    """Many vehicles, as `gymnasium.make_vec` gives them. Other arguments are as `FlightEnv`'s.
+
+    Environment `i`, reset with `seed`, flies just as a single one reset with `seed + i`.
+
+    Args:
+        num_envs: Up to 1,048,576, or 64 if they are rendered.
+        autoreset_mode: Any of Gymnasium's.
+    """
 
     def __init__(
         self,
@@ -70,7 +76,7 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
             raise ResetNeeded("the first reset must be of every environment")
         self._seed(seed, mask)
         self._waiting = self._waiting[~mask[self._waiting]]
-        observations = self._stepper.step()[0]
+        observations = self._stepper.step()
         self._stepper.restart(np.flatnonzero(mask), observations)
         return observations, {}
 
@@ -79,17 +85,18 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
             raise ResetNeeded("call reset() before step()")
         if self._mode is AutoresetMode.DISABLED and len(self._waiting):
             raise ResetNeeded("autoreset is disabled: reset the environments that have ended")
-        actions = np.require(actions, np.float32, ["C", "W"])
+        actions = np.ascontiguousarray(actions, np.float32)
+        if not actions.flags.writeable:  # Numba would compile another kernel for it
+            actions = actions.copy()
         if actions.shape != self.action_space.shape:
             raise common.wrong_shape(actions, self.action_space.shape)
 
-        observations, rewards, endings = self._stepper.step(actions)
+        observations = self._stepper.step(actions)
         if len(self._waiting):
             self._stepper.restart(self._waiting, observations)
-            rewards[self._waiting] = endings[self._waiting] = 0
-        ended, truncated = endings != 0, endings == _TIME_LIMIT
-        (indices,) = ended.nonzero()
-        infos = self._ending_infos(endings, ended, indices) if len(indices) else {}
+        outcomes = self._stepper.outcomes()
+        rewards, ended, terminated, truncated, _, indices, _ = outcomes
+        infos = _ending_infos(outcomes) if len(indices) else {}
         if self._mode is not AutoresetMode.SAME_STEP:
             self._waiting = indices
         elif infos:
@@ -98,7 +105,7 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
             infos = {"final_obs": final, "_final_obs": ended, "final_info": infos}
             infos["_final_info"] = ended
             self._stepper.restart(indices, observations)
-        return observations, rewards, ended ^ truncated, truncated, infos
+        return observations, rewards, terminated, truncated, infos
 
     def true_state(self) -> dict[str, Any]:
         """As a single environment's, with a row for each."""
@@ -126,12 +133,13 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
             is_given = np.array([each is not None for each in seed])
             self._stepper.seed([(each or 0) % 2**60 for each in seed], mask & is_given)
 
-    def _ending_infos(self, endings: Any, ended: Any, indices: Any) -> dict[str, Any]:
-        reasons = np.empty(self.num_envs, dtype=object)
-        reasons[indices] = _REASONS[endings[indices]]
-        return {
-            "termination_reason": reasons,
-            "_termination_reason": ended,
-            "is_success": self._stepper.succeeded(),
-            "_is_success": ended,
-        }
+
+def _ending_infos(outcomes: Outcomes) -> dict[str, Any]:
+    reasons = np.empty(len(outcomes.ended), dtype=object)
+    reasons[outcomes.indices] = _REASONS[outcomes.endings]
+    return {
+        "termination_reason": reasons,
+        "_termination_reason": outcomes.ended,
+        "is_success": outcomes.succeeded,
+        "_is_success": outcomes.ended,
+    }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ from uav_learning.tracing.trees import map_leaves
 
 FLOAT, BOOL, BITS = "float", "bool", "bits"
 MAX_PATHS = 512
+_INDEX = operator.attrgetter("index")
+_LITERALS: dict[str, type] = {FLOAT: float, BOOL: bool, BITS: int}
 
 
 class NotCompilableError(TypeError):
@@ -37,16 +40,15 @@ class Graph:
         return self._calls.get(symbol.index, (symbol.operation, symbol.inputs))
 
     def node(self, operation: str, kind: str, *inputs: Symbol, literal: Any = None) -> Symbol:
-        key = (operation, kind, repr(literal), *(symbol.index for symbol in inputs))
-        if key not in self._nodes:
-            self._nodes[key] = Symbol(self, len(self._nodes), operation, kind, inputs, literal)
-        return self._nodes[key]
+        nodes, key = self._nodes, (operation, kind, repr(literal), *map(_INDEX, inputs))
+        if (symbol := nodes.get(key)) is None:
+            symbol = nodes[key] = Symbol(self, len(nodes), operation, kind, inputs, literal)
+        return symbol
 
     def symbol(self, value: Any, kind: str = FLOAT) -> Symbol:
         """A number, a truth value or a symbol, as a symbol of the given kind."""
         if not isinstance(value, Symbol):
-            literal = {FLOAT: float, BOOL: bool, BITS: int}[kind](value)
-            return self.node("constant", kind, literal=literal)
+            return self.node("constant", kind, literal=_LITERALS[kind](value))
         if value.kind == kind:
             return value
         return value != 0.0 if kind == BOOL else self.where(value, 1.0, 0.0)
@@ -134,6 +136,8 @@ def _is_literal(value: Any, number: float) -> bool:
 
 
 def _arithmetic(operation: str, a: Any, b: Any) -> Any:
+    if type(a) is type(b) is Symbol and a.kind == b.kind == FLOAT:  # most are this plain
+        return a.graph.node(operation, FLOAT, a, b)
     if isinstance(a, tuple) or isinstance(b, tuple):
         return NotImplemented  # the vector's own method takes over
     if operation == "div" and _kind_of(a) == BITS:  # as in Python, this gives a float

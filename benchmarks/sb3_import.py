@@ -64,6 +64,7 @@ def trained(name: str) -> Any:
 
 
 def export(model: Any, path: Path, dynamo: bool) -> None:
+    torch.distributions.Distribution.set_default_validate_args(False)  # dynamo cannot export them
     example = torch.zeros(2 if dynamo else 1, *model.observation_space.shape)
     batch = {"dynamic_shapes": ({0: "batch"},)} if dynamo else {"dynamic_axes": {"input": [0]}}
     with contextlib.redirect_stdout(io.StringIO()):
@@ -124,7 +125,6 @@ if __name__ == "__main__":
     parser.add_argument("cases", nargs="*", default=list(CASES))
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    torch.distributions.Distribution.set_default_validate_args(False)  # dynamo cannot export them
     flown = record(load_policy(shipped_policy("hover", "ideal")), episodes=10)["observation"]
     worst = 0.0
     with tempfile.TemporaryDirectory() as scratch:

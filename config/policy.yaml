@@ -3,6 +3,7 @@
     policy: "" # the path of the policy file
     task: "" # FILE.py:CLASS, for a policy of your own task
     limits: "" # a file that changes the fence and the other limits
+    controller: "" # FILE.py:CLASS, if the policy is your own controller
     route: "" # a route or trajectory file, flown each time that control begins
     controller: "" # FILE.py:CLASS, if the policy is your own controller
     planned_home: false # for simulation: place a ground station's mission with its home at the origin

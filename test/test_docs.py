@@ -1,5 +1,6 @@
 """Runs what the manual tells a newcomer to run."""
 
+import inspect
 import re
 import shlex
 import subprocess
@@ -8,10 +9,19 @@ from pathlib import Path
 
 import pytest
 
+import uav_learning
+import uav_learning.tasks
+
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 # The other pages' commands need a flight log, a cluster, a vehicle or the peers, and say so.
-RUNNABLE = ["README.md", "docs/training.md", "docs/tasks.md", "docs/own-tasks.md"]
+RUNNABLE = [
+    "README.md",
+    "docs/training.md",
+    "docs/tasks.md",
+    "docs/own-tasks.md",
+    "docs/own-policies.md",
+]
 
 
 def blocks(page, language):
@@ -42,3 +52,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], anchor
+
+
+def test_the_reference_and_the_docstrings_cover_the_public_names():
+    page = (ROOT / "docs/python.md").read_text()
+    for module in (uav_learning, uav_learning.tasks):
+        assert [name for name in module.__all__ if not re.search(rf"[`.]{name}\b", page)] == []
+    for public in (getattr(uav_learning, name) for name in uav_learning.__all__):
+        if inspect.isfunction(public):
+            parameters = inspect.signature(public).parameters
+            assert [name for name in parameters if f"    {name}: " not in public.__doc__] == []

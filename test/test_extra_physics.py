@@ -43,6 +43,7 @@ def test_the_load_swings_at_the_period_of_a_pendulum_on_a_free_pivot():
 
 
 def test_a_hover_policy_carries_the_load_in_the_engine():
+    assert len(EXAMPLE.read_text().splitlines()) < 80
     policy = dataclasses.replace(load_policy(shipped_policy("hover")), source=SOURCE)
     flights = record(policy, episodes=16)
     lengths_m = np.linalg.norm(flights["extra_offset_m"], axis=-1)

@@ -28,9 +28,16 @@ def evaluate(
     seed: int = 1,
     on_progress: Callable[[int], object] | None = None,
 ) -> Summary:
-    """Fly the first `episodes` episodes of a Gymnasium environment reset with `seed`.
+    """Score a policy on the task, the airframe and the profile that it is for.
 
-    `on_progress` is told how many more episodes are done.
+    Args:
+        policy: From `train`, `load_policy` or `import_policy`.
+        episodes: How many to fly, up to ten million.
+        seed: The episodes are the first ones of a Gymnasium environment reset with this.
+        on_progress: Is told how many more episodes are done.
+
+    Returns:
+        The return, the success rate, the error and the endings, over all episodes.
     """
     if not isinstance(policy, Policy):
         raise InputError("evaluate takes a Policy; read a file with load_policy first")

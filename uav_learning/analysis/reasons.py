@@ -34,10 +34,13 @@ ADVICE = {
 }
 
 
-def for_controller(reason: str) -> str:
-    """The same finding about a user's controller, which no training would mend."""
+def for_imported(reason: str, is_controller: bool) -> str:
+    """The same finding about what was not trained here, whose faults are more likely its own."""
     finding, _, advice = reason.partition(": ")
-    return f"{finding}: retune the controller" if "train again" in advice else reason
+    if "train again" not in advice and CHECK_THRUST not in advice:
+        return reason
+    own = "retune the controller" if is_controller else "train it further, and import it again"
+    return f"{finding}: {own}"
 
 
 def too_few(episodes: int, needed: int) -> str:

@@ -24,9 +24,15 @@ BATCH_STEPS = 100_000
 def record(policy: Policy, episodes: int = 100, seed: int = 1) -> dict[str, Array]:
     """Fly the episodes that `evaluate` does, and return every step of them.
 
-    Most arrays are indexed by episode, step and axis, and are NaN once their episode has ended.
-    A step holds the true state and the goal at `time_s`, what the policy saw and did, and the
-    reward that followed. `numpy.savez(path, **arrays)` saves them all.
+    Args:
+        policy: From `train`, `load_policy` or `import_policy`.
+        episodes: How many to fly. Together they may have ten million steps.
+        seed: Chooses the episodes, which are the same for every policy of a task and airframe.
+
+    Returns:
+        Arrays by name, which `numpy.savez(path, **arrays)` saves. Most are indexed by episode,
+        step and axis, and are NaN once their episode has ended. A step holds the true state and
+        the goal at `time_s`, what the policy saw and did, and the reward that followed.
     """
     if not isinstance(policy, Policy):
         raise InputError("record takes a Policy; read a file with load_policy first")

@@ -52,9 +52,10 @@ class Examiner:
         expert_rate, unfit = self.judge_flights(policy.layers, held_out, Stream.HELD_OUT)
         too_few = [reasons.too_few(episodes, PASS_EPISODES)] if episodes < PASS_EPISODES else []
         unmeasured = [reasons.UNMEASURED] if observes_extra(self.task) else []
-        found = (*unmeasured, *too_few, *unstable, *unfit)
-        if policy.controller:
-            found = tuple(map(reasons.for_controller, found))
+        faults = [*unstable, *unfit]
+        if policy.training is None:
+            faults = [reasons.for_imported(each, bool(policy.controller)) for each in faults]
+        found = (*unmeasured, *too_few, *faults)
         return policy.with_verdict(Verdict(found, margins, expert_rate))
 
     def fly(self, layers: Sequence[Layer], episodes: int, stream: Stream) -> Summary:
@@ -127,10 +128,17 @@ class Examiner:
 
 
 def certify(policy: Policy, limits: Limits | PathLike | None = None) -> Policy:
-    """Test any policy afresh, under its own `limits` or others, and return it with the result.
+    """Test any policy afresh, for whether it may fly a real vehicle.
 
     The flights are those of its training seed, so certifying again gives the same verdict.
     What is asked of the vehicle follows from the airframe, whatever the policy's file said.
+
+    Args:
+        policy: From `train`, `load_policy` or `import_policy`.
+        limits: A limits file to test under; by default, the policy's own.
+
+    Returns:
+        The policy with new `held_out` results, and for `flight` a verdict: see `passed`.
     """
     if not isinstance(policy, Policy):
         raise InputError("certify takes a Policy; read a file with load_policy first")

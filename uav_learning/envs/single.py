@@ -20,7 +20,18 @@ from uav_learning.vehicles.airframe import Airframe
 
 
 class FlightEnv(gymnasium.Env[Floats, Floats]):
-    """Actions are clipped to their space. A NaN in one ends the episode as `diverged`."""
+    """One vehicle, as `gymnasium.make` gives it.
+
+    Actions are clipped to their space. A NaN in one ends the episode as `diverged`.
+    An episode's last `info` has `termination_reason` and `is_success`.
+
+    Args:
+        task: A built-in task's name, `FILE.py:CLASS`, or a class.
+        airframe: A shipped airframe's name, a file or an airframe; by default, the task's.
+        profile: `ideal`; or `flight`, with delay, wind, noise and the autopilot's rate loop.
+        render_mode: `rgb_array`, or None.
+        max_episode_steps: Replaces the task's time limit. A step is 20 ms.
+    """
 
     metadata = common.METADATA
 

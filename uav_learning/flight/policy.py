@@ -39,7 +39,17 @@ VOID = (
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
 class Policy:
-    """Call it on one observation, or on a batch, for actions between -1 and 1."""
+    """Call it on one observation, or on a batch, for actions between -1 and 1.
+
+    It comes from `train`, `load_policy` or `import_policy`, and never changes.
+
+    Attributes:
+        task: The name of the task that it is for, with `airframe` and `profile`.
+        observation: The names of its inputs, in order, as `actions` are of its outputs.
+        layers: Its network, with the output layer last. A linear policy has only that.
+        held_out: Its results on episodes that training never saw, once it has been tested.
+        verdict: What those tests found. Ask `passed` and `reasons`, which check its seal.
+    """
 
     task: str
     task_sha256: str | None = None  # the fingerprint of a user's task
@@ -184,6 +194,7 @@ class Policy:
         return dataclasses.replace(self, limits=limits, constants=law.constants)
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write the whole file or none of it. An existing one is refused, unless `overwrite`."""
         code = "source", "controller_kind"
         fields = {name: value for name, value in vars(self).items() if name not in code}
         policy_file.write(path, fields, self.passed, overwrite)

@@ -40,13 +40,22 @@ def train(
 ) -> TrainingResult:
     """Search for a policy, then test it on episodes that the search never saw.
 
-    A `flight` policy also gets its verdict: see `policy.passed` and `policy.reasons`.
     If none of a search's best policies is likely to pass, it searches again, up to three times.
+    Ctrl-C ends the search early, and the best policy so far is tested and returned.
 
-    `on_generation` is given each generation and their total. Ctrl-C ends the search early,
-    and the best policy so far is tested and returned.
+    Args:
+        task: A built-in task's name, `FILE.py:CLASS`, or a class.
+        airframe: A shipped airframe's name, a file or an airframe; by default, the task's.
+        profile: `flight`; or `ideal`, which has no delay, wind or noise, and is for simulation.
+        seed: The same seed gives the same policy, on the same kind of processor.
+        settings: `Settings`, or a file of them.
+        on_generation: Is given each generation, and their total.
+        limits: A file that bounds its episodes' tilt and speed, and gives its defaults in flight.
+        policy: `linear`, the default; or `neural`, which adds a small network to the gains.
 
-    `limits` bound the tilt and speed of its episodes, and become its defaults in flight.
+    Returns:
+        The `policy`, its `held_out` results and the search's `history`. A `flight` policy has its
+        verdict: see `policy.passed` and `policy.reasons`.
     """
     source, seed = find_task(task), checked("seed", Seed, seed)
     scored = source.make(airframe, profile, limits=limits)

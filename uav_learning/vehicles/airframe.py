@@ -24,9 +24,14 @@ def shipped_airframes() -> list[str]:
 
 
 def load_airframe(airframe: Airframe | PathLike) -> Airframe:
-    """A shipped airframe by its name, the one in a file, or one built in Python.
+    """Read and check an airframe, and estimate whatever it leaves out.
 
-    One that leaves values out is checked and completed as a file with those keys would be.
+    Args:
+        airframe: A shipped airframe's name, a file, or one built in Python, which is treated as a
+            file with those keys would be.
+
+    Returns:
+        A `Multirotor` or a `FixedWing`, whose fields are the file's keys.
     """
     if isinstance(airframe, Airframe):
         if airframe.is_complete:

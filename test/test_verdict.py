@@ -299,7 +299,7 @@ class Rescaled(Hover):
 
 def test_renaming_the_position_error_keeps_the_integral():
     usual, renamed, rescaled = (
-        SearchSpace(find_task(kind).make(None, "flight"), Settings(), None)
+        SearchSpace(find_task(kind).make(None, "flight"), Settings())
         for kind in (Hover, Renamed, Rescaled)
     )
     assert (renamed.weights(np.eye(usual.size)) == usual.weights(np.eye(usual.size))).all()

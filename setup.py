@@ -52,6 +52,7 @@ setup(
     ],
     extras_require={
         "ros": ROS_WHEELS,
+        "measure": ["aerosandbox>=4.2"],
         "cluster": ["dask[distributed]"],
         "onnx": ["onnx>=1.17"],
         "sb3": ["stable-baselines3>=2.6"],

@@ -17,7 +17,7 @@ BOOK = dataclasses.replace(AEROSONDE, drag=dataclasses.replace(AEROSONDE.drag, z
 
 
 def test_aerosonde_forces_and_moments():
-    assert BOOK.propeller(0.5, 25.0) == pytest.approx((-12.430725, -0.498796), abs=1e-5)
+    assert BOOK.thrust_and_torque(0.5, 25.0) == pytest.approx((-12.430725, -0.498796), abs=1e-5)
     force_n, moment_nm = BOOK.loads(
         State(ZERO, Vec3(25, 0, 0)), Controls(Vec3(0, -0.2, 0.005), 0.5)
     )

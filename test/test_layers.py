@@ -32,7 +32,7 @@ LAYERS = {
     "flight": set(),
     "tasks": set(),
     "control": set(),
-    "vehicles": {"scipy"},
+    "vehicles": {"aerosandbox", "scipy"},
     "autopilots": set(),
     "settings": set(),
     "files": {"yaml", "numpy"},

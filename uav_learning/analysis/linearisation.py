@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import lstsq
 
-from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.law import CONTROL_PERIOD_S, Step
 from uav_learning.control.network import Array, Layer, forward
 from uav_learning.engine.program import number_rows
@@ -235,7 +234,8 @@ class Loop:
 
     def _follow(self, now: Any, step: Step, command: Array) -> Array:
         thrust, *turn = command.tolist()
-        sent = RateSetpoint(Vec3(*turn), thrust) if self._is_flight else Wrench(thrust, Vec3(*turn))
+        parts = (Vec3(*turn), thrust) if self._is_flight else (thrust, Vec3(*turn))
+        sent = type(step.setpoint)(*parts)
         return np.array(leaves((self._plant.follow(now[0], sent, CALM), step.memory)))[self._free]
 
     def _frozen_rows(self) -> list[int]:
@@ -260,7 +260,8 @@ class Loop:
 def _command(step: Step) -> Array:
     if isinstance(sent := step.setpoint, Wrench):
         return np.array([sent.thrust_n, *sent.torque_nm])
-    return np.array([sent.throttle, *sent.rates_radps])
+    turn, throttle = sent
+    return np.array([throttle, *turn])
 
 
 def _slopes(function: Callable[[Array], Array], point: Array) -> Array:

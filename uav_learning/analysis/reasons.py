@@ -29,8 +29,8 @@ ADVICE = {
     "tumbled": _check_loop("roll and pitch"),
     "roll_oscillation": _check_loop("roll"),
     "pitch_oscillation": _check_loop("pitch"),
-    "low_airspeed": "raise cruise_airspeed_mps, or ask for gentler climbs",
-    "stalled": "raise cruise_airspeed_mps, or ask for gentler climbs",
+    "low_airspeed": "raise cruise_airspeed_mps, or lower the envelope's gust_mps",
+    "stalled": "raise cruise_airspeed_mps, or lower the envelope's gust_mps",
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from uav_learning.autopilots.catalogue import ARDUPLANE, ARDUPLANE_REFUSAL, MARKS, firmware_name
+from uav_learning.autopilots.catalogue import MARKS, firmware_name
 from uav_learning.autopilots.firmware import Firmware
 from uav_learning.autopilots.rules import Parameters, Rule
 
@@ -38,8 +38,6 @@ def parameter_problems(airframe: Vehicle, values: Parameters) -> list[str]:
     found, wanted = firmware_name(values), airframe.firmware.name
     if found is None or (found == wanted and len(values) == 1):
         return ["the autopilot's parameters are unread: MAVROS needs about 15 s after connecting"]
-    if found == ARDUPLANE:
-        return [ARDUPLANE_REFUSAL]
     if found != wanted:
         return [f"the policy is for {wanted}, but this is {found}: train one for this vehicle"]
     rules = airframe.parameter_rules(values)

@@ -39,6 +39,7 @@ class Tuning(NamedTuple):
 
 class Firmware(abc.ABC):
     name: str
+    autopilot: Autopilot
     offboard_mode: str
     hold_mode: str
     fallback_mode: str  # for when hold is refused; a multirotor's is its land mode
@@ -52,7 +53,9 @@ class Firmware(abc.ABC):
     watches_companion = False  # by MAVROS's heartbeats, as setpoints that stop are no failsafe
     has_been_flown = False  # against the real firmware
     default_gains: RateGains
-    gain_names: ClassVar[dict[str, tuple[str, ...]]]  # for roll, pitch and yaw
+    gain_names: ClassVar[dict[str, tuple[str, ...]]]  # for roll, pitch and, if it is flown, yaw
+    settings: ClassVar[dict[str, Setting]]
+    setting_tolerances: ClassVar[dict[str, float]] = TOLERANCES
     optional_names: tuple[str, ...] = ()  # read by the rules, where the autopilot has them
 
     @abc.abstractmethod
@@ -66,17 +69,61 @@ class Firmware(abc.ABC):
     def gain_rules(self, gains: RateGains, values: Parameters) -> Iterator[Rule]:
         for gain, names in self.gain_names.items():
             trained = getattr(gains, gain).over(self.gain_factors(gain, values))
-            for name, value in zip(names, trained, strict=True):
+            for name, value in zip(names, trained, strict=False):
                 yield near(name, value, "rate_gains", **TOLERANCES)
+
+    def setting(self, name: str, parameters: Parameters) -> float:
+        return parameters.get(name, self.settings[name].default)
+
+    def completed(self, given: Parameters) -> dict[str, float]:
+        """Every setting, checked, under its older name. Any other name is refused."""
+        left, parameters = dict(given), {}
+        for name, setting in self.settings.items():
+            if setting.new_name in left and name in left:
+                raise InputError(f"{setting.new_name}: replaces {name}; give only one of them")
+            shown, unit = _named(name, setting, left)
+            parameters[name] = left.pop(shown) * unit if shown in left else setting.default
+            if parameters[name] or not setting.zero_is_off:
+                with concerning(name):
+                    setting.limits.check(parameters[name])
+        if left:
+            raise unknown("parameter", next(iter(left)), self.settings)
+        return parameters
+
+    def setting_rules(self, parameters: Parameters, values: Parameters) -> Iterator[Rule]:
+        for name, setting in self.settings.items():
+            shown, unit = _named(name, setting, values)
+            trained = self.setting(name, parameters) / unit
+            rule = near(shown, trained, "parameters", **self.setting_tolerances)
+            yield rule._replace(when_absent=setting.when_absent)
+
+    def settings_in(self, values: Parameters) -> dict[str, float]:
+        """From all of an autopilot's parameters, as a dump or a log has them."""
+        given = {}
+        # A list with none of the settings says nothing of which ones the release lacks.
+        is_whole = any(name in values for name in self.settings)
+        for name, setting in self.settings.items():
+            shown, _ = _named(name, setting, values)
+            if is_whole and not math.isnan(value := values.get(shown, setting.when_absent)):
+                given[shown] = value
+        return self.completed(given)
+
+    def gains_in(self, values: Parameters) -> RateGains | None:
+        if not any(name in values for name in self.gain_names["p"]):
+            return None
+        gains = {}
+        for gain, names in self.gain_names.items():
+            defaults = getattr(self.default_gains, gain)
+            given = Vec3(*map(values.get, names, defaults), *defaults[len(names) :])
+            gains[gain] = given.times(self.gain_factors(gain, values))
+        return checked("rate gains", RateGains, gains)
 
 
 class MultirotorFirmware(Firmware):
-    autopilot: Autopilot
     expo_name: str
     default_expo: float
     hover_name: str
     unmeasured_hovers: tuple[float, ...]  # its default, then what set-up tools fill in
-    settings: ClassVar[dict[str, Setting]]
 
     @abc.abstractmethod
     def loop(self, gains: RateGains, parameters: Parameters) -> RateLoop:
@@ -119,50 +166,10 @@ class MultirotorFirmware(Firmware):
         """What it multiplies the throttle that it is sent by."""
         return 1.0
 
-    def setting(self, name: str, parameters: Parameters) -> float:
-        return parameters.get(name, self.settings[name].default)
-
-    def completed(self, given: Parameters) -> dict[str, float]:
-        """Every setting, checked, under its older name. Any other name is refused."""
-        left, parameters = dict(given), {}
-        for name, setting in self.settings.items():
-            if setting.new_name in left and name in left:
-                raise InputError(f"{setting.new_name}: replaces {name}; give only one of them")
-            shown, unit = _named(name, setting, left)
-            parameters[name] = left.pop(shown) * unit if shown in left else setting.default
-            if parameters[name] or not setting.zero_is_off:
-                with concerning(name):
-                    setting.limits.check(parameters[name])
-        if left:
-            raise unknown("parameter", next(iter(left)), self.settings)
-        return parameters
-
-    def setting_rules(self, parameters: Parameters, values: Parameters) -> Iterator[Rule]:
-        for name, setting in self.settings.items():
-            shown, unit = _named(name, setting, values)
-            rule = near(shown, self.setting(name, parameters) / unit, "parameters", **TOLERANCES)
-            yield rule._replace(when_absent=setting.when_absent)
-
     def tuning(self, values: Parameters) -> Tuning:
         """From all of an autopilot's parameters, as a dump or a log has them."""
-        given = {}
-        # A list with none of the settings says nothing of which ones the release lacks.
-        is_whole = any(name in values for name in self.settings)
-        for name, setting in self.settings.items():
-            shown, _ = _named(name, setting, values)
-            if is_whole and not math.isnan(value := values.get(shown, setting.when_absent)):
-                given[shown] = value
         expo = checked(self.expo_name, Fraction, values.get(self.expo_name, self.default_expo))
-        return Tuning(self.autopilot, self._gains(values), expo, self.completed(given))
-
-    def _gains(self, values: Parameters) -> RateGains | None:
-        if not any(name in values for name in self.gain_names["p"]):
-            return None
-        gains = {}
-        for gain, names in self.gain_names.items():
-            given = Vec3(*map(values.get, names, getattr(self.default_gains, gain)))
-            gains[gain] = given.times(self.gain_factors(gain, values))
-        return checked("rate gains", RateGains, gains)
+        return Tuning(self.autopilot, self.gains_in(values), expo, self.settings_in(values))
 
 
 def _named(name: str, setting: Setting, values: Parameters) -> tuple[str, float]:

@@ -1,4 +1,4 @@
-"""PX4, on a multicopter and on a fixed wing."""
+"""PX4: what all its vehicles share, and its multicopter."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -20,20 +20,21 @@ from uav_learning.autopilots.px4_build import (
 )
 from uav_learning.autopilots.px4_loop import DEFAULT_GYRO_CUTOFF_HZ, Px4Loop, desaturate
 from uav_learning.autopilots.rate_loop import RateGains
-from uav_learning.autopilots.rules import Parameters, Rule, near, per_axis, switched_on, timeout
+from uav_learning.autopilots.rules import Parameters, Rule, per_axis, switched_on, timeout
 from uav_learning.files.schema import Between
 from uav_learning.maths import Vec3
 
 _AXES = ("ROLL", "PITCH", "YAW")
 _GAIN_FACTORS = per_axis("MC_{}RATE_K", *_AXES)
 _INTEGRAL_LIMITS = per_axis("MC_{}R_INT_LIM", *"RPY")
-_GAIN_SUFFIXES = {"p": "P", "i": "I", "d": "D", "feed_forward": "FF"}
+GAIN_SUFFIXES = {"p": "P", "i": "I", "d": "D", "feed_forward": "FF"}
 _CUTOFF_HZ = Between(0.0, 1000.0)
 _TUNED_BANDWIDTH_PER_S = Vec3(25.0, 25.0, 12.0)
 _STICKS = "so that moving the sticks takes control back"
 
 
-class _Px4(Firmware):
+class Px4(Firmware):
+    autopilot: Autopilot = "px4"
     offboard_mode = "OFFBOARD"
     hold_mode = "AUTO.LOITER"
     timeout_name = "COM_OF_LOSS_T"
@@ -52,16 +53,15 @@ class _Px4(Firmware):
         yield switched_on("MAV_FWDEXTSP", "otherwise PX4 ignores setpoints")
 
 
-class Px4Multicopter(_Px4, MultirotorFirmware):
+class Px4Multicopter(Px4, MultirotorFirmware):
     name = "a PX4 multicopter"
     local_hold_mode = "POSCTL"  # refused with no transmitter
     fallback_mode = "AUTO.LAND"
     has_been_flown = True
-    autopilot: Autopilot = "px4"
     mav_types = tuple(ROTOR_COUNTS)
     default_gains = RateGains(Vec3(0.15, 0.15, 0.2), Vec3(0.2, 0.2, 0.1), Vec3(0.003, 0.003, 0.0))
     gain_names: ClassVar = {
-        gain: per_axis(f"MC_{{}}RATE_{suffix}", *_AXES) for gain, suffix in _GAIN_SUFFIXES.items()
+        gain: per_axis(f"MC_{{}}RATE_{suffix}", *_AXES) for gain, suffix in GAIN_SUFFIXES.items()
     }
     optional_names = (*_GAIN_FACTORS, "MAN_OVERRIDE_SPD", *POSITION_NAMES)
     expo_name = "THR_MDL_FAC"
@@ -123,29 +123,4 @@ class Px4Multicopter(_Px4, MultirotorFirmware):
         return RateGains(p=p, i=p.times(Vec3(2.0, 2.0, 1.0)), d=p.horizontal() * 0.025)
 
 
-class Px4FixedWing(_Px4):
-    name = "a PX4 fixed wing"
-    fallback_mode = "AUTO.RTL"
-    mav_types = (1,)
-    gain_names: ClassVar = {
-        gain: per_axis(f"FW_{{}}R_{suffix}", *"RPY") for gain, suffix in _GAIN_SUFFIXES.items()
-    }
-    default_gains = RateGains(
-        p=Vec3(0.05, 0.08, 0.05), i=Vec3(0.1, 0.1, 0.1), feed_forward=Vec3(0.5, 0.5, 0.3)
-    )
-
-    def loop(self, gains: RateGains) -> Px4Loop:
-        return Px4Loop(
-            gains, Vec3(0.2, 0.4, 0.2), DEFAULT_GYRO_CUTOFF_HZ, derivative_cutoff_hz=30.0
-        )
-
-    def safety_rules(self, values: Parameters) -> Iterator[Rule]:
-        yield from super().safety_rules(values)
-        yield switched_on("FW_ACRO_YAW_EN", "otherwise PX4 ignores the yaw rate")
-
-    def airspeed_rule(self, cruise_airspeed_mps: float) -> Rule:
-        return near("FW_AIRSPD_TRIM", cruise_airspeed_mps, "cruise_airspeed_mps", rel_tol=0.1)
-
-
 PX4_MULTICOPTER = Px4Multicopter()
-PX4_FIXED_WING = Px4FixedWing()

@@ -4,8 +4,10 @@ import math
 from typing import NamedTuple
 
 from uav_learning.control.fixed_wing import FixedWingLaw, errors, roll_rad
+from uav_learning.control.fixed_wing_entries import design
 from uav_learning.control.law import Action, Percept
 from uav_learning.control.multirotor import MultirotorLaw, heading_error_rad
+from uav_learning.control.observation import flattened
 from uav_learning.maths import UP, ZERO, Vec3, clip, maximum
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
@@ -54,6 +56,8 @@ def multirotor_expert(law: MultirotorLaw, percept: Percept) -> Action:
 def fixed_wing_expert(law: FixedWingLaw, percept: Percept) -> Action:
     """Successive loops: course to bank to aileron, height to pitch to elevator."""
     state, goal, memory, _ = percept
+    if law.constants.performance:
+        return _designed_action(law, percept)
     altitude_m, airspeed_mps, course_rad = errors(state, goal)
     speed_mps, up = law.airframe.cruise_airspeed_mps, state.attitude.to_body(UP)
     bank_rad = clip(
@@ -73,3 +77,18 @@ def fixed_wing_expert(law: FixedWingLaw, percept: Percept) -> Action:
     aileron, elevator, rudder = effort.times(signs)
     throttle = 0.3 * airspeed_mps + 0.05 * memory.integral.y + 0.06 * climb_mps
     return elevator, aileron, rudder, throttle
+
+
+def _designed_action(law: FixedWingLaw, percept: Percept) -> Action:
+    """The design, with the gain margin in height and airspeed that an untested tuning keeps."""
+    assert law.constants.performance
+    state, goal, memory, _ = percept
+    seen = flattened(law.usual_observation(state, goal) | law.recalled(memory, state, goal))
+    seen["wanted_airspeed_mps"] -= law.airframe.cruise_airspeed_mps
+    for name in ("climb_error_mps", "altitude_error_m", "airspeed_error_mps"):
+        seen[name] /= 2
+    action = dict.fromkeys(law.action_names, 0.0)
+    for gain in design(law.airframe, law.scaling, law.constants.performance):
+        if gain.is_designed:
+            action[gain.action] += gain.size * seen[gain.entry + gain.suffix]
+    return tuple(action.values())

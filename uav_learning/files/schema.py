@@ -6,7 +6,7 @@ import math
 import re
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
 from uav_learning.errors import InputError, concerning, unknown
@@ -117,10 +117,24 @@ def _record(kind: Any, value: Any) -> Any:
     for key in given:
         if key not in fields:
             raise unknown("key", key, fields)
-    for name, field in fields.items():
-        if name not in given and field.default is field.default_factory is dataclasses.MISSING:
-            raise InputError(f"{name}: is missing")
+    if missing := list(_missing(kind, given)):
+        raise InputError(f"{', '.join(missing)}: {'are' if missing[1:] else 'is'} missing")
     return kind(**{key: checked(key, _hints(kind)[key], item) for key, item in given.items()})
+
+
+def _missing(kind: Any, given: Mapping[str, Any]) -> Iterator[str]:
+    """Every required key that is absent, at any depth. A misspelt key is reported first."""
+    fields = dataclasses.fields(kind)
+    if not set(given) <= {field.name for field in fields}:
+        return
+    for field in fields:
+        hint, value = _hints(kind)[field.name], given.get(field.name)
+        inner = next(filter(dataclasses.is_dataclass, (hint, *typing.get_args(hint))), None)
+        if field.name not in given:
+            if field.default is field.default_factory is dataclasses.MISSING:
+                yield field.name
+        elif inner and isinstance(value, Mapping) and typing.get_origin(hint) is not dict:
+            yield from (f"{field.name}: {key}" for key in _missing(inner, value))
 
 
 def _mapping(value: Any) -> Mapping[str, Any]:

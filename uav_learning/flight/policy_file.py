@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from uav_learning.control.fixed_wing import PLAIN
 from uav_learning.control.law import CONTROL_PERIOD_S, ActionScaling, Profile
 from uav_learning.control.laws import LAWS
 from uav_learning.control.limits import Limits
@@ -25,7 +26,7 @@ from uav_learning.flight.summary import Summary, Verdict
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Demands, Task
 from uav_learning.vehicles.airframe import airframe_from
-from uav_learning.vehicles.envelope import Envelope
+from uav_learning.vehicles.envelope import Envelope, Range
 
 Weight = Annotated[float, Between(-1e6, 1e6)]
 PerAction = tuple[Weight, Weight, Weight, Weight]
@@ -108,6 +109,8 @@ def read(path: PathLike) -> dict[str, Any]:
         raise InputError(f"{error}. After any edit, run `uav-learning certify`") from None
     if file.law is None:
         airframe = dataclasses.replace(airframe, envelope=format_1_envelope(airframe.envelope))
+    if file.law is None and airframe.kind == "fixed_wing":  # its airspeed was always fresh
+        airframe = dataclasses.replace(airframe, airspeed_period_s=0.0)
     verdict = file.verdict
     if verdict and file.law is None:
         raise InputError("law: is missing")
@@ -122,7 +125,7 @@ def read(path: PathLike) -> dict[str, Any]:
 def format_1_constants(task: Task) -> Any:
     """The law that a format 1 file was trained through, where it differs from today's."""
     if task.vehicle == "fixed_wing":
-        return task.law.constants
+        return dataclasses.replace(PLAIN, airspeed_shares=Range(*getattr(task, "airspeed_shares")))  # noqa: B009
     return dataclasses.replace(
         task.law.constants,
         shows_goal_motion=getattr(task, "shows_goal_motion"),  # noqa: B009

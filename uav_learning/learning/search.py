@@ -55,7 +55,7 @@ BUDGETS = {
     ("multirotor", "ideal"): Budget("zero", 50, 0, 0.5, 16, 24, 24, 1024, 1000),
     ("multirotor", "flight"): Budget("signs", 44, 10, 0.5, 32, 40, 24, 256, PASS_EPISODES),
     ("fixed_wing", "ideal"): Budget("zero", 50, 0, 0.5, 8, 16, 8, 128, 1000),
-    ("fixed_wing", "flight"): Budget("zero", 50, 0, 0.4, 16, 16, 16, 128, PASS_EPISODES),
+    ("fixed_wing", "flight"): Budget("signs", 16, 0, 0.4, 16, 16, 16, 128, PASS_EPISODES),
 }
 
 

@@ -19,7 +19,7 @@ from uav_learning.nodes.graph import NodeSpec
 from uav_learning.nodes.policy import PolicyNode
 from uav_learning.nodes.simulator import SimulatorNode
 from uav_learning.simulation.flight_record import FlightRecord
-from uav_learning.simulation.route_check import ALLOWED_M, RouteCheck
+from uav_learning.simulation.route_check import route_check
 from uav_learning.simulation.simulator import MissionResult
 
 DISCOVERY_TIMEOUT_S = 20.0
@@ -49,7 +49,9 @@ class _Watcher:
         self, policy: PolicyNode, node: SimulatorNode, record: FlightRecord | None
     ) -> None:
         self._controller, self._simulator, self._record = policy.controller, node.simulator, record
-        self.check = RouteCheck(node.simulator.law, node.simulator.truth, policy.controller.mission)
+        self.check = route_check(
+            node.simulator.law, node.simulator.truth, policy.controller.mission
+        )
         self._seen: Goal | None = None
         self.goal: Goal | None = None  # the last, while it was in control
         self._time_s = -math.inf
@@ -85,7 +87,7 @@ class _Watcher:
             self.goal = goal
             self.check.add(self._time_s, truth, goal)
             self._squares_m2, self._steps = self._squares_m2 + error_m**2, self._steps + 1
-        is_far = self.check.is_judged and error_m > ALLOWED_M
+        is_far = error_m > self.check.allowed_m
         if is_far or not controller.guidance.is_finished:
             self._unfinished_s = self._time_s
         if not (simulator.engaged and self.check.problem(truth, goal)):
@@ -108,8 +110,6 @@ def fly(
         node = SimulatorNode(parameter_overrides=overrides["simulator"])
         simulator, deadline_s = node.simulator, time.monotonic() + DISCOVERY_TIMEOUT_S
         watcher, has_route = _Watcher(policy, node, record), policy.controller.mission is not None
-        if has_route and not duration_s and not watcher.check.is_judged:
-            raise InputError("--route: give --duration too, as a fixed wing's route has no end")
 
         def is_over() -> bool:
             if not node.wrenches_received and time.monotonic() > deadline_s:
@@ -146,7 +146,7 @@ def fly(
         watcher.error_m,
         final_error_m,
         simulator.result if has_mission else None,
-        watcher.is_finished if has_route and watcher.check.is_judged else None,
+        watcher.is_finished if has_route else None,
         problem,
         stopping.is_set(),
         namespace,

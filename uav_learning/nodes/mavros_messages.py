@@ -9,10 +9,11 @@ from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState
 
+from uav_learning.autopilots.arduplane_loop import BankSetpoint, angles_rad
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.geography import Home
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, PositionSetpoint, Setpoint
-from uav_learning.maths import Quaternion
+from uav_learning.maths import UP, Quaternion
 from uav_learning.nodes import messages
 
 SENSOR = qos_profile_sensor_data
@@ -46,6 +47,7 @@ SERVICES = {
 
 # MAVLink's numbers.
 IGNORE_RATES, IGNORE_ATTITUDE = 7, 128
+ROLL_AND_PITCH = 132  # to ArduPlane. With any other mask it would take the yaw for the rudder
 LOCAL_FRAME = 1
 ONLY_POSITION_AND_YAW, WITH_MOTION = 0b1001_1111_1000, 0b1000_0000_0000
 ON_GROUND, IN_AIR, LANDING = 1, 2, 4
@@ -69,6 +71,8 @@ def to_message(setpoint: Setpoint, stamp: Time) -> tuple[str, Any]:
     message.header.stamp, message.thrust = stamp, float(setpoint.throttle)
     if isinstance(setpoint, AttitudeSetpoint):
         message.type_mask, attitude = IGNORE_RATES, setpoint.attitude
+    elif isinstance(setpoint, BankSetpoint):
+        message.type_mask, attitude = ROLL_AND_PITCH, Quaternion.from_euler(*setpoint.angles_rad)
     else:
         message.type_mask, attitude = IGNORE_ATTITUDE, Quaternion()
         message.body_rate = messages.to_vector(setpoint.rates_radps)
@@ -81,6 +85,9 @@ def setpoint(message: Any) -> Setpoint:
         motion = messages.vector(message.velocity), messages.vector(message.acceleration_or_force)
         given = motion if message.type_mask == WITH_MOTION else None
         return PositionSetpoint(messages.vector(message.position), message.yaw, given)
+    if message.type_mask == ROLL_AND_PITCH:
+        up = messages.quaternion(message.orientation).to_body(UP)
+        return BankSetpoint(angles_rad(up), message.thrust)
     if message.type_mask & IGNORE_ATTITUDE:
         return rate_setpoint(message)
     return AttitudeSetpoint(messages.quaternion(message.orientation), message.thrust)

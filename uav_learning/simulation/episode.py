@@ -71,7 +71,7 @@ class Episode:
         """The episode after the control period that took the vehicle from `before` to `plant`."""
         state, steps = plant.judged, before.steps + 1.0
         time_s = steps * CONTROL_PERIOD_S
-        is_stalled = self.task.airframe.is_stalled(state, plant.conditions)
+        is_stalled = self.task.airframe.is_stalled(state, plant.air)
         stalled_s = where(is_stalled, before.stalled_s + CONTROL_PERIOD_S, 0.0)
         goal = self.goal(before.plan, state, time_s)
         moment = Moment(state, goal, before.plan, action, before.action, time_s, stalled_s)

@@ -41,6 +41,10 @@ class IdealState(NamedTuple):
     def conditions(self) -> Conditions:
         return NOMINAL
 
+    @property
+    def air(self) -> Conditions:
+        return NOMINAL
+
 
 class IdealPlant:
     """The wrench goes straight to the actuators, and the state is known exactly."""
@@ -118,6 +122,11 @@ class FlightState(NamedTuple):
     measured: State
 
     @property
+    def air(self) -> Conditions:
+        """The conditions, with the present gust in their wind."""
+        return self.conditions._replace(wind_mps=self.conditions.wind_mps + self.drifts.gust_mps)
+
+    @property
     def judged(self) -> State:
         """The truth, in the frame that GPS errs with: no controller can see those errors."""
         error_m = self.drifts.gps_position_m + self.body.velocity_mps * self.conditions.gps_lead_s
@@ -181,7 +190,8 @@ class FlightPlant:
         targets: Any
         for index, dt_s in enumerate(_substeps(self.period_s, RATE_LOOP_PERIOD_S)):
             arrived = link.at((index + 0.5) * dt_s)
-            loop, targets = frame.autopilot_step(loop, arrived, body, gusty.rate_gain_scale, dt_s)
+            known = self._autopilots_estimate(body, conditions)
+            loop, targets = frame.autopilot_step(loop, arrived, known, gusty.rate_gain_scale, dt_s)
             body, actuators = self.physics.advance(frame, body, actuators, targets, gusty, dt_s)
             age_s = fix.age_s + dt_s
             fresh = Fix(*self._sample(body, drifts, noise), age_s - conditions.position_period_s)
@@ -189,6 +199,7 @@ class FlightPlant:
 
         conditions = self._later(conditions)
         measured = self._estimate(body, fix, conditions, rng)
+        measured = self._with_held_airspeed(measured, state.measured, rng)
         link = link.after(self.period_s)
         return FlightState(body, actuators, conditions, drifts, link, loop, fix, measured)
 
@@ -215,6 +226,22 @@ class FlightPlant:
             gust_mps,
             wandered(drifts.gps_position_m, position_m, GPS_POSITION_TIME_S),
             wandered(drifts.gps_velocity_mps, velocity_mps, GPS_VELOCITY_TIME_S),
+        )
+
+    def _autopilots_estimate(self, body: State, conditions: Conditions) -> State:
+        """An autopilot that holds an attitude shares the bias of the estimate that it reports."""
+        if not self._is_fixed_wing:
+            return body
+        return body._replace(attitude=body.attitude.turned(conditions.tilt_bias_rad))
+
+    def _with_held_airspeed(self, measured: State, before: State, rng: Draws) -> State:
+        """A new airspeed comes at random moments, once in `airspeed_period_s` on average."""
+        frame = self.airframe
+        if not (isinstance(frame, FixedWing) and frame.airspeed_period_s > self.period_s):
+            return measured
+        is_held = rng.chance(1.0 - self.period_s / frame.airspeed_period_s)
+        return measured._replace(
+            airspeed_mps=where(is_held, before.airspeed_mps, measured.airspeed_mps)
         )
 
     def _fix_noise(self, rng: Draws) -> tuple[Vec3, Vec3]:

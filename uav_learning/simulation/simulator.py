@@ -12,7 +12,7 @@ from uav_learning.control.law import CONTROL_PERIOD_S, NO_ACTION, Goal
 from uav_learning.maths import UP, ZERO, Draws, Quaternion
 from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.simulation.plants import plant_for
-from uav_learning.tasks import fw_waypoint
+from uav_learning.tasks import fw_cruise, fw_waypoint
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Ending, Task
 from uav_learning.vehicles.envelope import Conditions, Envelope
@@ -158,6 +158,11 @@ class Simulator:
         task, plan, state = self.task, self._judged.plan, self.measured
         if isinstance(plan, fw_waypoint.Legs):
             return Route(plan.ahead_m)
+        if isinstance(plan, fw_waypoint.Track):
+            return Route(plan.points_m)
+        if isinstance(plan, fw_cruise.Commands):
+            height_m, course_rad, airspeed_mps = plan.at(self._mission_s)
+            return Course(course_rad, airspeed_mps, height_m)
         now = self._referee.goal(plan, state, self._mission_s)
         if task.vehicle == "fixed_wing":
             return Course(now.heading_rad, now.airspeed_mps, now.position_m.z)

@@ -5,9 +5,12 @@ from functools import cached_property
 
 from uav_learning.control.experts import fixed_wing_expert
 from uav_learning.control.fixed_wing import START_HEIGHT_M, FixedWingLaw, errors, roll_rad
+from uav_learning.control.fixed_wing_path import HEIGHT_MARGIN_M
+from uav_learning.control.fixed_wing_performance import AIRSPEED_SHARES, Performance, wind_share
 from uav_learning.control.law import Action, Percept
-from uav_learning.maths import UP, Draws, Quaternion, Vec3, gaussian
-from uav_learning.tasks.task import Ending, Moment, Task
+from uav_learning.control.limits import load_limits
+from uav_learning.maths import UP, Draws, Quaternion, Vec3, clip, cos, gaussian, maximum
+from uav_learning.tasks.task import Demands, Ending, Moment, Task
 from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.rigid_body import State
@@ -15,6 +18,7 @@ from uav_learning.vehicles.rigid_body import State
 CEILING_M = 400.0
 MAX_ROLL_RAD = math.radians(120.0)
 MAX_STALL_S = 2.0
+START_CLEARANCE_M = 20.0  # from the floor and the ceiling, for an upset start
 
 
 class FixedWingTask(Task):
@@ -24,7 +28,8 @@ class FixedWingTask(Task):
     default_airframe = "aerosonde"
     airframe: FixedWing
     duration_s = 60.0
-    airspeed_shares = (0.9, 1.2)  # of cruise speed: what a course may ask for in flight
+    # Of cruise speed: what a course may ask for. The usual range narrows to what is safe.
+    airspeed_shares: tuple[float, float] = AIRSPEED_SHARES
 
     def upset(self, rng: Draws, heading_rad: float) -> State:
         """Trimmed flight through the air, knocked in roll, pitch, airspeed and sideslip."""
@@ -33,7 +38,9 @@ class FixedWingTask(Task):
             rng.normal(math.radians(8.0)), rng.normal(math.radians(4.0)), heading_rad
         )
         slip = Quaternion.from_euler(0.0, 0.0, rng.normal(math.radians(2.0)))
-        speed_scale = 1.0 + rng.normal(0.06)
+        knocked = rng.normal(0.06)
+        # The first gust slows it as far as the bridge engages at. Both could start it in a breach.
+        speed_scale = 1.0 + (abs(knocked) if self.performance else knocked)
         return State(
             UP * (START_HEIGHT_M + rng.normal(5.0)),
             (knock @ slip).to_world(trimmed.velocity_mps * speed_scale),
@@ -41,8 +48,43 @@ class FixedWingTask(Task):
             airspeed_mps=trimmed.airspeed_mps * speed_scale,
         )
 
+    def anywhere(self, state: State, rng: Draws) -> State:
+        """A start moved to any height inside the default fence."""
+        fence = load_limits(self.airframe)
+        height_m = rng.uniform(
+            fence.floor_m + START_CLEARANCE_M, fence.ceiling_m - START_CLEARANCE_M
+        )
+        return state._replace(position_m=UP * height_m)
+
+    def allowed_m(self, height_m: float) -> float:
+        """The nearest height that the policy node would accept in the default fence."""
+        fence = load_limits(self.airframe)
+        return clip(height_m, fence.floor_m + HEIGHT_MARGIN_M, fence.ceiling_m - HEIGHT_MARGIN_M)
+
+    def any_airspeed_mps(self, rng: Draws) -> float:
+        """One that a command may ask for. With guidance, a third are at an end of the range."""
+        low, high = self.law.constants.airspeed_shares
+        beyond = (high - low) / 4 if self.performance else 0.0
+        share = clip(rng.uniform(low - beyond, high + beyond), low, high)
+        return self.airframe.cruise_airspeed_mps * share
+
+    @property
+    def performance(self) -> Performance | None:
+        """What guidance plans with. An `ideal` law and one of format 1 are given steps instead."""
+        return self.law.constants.performance
+
     def reward_terms(self, moment: Moment) -> dict[str, float]:
         altitude_m, airspeed_mps, course_rad = errors(moment.state, moment.goal)
+        if can := self.performance:
+            overbank = maximum(cos(can.bank_rad) - moment.state.attitude.to_body(UP).z, 0.0)
+            return {
+                "altitude": 0.2 * (gaussian(altitude_m, 4.0) + gaussian(altitude_m, 0.5)),
+                "airspeed": 0.1 * (gaussian(airspeed_mps, 3.0) + gaussian(airspeed_mps, 0.7)),
+                "course": 0.2 * (gaussian(course_rad, 0.3) + gaussian(course_rad, 0.02)),
+                "rates": -0.35 * moment.state.rates_radps.norm(),
+                "tilt": -3.0 * overbank,
+                "chatter": -moment.chatter,
+            }
         return {
             "altitude": 0.2 * (gaussian(altitude_m, 30.0) + gaussian(altitude_m, 2.0)),
             "airspeed": 0.1 * (gaussian(airspeed_mps, 5.0) + gaussian(airspeed_mps, 0.7)),
@@ -71,8 +113,14 @@ class FixedWingTask(Task):
         return fixed_wing_expert(self.law, percept)
 
     @cached_property
+    def demands(self) -> Demands:
+        return Demands(wind_share(self.airframe)) if self.profile == "flight" else Demands()
+
+    @cached_property
     def law(self) -> FixedWingLaw:
-        law = FixedWingLaw.usual(self.airframe, self.profile)
+        law = FixedWingLaw.usual(self.airframe, self.profile).fitted(self.limits)
+        if self.airspeed_shares == AIRSPEED_SHARES:
+            return self.adapted(law)
         return self.adapted(law, airspeed_shares=Range(*self.airspeed_shares))
 
 

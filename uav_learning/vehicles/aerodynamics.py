@@ -1,4 +1,4 @@
-"""Wings and propellers, after Beard and McLain, *Small Unmanned Aircraft*, chapter 4.
+"""Wings, after Beard and McLain, *Small Unmanned Aircraft*, chapter 4.
 
 Coefficients are published in forward-right-down axes, so this module works in those.
 """
@@ -11,7 +11,6 @@ from uav_learning.files.schema import Between
 from uav_learning.maths import Vec3, atan2, exp, maximum, minimum, sqrt
 from uav_learning.maths.scalars import polynomial
 
-Positive = Annotated[float, Between(1e-6, 1e5)]
 Coefficient = Annotated[float, Between(-200.0, 200.0)]
 
 
@@ -54,9 +53,10 @@ class Lateral:
     r: Coefficient
     aileron: Coefficient
     rudder: Coefficient = 0.0
+    zero: Coefficient = 0.0  # as from a fin that is set at an angle
 
     def of_motion(self, beta_rad: float, scaled_rates: Vec3) -> float:
-        return self.beta * beta_rad + self.p * scaled_rates.x + self.r * scaled_rates.z
+        return self.zero + self.beta * beta_rad + self.p * scaled_rates.x + self.r * scaled_rates.z
 
     def of_surfaces(self, surfaces_rad: Vec3) -> float:
         return self.aileron * surfaces_rad.x + self.rudder * surfaces_rad.z
@@ -69,6 +69,7 @@ class Drag:
     zero: Coefficient
     oswald_factor: Annotated[float, Between(0.1, 1.5)] | None = None
     alpha: Coefficient = 0.0
+    abs_alpha: Coefficient = 0.0
     alpha_squared: Coefficient = 0.0
     beta: Coefficient = 0.0
     beta_squared: Coefficient = 0.0
@@ -79,6 +80,7 @@ class Drag:
         induced = 1.0 / (math.pi * self.oswald_factor * aspect_ratio) if self.oswald_factor else 0.0
         return (
             polynomial(air.alpha_rad, self.zero, self.alpha, self.alpha_squared)
+            + self.abs_alpha * abs(air.alpha_rad)
             + polynomial(air.beta_rad, 0.0, self.beta, self.beta_squared)
             + polynomial(elevator_rad, 0.0, self.elevator, self.elevator_squared)
             + induced * lift * lift
@@ -96,47 +98,3 @@ class Stall:
         attached = 1.0 / (1.0 + exp(minimum(past, 40.0)))
         flat_plate = 2.0 * air.sin_alpha * abs(air.sin_alpha) * air.cos_alpha
         return flat_plate + (linear_lift - flat_plate) * attached
-
-
-@dataclasses.dataclass(frozen=True)
-class MotorPropeller:
-    """A DC motor and a propeller whose coefficients are quadratic in the advance ratio."""
-
-    diameter_m: Positive
-    kv_rpm_per_v: Positive
-    resistance_ohm: Positive
-    no_load_current_a: Annotated[float, Between(0.0, 100.0)]
-    max_voltage_v: Positive
-    thrust_coefficients: tuple[Positive, Coefficient, Coefficient]
-    torque_coefficients: tuple[Positive, Coefficient, Coefficient]
-
-    def thrust_and_torque(
-        self, throttle: float, airspeed_mps: float, density_kgpm3: float
-    ) -> tuple[float, float]:
-        diameter = self.diameter_m
-        nm_per_a = 60.0 / (math.tau * self.kv_rpm_per_v)
-        q0, q1, q2 = (density_kgpm3 * diameter**3 * c for c in self.torque_coefficients)
-        t0, t1, t2 = (density_kgpm3 * diameter**2 * c for c in self.thrust_coefficients)
-        # The motor's torque equals the propeller's: a quadratic in revolutions times diameter.
-        stall_current_a = throttle * (self.max_voltage_v / self.resistance_ohm)
-        b = q1 * airspeed_mps + math.tau * nm_per_a**2 / (self.resistance_ohm * diameter)
-        c = q2 * airspeed_mps**2 - nm_per_a * (stall_current_a - self.no_load_current_a)
-        nd_mps = -2.0 * c / (b + sqrt(maximum(b * b - 4.0 * q0 * c, 0.0)))
-        return (
-            (t0 * nd_mps + t1 * airspeed_mps) * nd_mps + t2 * airspeed_mps**2,
-            (q0 * nd_mps + q1 * airspeed_mps) * nd_mps + q2 * airspeed_mps**2,
-        )
-
-
-@dataclasses.dataclass(frozen=True)
-class DiscPropeller:
-    """A disc that speeds the air up, to `exit_speed_mps` at full throttle. It has no torque."""
-
-    area_m2: Positive
-    exit_speed_mps: Positive
-
-    def thrust_and_torque(
-        self, throttle: float, airspeed_mps: float, density_kgpm3: float
-    ) -> tuple[float, float]:
-        gain_mps = throttle * (self.exit_speed_mps - airspeed_mps)
-        return 0.5 * density_kgpm3 * self.area_m2 * (airspeed_mps + gain_mps) * gain_mps, 0.0

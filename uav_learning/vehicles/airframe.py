@@ -10,13 +10,20 @@ from uav_learning.errors import InputError, concerning, unknown
 from uav_learning.files.schema import FORMAT_VERSION, checked, convert, read_document, to_document
 from uav_learning.files.text import PathLike
 from uav_learning.files.yaml_text import format_yaml
+from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.estimates import complete
 from uav_learning.vehicles.fixed_wing import FixedWing
+from uav_learning.vehicles.from_measurements import estimated_document
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.trim import is_balanced, solve_trim
 
 Airframe = Multirotor | FixedWing
 SHIPPED = Path(__file__).parent / "airframes"
+# A value that was estimated is drawn from a wider range than one that was given.
+FIXED_WING_RANGES = {
+    "inertia_kgm2": ("inertia_scale", Range(0.6, 2.0)),
+    **dict.fromkeys(("lift", "pitch", "roll", "yaw"), ("aerodynamic_scale", Range(0.75, 1.3))),
+}
 
 
 def shipped_airframes() -> list[str]:
@@ -39,21 +46,42 @@ def load_airframe(airframe: Airframe | PathLike) -> Airframe:
         return airframe_from(_given(airframe) | {"kind": airframe.kind})
     if airframe in shipped_airframes():
         return _load_shipped(str(airframe))
-    path = Path(airframe)
-    if not (path.suffix or os.path.exists(path)):  # noqa: PTH110 (it never raises)
-        raise unknown("airframe", airframe, shipped_airframes())
-    with concerning(path):
+    with concerning(path := airframe_path(airframe)):
         return airframe_from({"name": path.stem} | read_document(path))
+
+
+def airframe_path(name: PathLike) -> Path:
+    """The file of a shipped airframe, or the user's own."""
+    if name in shipped_airframes():
+        return SHIPPED / f"{name}.yaml"
+    if not (Path(name).suffix or os.path.exists(name)):  # noqa: PTH110 (it never raises)
+        raise unknown("airframe", name, shipped_airframes())
+    return Path(name)
 
 
 def airframe_from(document: dict[str, Any]) -> Airframe:
     """The whole airframe, from the keys of its file."""
     kind = checked("kind", Literal["multirotor", "fixed_wing"], document.get("kind", "multirotor"))
-    if kind == "multirotor" and "wing_area_m2" in document:
+    if kind == "multirotor" and ("wing_area_m2" in document or "wing" in document):
         raise InputError("kind: a file with a wing needs the line 'kind: fixed_wing'")
     if kind == "multirotor":
         return complete(convert(Multirotor, document), envelope_keys=document.get("envelope", ()))
+    return _fixed_wing_from(estimated_document(document) if "wing" in document else document)
+
+
+def _fixed_wing_from(document: dict[str, Any]) -> FixedWing:
     wing: FixedWing = convert(FixedWing, document)
+    wing.check_inertia_fits()
+    with concerning("parameters"):
+        wing = dataclasses.replace(wing, parameters=wing.firmware.completed(wing.parameters))
+    if "rate_gains" not in document:
+        wing = dataclasses.replace(wing, rate_gains=wing.firmware.default_gains)
+    wider: dict[str, Any] = {
+        key: span
+        for name, (key, span) in FIXED_WING_RANGES.items()
+        if name in wing.estimated and key not in document.get("envelope", ())
+    }
+    wing = dataclasses.replace(wing, envelope=dataclasses.replace(wing.envelope, **wider))
     if "trim" not in document:
         return dataclasses.replace(wing, trim=solve_trim(wing))
     if not is_balanced(wing, wing.trim):

@@ -4,28 +4,28 @@ import dataclasses
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from uav_learning.autopilots.catalogue import ARDUPLANE_REFUSAL, FIXED_WING_FIRMWARES
+from uav_learning.autopilots.catalogue import FIXED_WING_FIRMWARES
 from uav_learning.autopilots.firmware import Autopilot
-from uav_learning.autopilots.px4 import PX4_FIXED_WING, Px4FixedWing
-from uav_learning.autopilots.px4_loop import Px4Loop
-from uav_learning.autopilots.rate_loop import LoopState, RateGains, RateSetpoint
+from uav_learning.autopilots.fixed_wing import FixedWingFirmware, Sensed, Stabiliser
+from uav_learning.autopilots.px4_plane import PX4_FIXED_WING
+from uav_learning.autopilots.rate_loop import LoopState, RateGains
 from uav_learning.autopilots.rules import Parameters, Rule
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Fraction
-from uav_learning.maths import ZERO, Quaternion, Vec3, clip, cos, exp, maximum, sin
+from uav_learning.maths import UP, ZERO, Quaternion, Vec3, clip, cos, exp, sin
 from uav_learning.vehicles.aerodynamics import (
     AirData,
-    DiscPropeller,
     Drag,
     Lateral,
     Longitudinal,
-    MotorPropeller,
     Stall,
 )
-from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope
+from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope, Range
+from uav_learning.vehicles.propellers import DiscPropeller, MotorPropeller, Propeller
 from uav_learning.vehicles.rigid_body import (
+    GRAVITY_MPS2,
     Acceleration,
     Inertia,
     State,
@@ -35,7 +35,14 @@ from uav_learning.vehicles.rigid_body import (
 )
 
 Length = Annotated[float, Between(0.01, 30.0, "give metres")]
+Mass = Annotated[float, Between(0.02, 200.0, "give kilograms, not grams")]
+Airspeed = Annotated[float, Between(3.0, 100.0, "give metres a second")]
+Density = Annotated[float, Between(0.3, 1.6)]
 Lag = Annotated[float, Between(0.002, 2.0, "give seconds")]
+
+SEA_LEVEL_KGPM3 = 1.225
+LEAST_GYRATION_SPANS = 0.025
+PROPELLER_KEYS = ("propeller", "motor_propeller", "disc_propeller")
 
 
 class Controls(NamedTuple):
@@ -56,21 +63,22 @@ class Trim:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class FixedWing:
-    """The fields are the keys of the airframe file; docs/airframes.md explains them."""
+    """The fields are the keys of the airframe file; docs/fixed-wings.md explains them."""
 
     kind: Literal["fixed_wing"] = "fixed_wing"
     name: str = "unnamed"
     source: str = ""
     autopilot: Autopilot = "px4"
     gps: bool = False
-    mass_kg: Annotated[float, Between(0.02, 200.0, "give kilograms, not grams")]
+    mass_kg: Mass
     inertia_kgm2: Annotated[Vec3, Between(1e-6, 5000.0)]
     inertia_xz_kgm2: float = 0.0
     wing_area_m2: Annotated[float, Between(0.005, 50.0)]
     span_m: Length
     chord_m: Length
-    air_density_kgpm3: Annotated[float, Between(0.3, 1.6)] = 1.225
-    cruise_airspeed_mps: Annotated[float, Between(3.0, 100.0)]
+    air_density_kgpm3: Density = SEA_LEVEL_KGPM3
+    cruise_airspeed_mps: Airspeed
+    airspeed_range_mps: Annotated[Range, Between(1.0, 200.0)] | None = None
     lift: Longitudinal
     drag: Drag
     pitch: Longitudinal
@@ -78,54 +86,99 @@ class FixedWing:
     roll: Lateral
     yaw: Lateral
     stall: Stall
+    propeller: Propeller | None = None
     motor_propeller: MotorPropeller | None = None
     disc_propeller: DiscPropeller | None = None
+    thrust_offset_m: Annotated[float, Between(-2.0, 2.0, "give metres")] = 0.0
     elevons: bool = False
     surface_limit_rad: Annotated[float, Between(0.05, 1.0, "angles are in radians")] = 0.5236
     surface_lag_s: Lag = 0.04
     motor_lag_s: Lag = 0.2
+    # Not compared: a policy of format 1 has zero here, and still belongs to its airframe file.
+    airspeed_period_s: Annotated[float, Between(0.0, 0.4, "give seconds")] = dataclasses.field(
+        default=0.1, compare=False
+    )
     rate_gains: RateGains = PX4_FIXED_WING.default_gains
+    parameters: dict[str, float] = dataclasses.field(default_factory=dict, hash=False)
     envelope: Envelope = dataclasses.field(default_factory=Envelope)
     estimated: tuple[str, ...] = ()
     trim: Trim = dataclasses.field(default_factory=Trim)
 
     def __post_init__(self) -> None:
-        if (self.motor_propeller is None) == (self.disc_propeller is None):
-            raise InputError("motor_propeller: give this or disc_propeller, and only one of them")
+        if sum(getattr(self, key) is not None for key in PROPELLER_KEYS) != 1:
+            raise InputError("propeller: give one of this, motor_propeller and disc_propeller")
         if not (self.roll.aileron and self.pitch.elevator):
             raise InputError("roll.aileron and pitch.elevator: neither can be zero")
+        low_mps, high_mps = self.airspeed_range_mps or (0.0, math.inf)
+        if not low_mps <= self.cruise_airspeed_mps <= high_mps:
+            raise InputError(
+                f"cruise_airspeed_mps: {self.cruise_airspeed_mps:g} is outside "
+                f"airspeed_range_mps, {low_mps:g} to {high_mps:g}"
+            )
         self.inertia.check()
+
+    def check_inertia_fits(self) -> None:
+        """No mass lies beyond the wing tips, and the wing and tail keep some off the centre."""
+        for axis, moment in zip(("roll", "pitch", "yaw"), self.inertia_kgm2, strict=True):
+            gyration_m = math.sqrt(moment / self.mass_kg)
+            reach_m = self.span_m / 2 if axis == "roll" else max(self.span_m, 6 * self.chord_m)
+            if not LEAST_GYRATION_SPANS * self.span_m <= gyration_m <= reach_m:
+                raise InputError(
+                    f"inertia_kgm2: {moment:g} in {axis} puts the mass {gyration_m:.3g} m from the "
+                    f"centre of an aircraft with a span of {self.span_m:.3g} m; check the units"
+                )
 
     @property
     def is_complete(self) -> bool:
         return self.trim != Trim()
 
     @property
-    def firmware(self) -> Px4FixedWing:
-        if self.autopilot not in FIXED_WING_FIRMWARES:
-            raise InputError(f"{self.name}: {ARDUPLANE_REFUSAL}")
+    def firmware(self) -> FixedWingFirmware:
         return FIXED_WING_FIRMWARES[self.autopilot]
 
     def parameter_rules(self, values: Parameters) -> Iterator[Rule]:
         yield from self.firmware.safety_rules(values)
         yield from self.firmware.gain_rules(self.rate_gains, values)
-        yield self.firmware.airspeed_rule(self.cruise_airspeed_mps)
+        yield from self.firmware.setting_rules(self.parameters, values)
+        yield from self.firmware.airspeed_rules(self.cruise_airspeed_mps / self.true_per_calibrated)
+
+    @property
+    def true_per_calibrated(self) -> float:
+        """Autopilots report calibrated airspeed. Times this, it gives the model's forces."""
+        return math.sqrt(SEA_LEVEL_KGPM3 / self.air_density_kgpm3)
+
+    @property
+    def aspect_ratio(self) -> float:
+        return self.span_m**2 / self.wing_area_m2
+
+    @property
+    def weight_n(self) -> float:
+        return self.mass_kg * GRAVITY_MPS2
+
+    def force_scale_n(self, airspeed_mps: float) -> float:
+        """Dynamic pressure times the wing's area."""
+        return (0.5 * self.air_density_kgpm3 * self.wing_area_m2) * airspeed_mps**2
+
+    @property
+    def stall_speed_mps(self) -> float:
+        most_lift = max(self.lift.zero + self.lift.alpha * self.stall.angle_rad, 1e-6)
+        return math.sqrt(self.weight_n / (self.force_scale_n(1.0) * most_lift))
 
     @property
     def inertia(self) -> Inertia:
         # Forward-right-down axes have -Jxz in the matrix; flipping z flips that sign.
         return Inertia(self.inertia_kgm2, self.inertia_xz_kgm2)
 
-    def propeller(self, throttle: float, airspeed_mps: float) -> tuple[float, float]:
+    def thrust_and_torque(self, throttle: float, airspeed_mps: float) -> tuple[float, float]:
         """Thrust in N, and the torque on the shaft in N·m."""
-        model = self.motor_propeller or self.disc_propeller
+        model = self.propeller or self.motor_propeller or self.disc_propeller
         assert model is not None
         return model.thrust_and_torque(throttle, airspeed_mps, self.air_density_kgpm3)
 
     @cached_property
     def max_thrust_n(self) -> float:
         """Full thrust at cruise speed. A wrench's thrust is throttle times this."""
-        return self.propeller(1.0, self.cruise_airspeed_mps)[0]
+        return self.thrust_and_torque(1.0, self.cruise_airspeed_mps)[0]
 
     @property
     def trim_thrust_n(self) -> float:
@@ -134,7 +187,7 @@ class FixedWing:
     @cached_property
     def moments_nm_per_rad(self) -> Vec3:
         """What aileron, elevator and rudder each do about their own axis, at cruise speed."""
-        force_n = 0.5 * self.air_density_kgpm3 * self.cruise_airspeed_mps**2 * self.wing_area_m2
+        force_n = self.force_scale_n(self.cruise_airspeed_mps)
         coefficients = Vec3(self.roll.aileron, self.pitch.elevator, self.yaw.rudder)
         return coefficients.times(self._arms_m).flipped() * force_n
 
@@ -175,24 +228,21 @@ class FixedWing:
             clip(wrench.thrust_n / self.max_thrust_n, 0.0, 1.0),
         )
 
-    def airspeed_scaling(self, airspeed_mps: float) -> float:
-        """PX4 scales its gains by trim airspeed over airspeed."""
-        return self.cruise_airspeed_mps / maximum(airspeed_mps, self.cruise_airspeed_mps / 2)
-
     @cached_property
-    def rate_loop(self) -> Px4Loop:
-        return PX4_FIXED_WING.loop(self.rate_gains)
+    def stabiliser(self) -> Stabiliser:
+        return self.firmware.stabiliser(
+            self.rate_gains, self.parameters, self.cruise_airspeed_mps, self.true_per_calibrated
+        )
 
     def start_loop(self, state: State) -> LoopState:
-        return self.rate_loop.start(RateSetpoint(state.rates_radps, self.trim.throttle))
+        return self.stabiliser.start(state.rates_radps, self.trim.throttle)
 
     def autopilot_step(
-        self, loop: LoopState, setpoint: RateSetpoint, state: State, gain_scale: float, dt_s: float
+        self, loop: LoopState, setpoint: Any, state: State, gain_scale: float, dt_s: float
     ) -> tuple[LoopState, Controls]:
-        scaling = self.airspeed_scaling(state.airspeed_mps)
-        loop, effort, _ = self.rate_loop.step(loop, setpoint, state.rates_radps, dt_s, 1 / scaling)
-        torque_nm = effort.times(self.authority_nm) * (scaling * scaling * gain_scale)
-        return loop, self.actuator_targets(Wrench(setpoint.throttle * self.max_thrust_n, torque_nm))
+        loop, effort, throttle = self.stabiliser.step(loop, setpoint, sensed(state), dt_s)
+        torque_nm = effort.times(self.authority_nm) * gain_scale
+        return loop, self.actuator_targets(Wrench(throttle * self.max_thrust_n, torque_nm))
 
     def air_data(self, state: State, conditions: Conditions = NOMINAL) -> AirData:
         air_mps = state.attitude.to_body(state.velocity_mps - conditions.wind_mps)
@@ -212,8 +262,7 @@ class FixedWing:
             + self.lift.q * rates.y
             + self.lift.elevator * elevator
         )
-        aspect_ratio = self.span_m**2 / self.wing_area_m2
-        drag = conditions.drag_scale * self.drag.of(air, elevator, linear_lift, aspect_ratio)
+        drag = conditions.drag_scale * self.drag.of(air, elevator, linear_lift, self.aspect_ratio)
         force = Vec3(
             lift * air.sin_alpha - drag * air.cos_alpha,
             self.side.of_motion(air.beta_rad, rates) + self.side.of_surfaces(surfaces),
@@ -233,10 +282,12 @@ class FixedWing:
             conditions.control_scale
         )
 
-        scale_n = (0.5 * self.air_density_kgpm3 * self.wing_area_m2) * air.airspeed_mps**2
-        thrust_n, shaft_nm = self.propeller(controls.throttle, air.airspeed_mps)
-        force_n = force * scale_n + Vec3(thrust_n * conditions.thrust_scale, 0.0, 0.0)
-        moment_nm = moment.times(self._arms_m) * scale_n - Vec3(shaft_nm, 0.0, 0.0)
+        scale_n = self.force_scale_n(air.airspeed_mps)
+        thrust_n, shaft_nm = self.thrust_and_torque(controls.throttle, air.airspeed_mps)
+        thrust_n *= conditions.thrust_scale
+        force_n = force * scale_n + Vec3(thrust_n, 0.0, 0.0)
+        moment_nm = moment.times(self._arms_m) * scale_n
+        moment_nm -= Vec3(shaft_nm, thrust_n * self.thrust_offset_m, 0.0)
         bias_nm = self.authority_nm.times(conditions.torque_bias)
         return force_n.flipped(), moment_nm.flipped() + bias_nm
 
@@ -264,3 +315,7 @@ class FixedWing:
 
     def is_stalled(self, state: State, conditions: Conditions) -> bool:
         return abs(self.air_data(state, conditions).alpha_rad) > self.stall.angle_rad
+
+
+def sensed(state: State) -> Sensed:
+    return Sensed(state.attitude.to_body(UP), state.rates_radps, state.airspeed_mps)

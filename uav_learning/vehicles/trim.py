@@ -1,12 +1,10 @@
 """Straight and level flight for a fixed wing, or the reason that there is none."""
 
-import math
 from collections.abc import Sequence
 
 from uav_learning.errors import InputError
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.fixed_wing import Controls, FixedWing, Trim
-from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 TOLERANCE = 1e-5  # m/s² and rad/s²
 
@@ -37,7 +35,7 @@ def solve_trim(wing: FixedWing) -> Trim:
     stall, limit = wing.stall.angle_rad, wing.surface_limit_rad
     solution = least_squares(
         lambda unknowns: imbalance(wing, as_trim(unknowns)),
-        x0=[0.0, 0.0, 0.0, 0.0, 0.0, 0.7],
+        x0=[0.0, 0.0, 0.0, 0.0, 0.0, 0.99],
         bounds=(
             [-stall, -0.5, -limit, -limit, -limit, 0.0],
             [stall, 0.5, limit, limit, limit, 1.0],
@@ -56,16 +54,13 @@ def solve_trim(wing: FixedWing) -> Trim:
 
 
 def _obstacle(wing: FixedWing, nearest: Trim) -> str:
-    most_lift = wing.lift.zero + wing.lift.alpha * wing.stall.angle_rad
-    lift_per_speed_squared = 0.5 * wing.air_density_kgpm3 * wing.wing_area_m2 * max(most_lift, 1e-6)
-    stall_speed_mps = math.sqrt(wing.mass_kg * GRAVITY_MPS2 / lift_per_speed_squared)
-    if wing.cruise_airspeed_mps < stall_speed_mps:
-        return f"the wing stalls below {stall_speed_mps:.1f} m/s"
+    if wing.cruise_airspeed_mps < wing.stall_speed_mps:
+        return f"the wing stalls below {wing.stall_speed_mps:.1f} m/s"
     for name, angle_rad in zip(
         ("aileron", "elevator", "rudder"), nearest.surfaces_rad, strict=True
     ):
         if abs(angle_rad) > 0.999 * wing.surface_limit_rad:
             return f"the {name} would have to move past surface_limit_rad"
-    if nearest.throttle > 0.999:
+    if nearest.throttle > 0.999 or wing.max_thrust_n <= 0.0:
         return "drag exceeds the thrust at full throttle"
     return "the wing is too near its stall, or a coefficient has the wrong sign"

@@ -4,6 +4,7 @@ import enum
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from uav_learning.autopilots.arduplane_loop import BankSetpoint
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.maths import Quaternion, Vec3
 
@@ -41,7 +42,7 @@ class PositionSetpoint(NamedTuple):
     motion: tuple[Vec3, Vec3] | None = None  # the point's velocity and acceleration
 
 
-Setpoint = RateSetpoint | AttitudeSetpoint | PositionSetpoint
+Setpoint = RateSetpoint | BankSetpoint | AttitudeSetpoint | PositionSetpoint
 
 
 class Mavros(Protocol):

@@ -40,7 +40,9 @@ def policy_problems(policy: Policy, options: Options) -> Iterator[str]:
             "set allow_unflown to accept that"
         )
     # The rate loop's speed is its gain over the inertia, and a guess can be several times out.
-    if "inertia_kgm2" in trained.estimated and not options.allow_unmeasured:
+    # A fixed wing's is set by the air's damping, and its envelope covers the guess.
+    is_guessed = isinstance(trained, Multirotor) and "inertia_kgm2" in trained.estimated
+    if is_guessed and not options.allow_unmeasured:
         yield (
             "the vehicle's rate loop is unknown, as its file's inertia is only an estimate: fly "
             "the calibration flight, and train on the file that identify writes"

@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Iterator
 
+from uav_learning.autopilots.arduplane_loop import ArduPlaneStabiliser, BankSetpoint
 from uav_learning.autopilots.checks import parameter_problems
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.autopilots.rules import Parameters
@@ -16,6 +17,7 @@ from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, Telemetry
 from uav_learning.flight.bridge.tracking import Tracking
 from uav_learning.flight.policy import Policy
 from uav_learning.maths import ZERO, Vec3
+from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import Wrench
 
@@ -88,19 +90,19 @@ class PolicyProgram(Program):
 
     def answer(
         self, now_s: float, stamp_s: float, wrench: Wrench, is_engaged: bool
-    ) -> RateSetpoint | None:
+    ) -> RateSetpoint | BankSetpoint | None:
         """The setpoint for a wrench, if one is to be sent. It is logged either way."""
         heard, supervisor = self.heard, self.heard.supervisor
         vetted = supervisor.vet(now_s, stamp_s, wrench)
         if vetted is None:
             return None
         trimmed = vetted._replace(thrust_n=vetted.thrust_n * self.thrust_ratio)
-        setpoint: RateSetpoint = self._law.setpoint(trimmed, supervisor.state_at(stamp_s))
+        setpoint = self._law.setpoint(trimmed, supervisor.state_at(stamp_s))
         heard.policy_latency_s.add(now_s, now_s - stamp_s)
         heard.sample(
             now_s,
             wrench=(vetted.thrust_n, *vetted.torque_nm),
-            command=(*setpoint.rates_radps, setpoint.throttle),
+            command=(*setpoint[0], setpoint.throttle),
             latency_s=now_s - stamp_s,
             engaged=int(is_engaged),
         )
@@ -116,6 +118,9 @@ class PolicyProgram(Program):
         """
         heard, frame, state = self.heard, self.heard.airframe, self.heard.supervisor.state
         assert state is not None
+        if isinstance(frame, FixedWing) and isinstance(frame.stabiliser, ArduPlaneStabiliser):
+            level_rad = Vec3(0.0, -frame.trim.alpha_rad, 0.0)
+            return frame.stabiliser.holding(level_rad, frame.trim.throttle)
         level = self.level()
         if frame.firmware.switches_setpoints_at_once:
             return level

@@ -10,6 +10,7 @@ from uav_learning.flight.bridge.hover import Hover
 from uav_learning.flight.bridge.mavros import Heartbeat
 from uav_learning.flight.log import Journal
 from uav_learning.flight.supervisor import Supervisor
+from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import State
 
@@ -107,8 +108,9 @@ class Telemetry:
             )
 
     def on_airspeed(self, now_s: float, airspeed_mps: float) -> None:
-        if math.isfinite(airspeed_mps):
-            self.airspeed_mps = airspeed_mps
+        """The autopilot's is calibrated airspeed, and the policy's is true."""
+        if math.isfinite(airspeed_mps) and isinstance(self.airframe, FixedWing):
+            self.airspeed_mps = airspeed_mps * self.airframe.true_per_calibrated
             self.airspeed.add(now_s)
 
     def on_round_trip(self, now_s: float, round_trip_s: float) -> None:

@@ -8,42 +8,42 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.6033224656577091
-    slowest: 0.564384564034049
+    nominal: 0.6172605140331979
+    slowest: 0.3822421897181729
   expert_success_rate: null
-  seal: 8a97b95bab29f7e49371663866837dc4e27223e33b660fdbe9618226fc404c22
+  seal: 942e5cbb72079d7d96211cc6736309bf7366c3d38c8889ebd73912d0365e19e3
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 3325.365237573242
+  mean_return: 3234.367842431641
   mean_length: 4000.0
-  success_rate: 0.9993
+  success_rate: 0.991
   terminations:
     time_limit: 100.0
   error_m:
-    median: 1.2642198204994202
-    p95: 6.003468537330625
+    median: 0.092708270996809
+    p95: 0.14821931943297384
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 2.941619873046875
-    peak_m: 44.261436462402344
-    heading_deg: 2.4970180988311768
+    final_m: 0.207427978515625
+    peak_m: 0.5792999267578125
+    heading_deg: 1.4802316427230835
 training:
   release: 0.1.0
   seed: 0
   settings:
-    policy: null
+    policy: linear
     optimizer: cem
-    start: zero
+    start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 50
-    rounds: null
+    generations: 16
+    rounds: 0
     population: 48
     spread: 0.4
     fixed_episodes: 16
@@ -53,8 +53,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 100
-  env_steps: 661759235
+  generations_run: 16
+  env_steps: 60403200
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -70,6 +70,7 @@ airframe:
   chord_m: 0.18994
   air_density_kgpm3: 1.2682
   cruise_airspeed_mps: 25.0
+  airspeed_range_mps: null
   lift:
     zero: 0.23
     alpha: 5.61
@@ -79,6 +80,7 @@ airframe:
     zero: 0.043
     oswald_factor: 0.9
     alpha: 0.0
+    abs_alpha: 0.0
     alpha_squared: 0.0
     beta: 0.0
     beta_squared: 0.0
@@ -95,21 +97,25 @@ airframe:
     r: 0.0
     aileron: 0.075
     rudder: 0.19
+    zero: 0.0
   roll:
     beta: -0.13
     p: -0.51
     r: 0.25
     aileron: 0.17
     rudder: 0.0024
+    zero: 0.0
   yaw:
     beta: 0.073
     p: 0.069
     r: -0.095
     aileron: -0.011
     rudder: -0.069
+    zero: 0.0
   stall:
     angle_rad: 0.47
     sharpness: 50.0
+  propeller: null
   motor_propeller:
     diameter_m: 0.508
     kv_rpm_per_v: 145.0
@@ -119,15 +125,24 @@ airframe:
     thrust_coefficients: [0.09357, -0.06044, -0.1079]
     torque_coefficients: [0.00523, 0.00497, -0.01664]
   disc_propeller: null
+  thrust_offset_m: 0.0
   elevons: false
   surface_limit_rad: 0.5236
   surface_lag_s: 0.04
   motor_lag_s: 0.2
+  airspeed_period_s: 0.1
   rate_gains:
     p: [0.05, 0.08, 0.05]
     i: [0.1, 0.1, 0.1]
     d: [0.0, 0.0, 0.0]
     feed_forward: [0.5, 0.5, 0.3]
+  parameters:
+    IMU_GYRO_CUTOFF: 40.0
+    IMU_DGYRO_CUTOFF: 30.0
+    FW_RLL_TO_YAW_FF: 0.0
+    FW_RR_IMAX: 0.2
+    FW_PR_IMAX: 0.4
+    FW_YR_IMAX: 0.2
   envelope:
     thrust_scale: [0.8, 1.2]
     thrust_drift_per_s: 0.005
@@ -164,38 +179,61 @@ airframe:
     throttle: 0.7735075462
 control_period_s: 0.02
 law:
-  error_leash: [12.0, 6.0, 0.6]
-  integrated_error: [1.5, 1.0, 0.05]
+  error_leash: [1.5, 4.0, 0.1]
+  integrated_error: [2.0, 1.0, 0.05]
   integral_limit: [15.0, 10.0, 0.5]
   airspeed_shares: [0.9, 1.2]
   max_rates_radps: [2.0, 1.5, 1.0]
+  performance:
+    climb_mps: 2.33
+    sink_mps: 3.93
+    bank_rad: 0.649
+    turn_radius_m: 160.5
+    rolling_s: 0.463
+    height_per_s: 0.9
+    climb_leash_mps: 1.33
+    course_per_s: 0.857
+    protected_airspeeds_mps: [19.43, 33.75]
+    useful_throttles: [0.0, 1.0]
 action_scaling:
   equilibrium_thrust_n: 29.22271330015933
   thrust_range: 1.0
   full_torque_nm: [56.180757063585, 21.46108754599425, 22.802777866984503]
 observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, east_y, east_z, north_x,
   north_y, north_z, up_x, up_y, up_z, rates_radps_x, rates_radps_y, rates_radps_z, airspeed_mps, error_integral_x,
-  error_integral_y, error_integral_z]
+  error_integral_y, error_integral_z, wanted_climb_mps, wanted_climb_mps2, wanted_airspeed_mps, climb_error_mps,
+  bank_error_rad, turn_radps_x, turn_radps_y, turn_radps_z, rate_error_radps_x, rate_error_radps_y, rate_error_radps_z]
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.10626451, 0.0, 0.0, 0.06468826]
-  airspeed_error_mps: [0.09852384, 0.0, 0.0, 0.25620773]
-  course_error_rad: [0.0, -0.87516636, 0.2576689, 0.0]
+  altitude_error_m: [-0.19627087, 0.0, 0.0, 0.0]
+  airspeed_error_mps: [0.010373174, 0.0, 0.0, 0.22216736]
+  course_error_rad: [0.0, 0.25959656, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.2370684, 0.0, 0.0, 0.3303506]
-  up_y: [0.0, -0.9161377, -0.15538715, 0.0]
-  up_z: [-0.37080204, 0.0, 0.0, 0.37044308]
-  rates_radps_x: [0.0, -0.17313395, -0.033691958, 0.0]
-  rates_radps_y: [-0.13733624, 0.0, 0.0, 0.17765003]
-  rates_radps_z: [0.0, 0.2252969, -0.3406709, 0.0]
-  airspeed_mps: [-0.013219519, 0.0, 0.0, 0.024977993]
-  error_integral_x: [-0.0063634845, 0.0, 0.0, 0.0036871466]
-  error_integral_y: [0.027140286, 0.0, 0.0, 0.024019489]
-  error_integral_z: [0.0, -0.017503327, 0.0051533785, 0.0]
-offsets: [0.4716293, -0.022820838, -0.0043308176, -1.0149922]
+  up_x: [0.0, 0.0, 0.0, 0.0]
+  up_y: [0.0, 0.0, 0.0, 0.0]
+  up_z: [0.0, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, 0.0, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, 0.0, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, 0.0]
+  airspeed_mps: [0.0, 0.0, 0.0, 0.0]
+  error_integral_x: [-0.041783106, 0.0, 0.0, 0.0]
+  error_integral_y: [0.0, 0.0, 0.0, 0.0037397535]
+  error_integral_z: [0.0, -0.22646195, 0.0, 0.0]
+  wanted_climb_mps: [0.0, 0.0, 0.0, 0.04906563]
+  wanted_climb_mps2: [-0.10471871, 0.0, 0.0, 0.0]
+  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.045533434]
+  climb_error_mps: [-0.43821004, 0.0, 0.0, 0.033612054]
+  bank_error_rad: [0.0, 1.9997404, -0.2218525, 0.0]
+  turn_radps_x: [0.0, 0.0, 0.0, 0.0]
+  turn_radps_y: [0.80493826, 0.0, 0.0, 0.0]
+  turn_radps_z: [0.0, 0.0, 0.44988784, 0.0]
+  rate_error_radps_x: [0.0, 0.16220261, 0.0, 0.0]
+  rate_error_radps_y: [0.71246153, 0.0, 0.0, 0.0]
+  rate_error_radps_z: [0.0, -0.05496706, 0.36171278, 0.0]
+offsets: [1.7054035e-07, -0.0010610375, -5.1530133e-05, -1.1383358]

@@ -8,53 +8,55 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.5679589086760266
-    slowest: 0.5064223859769524
+    nominal: 0.603594579290899
+    slowest: 0.42154171378918703
   expert_success_rate: null
-  seal: c793403e3279977def4f4acf3a981a4066cce92a52dc9ab38db5eb3079f854b7
+  seal: 12bdeb7e56e9a37ae92c88104053e5f2c814a90b274344f5b573e38cb54e9094
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 4546.679932910156
-  mean_length: 3029.9722
-  success_rate: 1.0
+  mean_return: 5323.762408740235
+  mean_length: 3411.9349
+  success_rate: 0.9999
   terminations:
-    goal_reached: 100.0
+    goal_reached: 99.99
+    time_limit: 0.01
   error_m:
-    median: 1.9646735787391663
-    p95: 3.3623191356658935
+    median: 0.09173346310853958
+    p95: 0.13270795196294785
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
-  hand_backs: {}
+  hand_backs:
+    pitch_oscillation: 1
   p99:
-    final_m: 1.9164352416992188
-    peak_m: 1.9164352416992188
-    heading_deg: 0.0
+    final_m: 0.24625778198242188
+    peak_m: 0.246673583984375
+    heading_deg: 0.7196286916732788
 training:
   release: 0.1.0
   seed: 0
   settings:
-    policy: null
+    policy: linear
     optimizer: cem
-    start: zero
+    start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 50
-    rounds: null
+    generations: 16
+    rounds: 0
     population: 48
     spread: 0.4
     fixed_episodes: 16
-    rotating_episodes: 32
+    rotating_episodes: 16
     hard_episodes: 16
-    validation_episodes: 256
+    validation_episodes: 128
     held_out_episodes: 10000
-    envelope_margin: 0.1
+    envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 50
-  env_steps: 539320489
+  generations_run: 16
+  env_steps: 58789996
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -70,6 +72,7 @@ airframe:
   chord_m: 0.18994
   air_density_kgpm3: 1.2682
   cruise_airspeed_mps: 25.0
+  airspeed_range_mps: null
   lift:
     zero: 0.23
     alpha: 5.61
@@ -79,6 +82,7 @@ airframe:
     zero: 0.043
     oswald_factor: 0.9
     alpha: 0.0
+    abs_alpha: 0.0
     alpha_squared: 0.0
     beta: 0.0
     beta_squared: 0.0
@@ -95,21 +99,25 @@ airframe:
     r: 0.0
     aileron: 0.075
     rudder: 0.19
+    zero: 0.0
   roll:
     beta: -0.13
     p: -0.51
     r: 0.25
     aileron: 0.17
     rudder: 0.0024
+    zero: 0.0
   yaw:
     beta: 0.073
     p: 0.069
     r: -0.095
     aileron: -0.011
     rudder: -0.069
+    zero: 0.0
   stall:
     angle_rad: 0.47
     sharpness: 50.0
+  propeller: null
   motor_propeller:
     diameter_m: 0.508
     kv_rpm_per_v: 145.0
@@ -119,15 +127,24 @@ airframe:
     thrust_coefficients: [0.09357, -0.06044, -0.1079]
     torque_coefficients: [0.00523, 0.00497, -0.01664]
   disc_propeller: null
+  thrust_offset_m: 0.0
   elevons: false
   surface_limit_rad: 0.5236
   surface_lag_s: 0.04
   motor_lag_s: 0.2
+  airspeed_period_s: 0.1
   rate_gains:
     p: [0.05, 0.08, 0.05]
     i: [0.1, 0.1, 0.1]
     d: [0.0, 0.0, 0.0]
     feed_forward: [0.5, 0.5, 0.3]
+  parameters:
+    IMU_GYRO_CUTOFF: 40.0
+    IMU_DGYRO_CUTOFF: 30.0
+    FW_RLL_TO_YAW_FF: 0.0
+    FW_RR_IMAX: 0.2
+    FW_PR_IMAX: 0.4
+    FW_YR_IMAX: 0.2
   envelope:
     thrust_scale: [0.8, 1.2]
     thrust_drift_per_s: 0.005
@@ -164,38 +181,61 @@ airframe:
     throttle: 0.7735075462
 control_period_s: 0.02
 law:
-  error_leash: [12.0, 6.0, 0.6]
-  integrated_error: [1.5, 1.0, 0.05]
+  error_leash: [1.5, 4.0, 0.1]
+  integrated_error: [2.0, 1.0, 0.05]
   integral_limit: [15.0, 10.0, 0.5]
   airspeed_shares: [0.9, 1.2]
   max_rates_radps: [2.0, 1.5, 1.0]
+  performance:
+    climb_mps: 2.33
+    sink_mps: 3.93
+    bank_rad: 0.649
+    turn_radius_m: 160.5
+    rolling_s: 0.463
+    height_per_s: 0.9
+    climb_leash_mps: 1.33
+    course_per_s: 0.857
+    protected_airspeeds_mps: [19.43, 33.75]
+    useful_throttles: [0.0, 1.0]
 action_scaling:
   equilibrium_thrust_n: 29.22271330015933
   thrust_range: 1.0
   full_torque_nm: [56.180757063585, 21.46108754599425, 22.802777866984503]
 observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, east_y, east_z, north_x,
   north_y, north_z, up_x, up_y, up_z, rates_radps_x, rates_radps_y, rates_radps_z, airspeed_mps, error_integral_x,
-  error_integral_y, error_integral_z]
+  error_integral_y, error_integral_z, wanted_climb_mps, wanted_climb_mps2, wanted_airspeed_mps, climb_error_mps,
+  bank_error_rad, turn_radps_x, turn_radps_y, turn_radps_z, rate_error_radps_x, rate_error_radps_y, rate_error_radps_z]
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.20873924, 0.0, 0.0, 0.06170716]
-  airspeed_error_mps: [-0.0048823184, 0.0, 0.0, 0.11725746]
-  course_error_rad: [0.0, -1.8515741, 4.078673, 0.0]
+  altitude_error_m: [-0.17447285, 0.0, 0.0, 0.0]
+  airspeed_error_mps: [0.0006043949, 0.0, 0.0, 0.17947797]
+  course_error_rad: [0.0, 0.2559669, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [3.8101544, 0.0, 0.0, -0.1904253]
-  up_y: [0.0, -1.9101083, 0.41610387, 0.0]
-  up_z: [0.81685686, 0.0, 0.0, -1.4157478]
-  rates_radps_x: [0.0, -0.30947906, -0.13927883, 0.0]
-  rates_radps_y: [-0.18674159, 0.0, 0.0, 0.30310968]
-  rates_radps_z: [0.0, 0.07199077, -0.54331326, 0.0]
-  airspeed_mps: [-0.00056361186, 0.0, 0.0, -0.030172298]
-  error_integral_x: [-0.012307775, 0.0, 0.0, 0.005196569]
-  error_integral_y: [-0.0053143594, 0.0, 0.0, 0.015840564]
-  error_integral_z: [0.0, -0.037031483, 0.08157346, 0.0]
-offsets: [-1.0041577, -0.009486016, -0.020119704, 2.2035456]
+  up_x: [0.0, 0.0, 0.0, 0.0]
+  up_y: [0.0, 0.0, 0.0, 0.0]
+  up_z: [0.0, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, 0.0, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, 0.0, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, 0.0]
+  airspeed_mps: [0.0, 0.0, 0.0, 0.0]
+  error_integral_x: [-0.031503182, 0.0, 0.0, 0.0]
+  error_integral_y: [0.0, 0.0, 0.0, 0.022760538]
+  error_integral_z: [0.0, -0.31565684, 0.0, 0.0]
+  wanted_climb_mps: [0.0, 0.0, 0.0, 0.053072285]
+  wanted_climb_mps2: [-0.075189605, 0.0, 0.0, 0.0]
+  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.038647432]
+  climb_error_mps: [-0.42856467, 0.0, 0.0, 0.040295564]
+  bank_error_rad: [0.0, 1.5292071, -0.34949216, 0.0]
+  turn_radps_x: [0.0, 0.0, 0.0, 0.0]
+  turn_radps_y: [0.6054208, 0.0, 0.0, 0.0]
+  turn_radps_z: [0.0, 0.0, 0.4464733, 0.0]
+  rate_error_radps_x: [0.0, 0.15019564, 0.0, 0.0]
+  rate_error_radps_y: [0.7293241, 0.0, 0.0, 0.0]
+  rate_error_radps_z: [0.0, -0.12900572, 0.4094963, 0.0]
+offsets: [1.5001179e-07, -0.0007933982, 7.5102303e-06, -0.9661858]

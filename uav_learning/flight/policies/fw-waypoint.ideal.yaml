@@ -61,6 +61,7 @@ airframe:
   chord_m: 0.18994
   air_density_kgpm3: 1.2682
   cruise_airspeed_mps: 25.0
+  airspeed_range_mps: null
   lift:
     zero: 0.23
     alpha: 5.61
@@ -70,6 +71,7 @@ airframe:
     zero: 0.043
     oswald_factor: 0.9
     alpha: 0.0
+    abs_alpha: 0.0
     alpha_squared: 0.0
     beta: 0.0
     beta_squared: 0.0
@@ -86,21 +88,25 @@ airframe:
     r: 0.0
     aileron: 0.075
     rudder: 0.19
+    zero: 0.0
   roll:
     beta: -0.13
     p: -0.51
     r: 0.25
     aileron: 0.17
     rudder: 0.0024
+    zero: 0.0
   yaw:
     beta: 0.073
     p: 0.069
     r: -0.095
     aileron: -0.011
     rudder: -0.069
+    zero: 0.0
   stall:
     angle_rad: 0.47
     sharpness: 50.0
+  propeller: null
   motor_propeller:
     diameter_m: 0.508
     kv_rpm_per_v: 145.0
@@ -110,15 +116,24 @@ airframe:
     thrust_coefficients: [0.09357, -0.06044, -0.1079]
     torque_coefficients: [0.00523, 0.00497, -0.01664]
   disc_propeller: null
+  thrust_offset_m: 0.0
   elevons: false
   surface_limit_rad: 0.5236
   surface_lag_s: 0.04
   motor_lag_s: 0.2
+  airspeed_period_s: 0.1
   rate_gains:
     p: [0.05, 0.08, 0.05]
     i: [0.1, 0.1, 0.1]
     d: [0.0, 0.0, 0.0]
     feed_forward: [0.5, 0.5, 0.3]
+  parameters:
+    IMU_GYRO_CUTOFF: 40.0
+    IMU_DGYRO_CUTOFF: 30.0
+    FW_RLL_TO_YAW_FF: 0.0
+    FW_RR_IMAX: 0.2
+    FW_PR_IMAX: 0.4
+    FW_YR_IMAX: 0.2
   envelope:
     thrust_scale: [0.8, 1.2]
     thrust_drift_per_s: 0.005
@@ -160,6 +175,7 @@ law:
   integral_limit: [15.0, 10.0, 0.5]
   airspeed_shares: [0.9, 1.2]
   max_rates_radps: [2.0, 1.5, 1.0]
+  performance: null
 action_scaling:
   equilibrium_thrust_n: 29.22271330015933
   thrust_range: 1.0

@@ -1,7 +1,10 @@
-"""A stand-in for the modes and failsafes of PX4 and ArduCopter, flying the simulator's vehicle."""
+"""A stand-in for the modes and failsafes of PX4 and ArduPilot, flying the simulator's vehicle."""
 
 import math
+from typing import Any
 
+from uav_learning.autopilots.arduplane import ARDUPLANE
+from uav_learning.autopilots.arduplane_loop import BankSetpoint
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.law import Goal
 from uav_learning.flight.bridge.mavros import (
@@ -22,6 +25,7 @@ ATTITUDE_GAIN_PER_S = 5.0
 LOITER_RADIUS_S = 8.0  # of flight at cruise speed
 # PX4's commander looks for lost setpoints at 10 Hz, and for a new kind of setpoint at 2 Hz.
 LOSS_CHECK_S, KIND_CHECK_S = 0.1, 0.5
+ARDUPLANE_TIMEOUT_S = 3.0
 IDLE = RateSetpoint(ZERO, 0.0)
 
 
@@ -37,7 +41,8 @@ class StandInAutopilot:
         self.dialect = frame.firmware
         self.parameters = owners_parameters(frame)
         self.is_px4 = frame.autopilot == "px4"
-        self.pilot_mode = "POSCTL" if self.is_px4 else "LOITER"
+        self.is_arduplane = self.dialect is ARDUPLANE
+        self.pilot_mode = "POSCTL" if self.is_px4 else "CRUISE" if self.is_arduplane else "LOITER"
         self.mode = self._selected = self.pilot_mode
         self.is_armed, self.is_landed = True, False
         self.refused_modes: set[str] = set()
@@ -111,6 +116,8 @@ class StandInAutopilot:
 
     @property
     def _has_lapsed(self) -> bool:
+        if self.is_arduplane:
+            return self.simulator.time_s - self._setpoint_s > ARDUPLANE_TIMEOUT_S
         timeout_s = self.parameters.get("COM_OF_LOSS_T" if self.is_px4 else "GUID_TIMEOUT", 1.0)
         late_s = LOSS_CHECK_S if self.is_px4 else 0.0
         return self.simulator.time_s - self._setpoint_s > timeout_s + late_s
@@ -142,8 +149,12 @@ class StandInAutopilot:
             offset_m = UP.cross(state.velocity_mps) * LOITER_RADIUS_S
         self._goal = Goal(state.position_m + offset_m, state.attitude.heading_rad())
 
-    def _command(self) -> RateSetpoint:
+    def _command(self) -> Any:
         setpoint, state = self._setpoint, self.simulator.measured
+        if self.is_arduplane and isinstance(self.airframe, FixedWing):
+            if isinstance(setpoint, BankSetpoint) and not self._has_lapsed:
+                return setpoint
+            return self.simulator.expert_setpoint(self._circling(self.airframe, state))
         if self.is_landed:
             self.target = IDLE
             return IDLE

@@ -150,6 +150,7 @@ class StandInMavros:
             autopilot.is_landed,
             (self.has_position, autopilot.has_global_position),
         )
+        calibrated_mps = state.airspeed_mps / getattr(autopilot.airframe, "true_per_calibrated", 1)
         is_airborne = not is_landed and not heartbeat.mode.endswith("LAND")
 
         def cache_attitude(now_s: float) -> None:
@@ -172,7 +173,7 @@ class StandInMavros:
             Stream.ATTITUDE: cache_attitude,
             Stream.HOME: lambda _: None,  # a simulated mission is placed by its own
             Stream.POSITION: odometry,
-            Stream.AIRSPEED: lambda now_s: to.heard.on_airspeed(now_s, state.airspeed_mps),
+            Stream.AIRSPEED: lambda now_s: to.heard.on_airspeed(now_s, calibrated_mps),
             Stream.TARGET: lambda now_s: to.heard.on_target(now_s, target),
             Stream.BATTERY: batteries,
             Stream.ESTIMATOR: lambda now_s: to.heard.on_estimator(now_s, *estimator),

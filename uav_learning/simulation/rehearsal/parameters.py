@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from uav_learning.autopilots.arduplane import ARDUPLANE
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.multirotor import Multirotor
 
@@ -33,6 +34,8 @@ def stock_parameters(autopilot: str) -> dict[str, float]:
 
 def owners_parameters(frame: Airframe) -> dict[str, float]:
     values = stock_parameters(frame.autopilot) | SET_UP[frame.autopilot]
+    if frame.firmware is ARDUPLANE:
+        values = {}
     if not isinstance(frame, Multirotor):  # no real fixed wing's have been recorded
         return values | {rule.name: rule.suggested for rule in frame.parameter_rules(values)}
     tuning = {rule.name: rule.suggested for rule in frame.tuning_rules(values)}

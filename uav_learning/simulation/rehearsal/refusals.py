@@ -42,7 +42,7 @@ def guid_options_lacks_thrust_or_is_unreadable(rig: Rig) -> str:
 def vehicle_is_an_arduplane(rig: Rig) -> str:
     rig.autopilot.parameters = {"RLL2SRV_TCONST": 0.5}
     rig.fly(SETTLE_S)
-    return rig.expect_refusal("ArduPlane", "full rudder")
+    return rig.expect_refusal("this is ArduPlane")
 
 
 def engage_too_fast_too_low_on_the_ground_or_disarmed(rig: Rig) -> str:

@@ -5,6 +5,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from uav_learning.autopilots.arduplane import ARDUPLANE
+from uav_learning.autopilots.arduplane_loop import BankSetpoint
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.commands import Course, Route
 from uav_learning.control.fixed_wing import course_rad
@@ -44,6 +46,8 @@ def expect(condition: object, otherwise: str) -> None:
 
 
 def is_within_limits(setpoint: Setpoint, law: ControlLaw) -> bool:
+    if isinstance(setpoint, BankSetpoint) != (law.airframe.firmware is ARDUPLANE):
+        return False  # ArduPlane would answer any other kind with full rudder
     if isinstance(setpoint, RateSetpoint):
         rates_radps = setpoint.rates_radps
         is_gentle = all(map(lambda a, b: abs(a) <= b, rates_radps, law.constants.max_rates_radps))

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from uav_learning.autopilots.arducopter import ARDUCOPTER
+from uav_learning.autopilots.arduplane import ARDUPLANE
 from uav_learning.autopilots.firmware import Autopilot, Firmware
-from uav_learning.autopilots.px4 import PX4_FIXED_WING, PX4_MULTICOPTER
+from uav_learning.autopilots.px4 import PX4_MULTICOPTER
+from uav_learning.autopilots.px4_plane import PX4_FIXED_WING
 from uav_learning.autopilots.rate_loop import RateGains
 from uav_learning.errors import InputError
 from uav_learning.flight.bridge.policy_checks import verdict_problems
@@ -17,7 +19,7 @@ from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.multirotor import Multirotor
 
 Scenario = Callable[[Rig], str]  # returns the outcome, or raises `UnsafeError`
-_ALL = (PX4_MULTICOPTER, PX4_FIXED_WING, ARDUCOPTER)
+_ALL = (PX4_MULTICOPTER, PX4_FIXED_WING, ARDUCOPTER, ARDUPLANE)
 _PX4 = (PX4_MULTICOPTER, PX4_FIXED_WING)
 _MULTIROTORS = (PX4_MULTICOPTER, ARDUCOPTER)
 
@@ -25,14 +27,14 @@ SCENARIOS: dict[Scenario, tuple[Firmware, ...]] = {
     refusals.mavros_has_dropped_its_settings_or_scales_thrust: _ALL,
     refusals.mode_is_sent_but_never_changes: _ALL,
     refusals.guid_options_lacks_thrust_or_is_unreadable: (ARDUCOPTER,),
-    refusals.vehicle_is_an_arduplane: _ALL,
+    refusals.vehicle_is_an_arduplane: (*_PX4, ARDUCOPTER),
     refusals.engage_too_fast_too_low_on_the_ground_or_disarmed: _MULTIROTORS,
     refusals.engage_after_a_minute_of_manual_flight: _MULTIROTORS,
     refusals.switch_while_a_check_fails_or_in_shadow_mode: _ALL,
     refusals.policy_is_for_another_airframe_vehicle_or_profile: _ALL,
     refusals.goal_is_far_underground_or_outside_the_fence: _ALL,
     refusals.autopilot_has_its_stock_parameters: _MULTIROTORS,
-    refusals.ground_station_selects_guided: (ARDUCOPTER,),
+    refusals.ground_station_selects_guided: (ARDUCOPTER, ARDUPLANE),
     refusals.policy_for_motion_capture_meets_gps: _MULTIROTORS,
     refusals.wrenches_come_with_no_digest: _ALL,
     refusals.autopilot_reports_zero_thrust: _MULTIROTORS,
@@ -93,7 +95,10 @@ def rehearsed_airframe(policy: Policy, autopilot: Autopilot | None = None) -> Ai
     if autopilot is None or autopilot == own.autopilot:
         return own
     if not isinstance(own, Multirotor):
-        return dataclasses.replace(own, autopilot=autopilot)
+        raise InputError(
+            f"--autopilot: this policy is for {own.firmware.name}, and PX4 and ArduPlane fly a "
+            "fixed wing too differently to share one; set autopilot in the airframe file, and train"
+        )
     other = dataclasses.replace(own, autopilot=autopilot, parameters={})
     scale = own.authority_nm.over(other.authority_nm)
     gains = RateGains(*(gain.times(scale) for gain in vars(own.rate_gains).values()))

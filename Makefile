@@ -13,8 +13,8 @@ export ROS_DOMAIN_ID := 87
 .PHONY: demo test lint policies
 
 demo: $(READY)
-	$(BIN)/uav-learning train hover --out runs/demo/hover.yaml --overwrite
-	$(BIN)/uav-learning fly runs/demo/hover.yaml
+	$(BIN)/uav-learning train trajectory --out runs/demo/trajectory.yaml --overwrite
+	$(BIN)/uav-learning fly runs/demo/trajectory.yaml
 
 # `colcon test` exits 0 when a test fails; `colcon test-result` is what turns this red.
 test: lint $(if $(ROS_DISTRO),,$(READY)-mavros)

@@ -38,7 +38,7 @@ from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
 
 MOVE_M, ARRIVED_M = 20.0, 0.1
 DELAY_S, SETTLING_S, WATCHED_S = 0.03, 3.0, 8.0
-TIMED_S = 20.0
+TIMED_S = 15.0
 
 
 def move(policy: Policy, wind_mps: float, seed: int) -> tuple[float, float]:
@@ -94,11 +94,12 @@ def latency(name: str, commands: list[tuple[float, Command]]) -> None:
     odometry = node.create_publisher(Odometry, "odom", qos_profile_sensor_data)
     topics = {k: node.create_publisher(v[0], k, 10) for k, v in messages.COMMAND_TOPICS.items()}
     sent_s: dict[int, float] = {}
-    waits_ms: list[float] = []
+    waits_ms: list[tuple[float, float]] = []  # until the wrench was sent, and until it was here
 
-    def on_wrench(message: Any) -> None:
+    def on_wrench(message: Any, info: Any) -> None:
         step = round(messages.seconds(message.header.stamp) / CONTROL_PERIOD_S)
-        waits_ms.append(1e3 * (time.perf_counter() - sent_s[step]))
+        ends_s = 1e-9 * info["source_timestamp"], time.time()
+        waits_ms.append((1e3 * (ends_s[0] - sent_s[step]), 1e3 * (ends_s[1] - sent_s[step])))
 
     node.create_subscription(WrenchStamped, "command_wrench", on_wrench, 10)
     events: list[tuple[float, Any, bytes]] = []
@@ -123,19 +124,20 @@ def latency(name: str, commands: list[tuple[float, Command]]) -> None:
                 while (left_s := began_s + time_s - time.perf_counter()) > 0.0:
                     executor.spin_once(left_s)
                 if publisher is odometry:
-                    sent_s[len(sent_s)] = time.perf_counter()
+                    sent_s[len(sent_s)] = time.time()
                 publisher.publish(data)
             executor.spin_once(0.1)
         refused = log.read_text().count("refused")
     node.destroy_node()
-    found = {f"p{p}_ms": round(np.percentile(waits_ms[40:], p), 2) for p in (50, 99, 100)}
+    columns_ms = np.percentile(waits_ms[40:], (50, 99, 100), axis=0).round(2).T.tolist()
+    found = dict(zip(("p50_p99_max_ms", "round_trip_ms"), columns_ms, strict=True))
     print(json.dumps({"what": name, "lost": steps - len(waits_ms), "refused": refused} | found))
 
 
 def latencies() -> None:
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_STATIC_PEERS="")
     rclpy.init(args=[])
-    often_s, seldom_s = np.arange(0.0, TIMED_S, 0.0993).tolist(), (1.003, 7.011, 13.017)
+    often_s, seldom_s = np.arange(0.0, TIMED_S, 0.0993).tolist(), (1.003, 6.011, 11.017)
     latency("no commands", [])
     latency("100-point trajectories at 10 Hz", [(t, circling(t, 100)) for t in often_s])
     latency("100-point paths at 10 Hz", [(t, as_path(circling(t, 100))) for t in often_s])

@@ -142,7 +142,6 @@ def land(flight: Flight) -> None:
         seconds=rows[down, 0] - began_s,
         touch_down_mps=(earlier_m - rows[down, 3]) / 0.3,
         drift_m=math.dist(rows[0, 1:3], rows[-1, 1:3]),
-        mode=pilot.mode,
     )
 
 

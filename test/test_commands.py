@@ -230,6 +230,14 @@ def test_it_lands_here_or_at_a_pad_whatever_an_idle_joystick_says(policy, pad_m)
     assert off_line_m(flight.asked(), [(0, 0, 5), gate_m._replace(z=5.0), gate_m]) < 0.3
 
 
+def test_it_lands_on_a_pad_that_a_camera_keeps_reporting():
+    flight, rng = Flight(), np.random.default_rng(0)
+    while not flight.controller.is_landing:
+        pad_m = Vec3(2.0, 1.0, 0.0) + Vec3(*rng.normal(0.0, 0.03, 3).tolist())
+        assert flight.fly(0.1, Land(pad_m)).simulator.time_s < 15.0
+    assert math.dist(flight.flown()[-1], (2.0, 1.0, 1.5)) < 0.4
+
+
 def test_a_pose_that_is_sent_again_after_another_command_is_flown_again():
     flight = stream(Flight().fly(2.0, pose(1, 0, 5)), 1.0, Velocity(UP))
     assert math.dist(flight.fly(3.0, pose(1, 0, 5)).flown()[-1], (1, 0, 5)) < 0.1

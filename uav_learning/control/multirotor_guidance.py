@@ -101,9 +101,15 @@ class MultirotorGuidance(Guidance):
         self._state, self._now_s = state, time_s
         self._knot, later = self._motion.at(np.array([time_s, time_s + PREVIEW_S]))
         position_m, *rates = (Vec3(*row) for row in self._knot.tolist())
-        if self._lands and self.is_finished:
-            is_overdue = time_s > self._motion.end_s + GATE_PATIENCE_S
-            self._is_at_gate |= is_overdue or is_at_gate(position_m, state)
+        if self._lands and self._follower.is_settled:
+            gate_m, left_s = Vec3(*self._motion.knots[-1, 0].tolist()), self._motion.end_s - time_s
+            # A route may pass its gate early. A pad that keeps moving keeps its end a little ahead.
+            is_ending = (
+                left_s < 2.0 * self._planner.durations_s[0] and rates[0].norm() < GATE_SPEED_MPS
+            )
+            self._is_at_gate |= left_s < -GATE_PATIENCE_S or (
+                is_ending and is_at_gate(gate_m, state)
+            )
         velocity_mps, acceleration_mps2, jerk_mps3 = rates
         return Goal(
             position_m,

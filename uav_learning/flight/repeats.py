@@ -3,7 +3,7 @@
 import dataclasses
 import math
 
-from uav_learning.control.commands import Command, Velocity
+from uav_learning.control.commands import Command, Land, Velocity
 
 RESENDING_S = 6.0  # the longest gap in a stream of copies
 
@@ -36,7 +36,8 @@ class Repeats:
         gap_s, usual_s = time_s - stream.time_s, stream.gap_s
         stream.time_s, stream.gap_s = time_s, gap_s
         if stream is not self._in_force:
-            return usual_s < RESENDING_S and gap_s < 1.5 * usual_s + 0.2
+            is_steady = usual_s < RESENDING_S and gap_s < 1.5 * usual_s + 0.2
+            return is_steady and not isinstance(command, Land)
         if isinstance(command, Velocity):
             return False  # each copy keeps it alive
         is_same_message = stamp_s is not None and stamp_s == stream.stamp_s

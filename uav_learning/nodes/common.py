@@ -1,6 +1,7 @@
 """Running nodes, and the quality of service that they agree on."""
 
 import contextlib
+import gc
 import signal
 import sys
 import threading
@@ -58,6 +59,7 @@ def run_node(make: Callable[[], Node], work: Callable[[Any, threading.Event], in
     with ros_context() as stopping:
         try:
             node = make()
+            gc.freeze()  # searching all that the imports made would stall a node now and then
             status = work(node, stopping)
         except InputError as error:
             print(f"uav_learning: {error}", file=sys.stderr)

@@ -239,7 +239,16 @@ def test_the_trainer_publishes_progress_and_writes_a_policy(graph, tmp_path):
 
 def test_fly_fails_when_the_route_was_not_flown(tmp_path):
     (route := tmp_path / "dive.csv").write_text("x_m,y_m,z_m\n0,0,18\n0,0,1\n")
-    options = ["--profile", "ideal", "--lockstep", "--json", "--route", route, "--duration", "15"]
+    options = [
+        "--task=hover",
+        "--profile=ideal",
+        "--lockstep",
+        "--json",
+        "--route",
+        route,
+        "--duration",
+        "15",
+    ]
     command = [sys.executable, "-m", "uav_learning", "fly", *options]
     done = subprocess.run(command, capture_output=True)
     flight = json.loads(done.stdout)

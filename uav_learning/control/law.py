@@ -98,9 +98,10 @@ class ControlLaw(abc.ABC):
         decided = decide(Percept(measured, goal, memory, observation))
         action = tuple(clip(value, -1.0, 1.0) for value in decided)
         wrench = self.wrench(action)
-        if self.profile == "flight":
-            memory = self.having_done(memory, action)
-        return Step(memory, observation, action, wrench, self.setpoint(wrench, measured))
+        step = Step(memory, observation, action, wrench, self.setpoint(wrench, measured))
+        if self.profile == "ideal":
+            return step
+        return step._replace(memory=self.having_done(step, measured))
 
     def sense(self, memory: Any, measured: State, goal: Goal) -> Observation:
         """The whole observation. The `flight` profile adds what its filters know."""
@@ -144,9 +145,9 @@ class ControlLaw(abc.ABC):
         """The state and the goal as the `flight` profile observes them."""
         return measured, goal
 
-    def having_done(self, memory: Any, action: Action) -> Any:
+    def having_done(self, step: Step, measured: State) -> Any:
         """The memory after a decision."""
-        return memory
+        return step.memory
 
     def unheeded(self, memory: Any) -> Any:
         """The memory while the vehicle is not obeying the law, which must then build up nothing."""

@@ -6,10 +6,19 @@ from typing import Annotated, Any, NamedTuple
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control import capability, multirotor_entries
-from uav_learning.control.law import NO_ACTION, Action, ActionScaling, ControlLaw, Goal, Profile
+from uav_learning.control.law import (
+    NO_ACTION,
+    Action,
+    ActionScaling,
+    ControlLaw,
+    Goal,
+    Profile,
+    Step,
+)
+from uav_learning.control.limits import Limits
 from uav_learning.control.observation import Entry, Observation, attitude_and_rates
 from uav_learning.files.schema import Between, Fraction
-from uav_learning.maths import UP, ZERO, Vec3, clip, maximum, wrap_angle
+from uav_learning.maths import UP, ZERO, Vec3, clip, maximum, minimum, wrap_angle
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State, Wrench
 
@@ -34,6 +43,8 @@ class Constants:
     push_limit_mps2: Positive
     answer_time_s: Positive
     unexplained_time_s: Positive
+    jitter_time_s: Positive
+    jitter_limit_m: Positive
     velocity_trim_time_s: Optional
     velocity_trim_limit_mps: Positive
     min_thrust_share: Fraction
@@ -54,6 +65,7 @@ class Memory(NamedTuple):
     last_action: Action = NO_ACTION
     recent_action: Action = NO_ACTION  # filtered, much as the vehicle answers
     unexplained_mps2: Vec3 = ZERO
+    jitter_m: Vec3 = ZERO
 
 
 class MultirotorLaw(ControlLaw):
@@ -67,8 +79,10 @@ class MultirotorLaw(ControlLaw):
     near_m = 1.0
 
     @classmethod
-    def usual(cls, airframe: Multirotor, profile: Profile) -> "MultirotorLaw":
-        most = capability.agility(airframe)
+    def usual(
+        cls, airframe: Multirotor, profile: Profile, max_tilt_deg: float = Limits.max_tilt_deg
+    ) -> "MultirotorLaw":
+        most = capability.agility(airframe, max_tilt_deg)
         constants = Constants(
             leash_m=1.5,
             reach_m=4.0,
@@ -82,6 +96,8 @@ class MultirotorLaw(ControlLaw):
             push_limit_mps2=10.0,
             answer_time_s=round(sum(airframe.envelope.delay_s) / 2 + airframe.motor_lag_s, 4),
             unexplained_time_s=0.1,
+            jitter_time_s=0.15,
+            jitter_limit_m=0.3,
             velocity_trim_time_s=0.5 if airframe.gps else 0.0,
             velocity_trim_limit_mps=1.0,
             min_thrust_share=0.4,
@@ -90,13 +106,20 @@ class MultirotorLaw(ControlLaw):
             tilt_damping=most.tilt_damping,
             max_tilt_rate_radps=most.max_tilt_rate_radps,
             max_yaw_lead_radps=most.max_yaw_lead_radps,
-            max_rates_radps=Vec3(3.8, 3.8, 2.0),
+            max_rates_radps=Vec3(most.most_rate_radps, most.most_rate_radps, 2.0),
         )
-        return cls(airframe, profile, _scaling(airframe, profile), constants)
+        return cls(airframe, profile, _scaling(airframe, profile, most.thrust_range), constants)
 
     def tilting_to(self, max_tilt_deg: float) -> "MultirotorLaw":
-        limit_rad = capability.agility(self.airframe, max_tilt_deg).tilt_limit_rad
-        constants = dataclasses.replace(self.constants, tilt_limit_rad=limit_rad)
+        most = capability.agility(self.airframe, max_tilt_deg)
+        each_radps = most.most_rate_radps
+        constants = dataclasses.replace(
+            self.constants,
+            tilt_limit_rad=most.tilt_limit_rad,
+            tilt_approach_per_s=most.tilt_approach_per_s,
+            max_tilt_rate_radps=most.max_tilt_rate_radps,
+            max_rates_radps=self.constants.max_rates_radps._replace(x=each_radps, y=each_radps),
+        )
         return dataclasses.replace(self, constants=constants)
 
     def first_memory(self, measured: State) -> Memory:
@@ -107,17 +130,24 @@ class MultirotorLaw(ControlLaw):
         return measured._replace(position_m=measured.position_m - lead_m)
 
     def remember(self, memory: Memory, measured: State, goal: Goal, dt_s: float) -> Memory:
-        if self.constants.velocity_trim_time_s:
-            trim_mps = self._velocity_trim_mps(memory, measured, dt_s)
-            memory = memory._replace(position_m=measured.position_m, velocity_trim_mps=trim_mps)
         constants, felt_mps = self.constants, _felt_mps(memory, measured, dt_s)
+        # How much further the position has moved than the velocity accounts for.
+        mean_mps = (measured.velocity_mps + memory.velocity_mps) * 0.5 + memory.velocity_trim_mps
+        jump_m = measured.position_m - memory.position_m - mean_mps * dt_s
+        if constants.velocity_trim_time_s:
+            memory = memory._replace(velocity_trim_mps=self._velocity_trim_mps(memory, jump_m))
+        jitter_s = constants.jitter_time_s
         recent = (
             _filtered(old, new * dt_s, constants.answer_time_s, dt_s)
             for old, new in zip(memory.recent_action, memory.last_action, strict=True)
         )
         unexplained_mps = felt_mps - self._expected_mps2(memory, measured) * dt_s
         return memory._replace(
+            position_m=measured.position_m,
             velocity_mps=measured.velocity_mps,
+            jitter_m=_filtered(memory.jitter_m, jump_m * jitter_s, jitter_s, dt_s).shortened(
+                constants.jitter_limit_m
+            ),
             integral=self._integral_ms(memory, measured, goal, dt_s),
             push_mps2=_filtered(memory.push_mps2, felt_mps, constants.push_time_s, dt_s).shortened(
                 constants.push_limit_mps2
@@ -128,8 +158,15 @@ class MultirotorLaw(ControlLaw):
             ).shortened(constants.push_limit_mps2),
         )
 
-    def having_done(self, memory: Memory, action: Action) -> Memory:
-        return memory._replace(last_action=action)
+    def having_done(self, step: Step, measured: State) -> Memory:
+        """It remembers the action as far as the limits let it through, or it would wind up."""
+        frame, scaling = self.airframe, self.scaling
+        thrust_n = minimum(self._steerable_n(step.wrench.thrust_n), frame.max_thrust_n)
+        lead_radps = step.setpoint.rates_radps - measured.rates_radps
+        torque_nm = lead_radps.times(frame.rate_bandwidth_per_s).times(frame.inertia_kgm2)
+        thrust = (thrust_n / scaling.equilibrium_thrust_n - 1.0) / scaling.thrust_range
+        torque = torque_nm.over(scaling.full_torque_nm).clipped(Vec3(1.0, 1.0, 1.0))
+        return step.memory._replace(last_action=(thrust, *torque))
 
     def unheeded(self, memory: Memory) -> Memory:
         return memory._replace(integral=ZERO, last_action=NO_ACTION, recent_action=NO_ACTION)
@@ -150,15 +187,13 @@ class MultirotorLaw(ControlLaw):
         drag_mps2 = frame.drag_mps2(measured.attitude.to_body(measured.velocity_mps), UP)
         return UP * (thrust_n / frame.mass_kg) - drag_mps2
 
-    def _velocity_trim_mps(self, memory: Memory, measured: State, dt_s: float) -> Vec3:
+    def _velocity_trim_mps(self, memory: Memory, jump_m: Vec3) -> Vec3:
         """What to add to a satellite estimate's velocity, for it to agree with its own position.
 
         On PX4 the two have disagreed by 0.6 m/s for many seconds. A policy would damp that
         motion, which is not there, by leaving its goal.
         """
-        mean_mps = (measured.velocity_mps + memory.velocity_mps) * 0.5 + memory.velocity_trim_mps
-        unexplained_m = measured.position_m - memory.position_m - mean_mps * dt_s
-        trim_mps = memory.velocity_trim_mps + unexplained_m / self.constants.velocity_trim_time_s
+        trim_mps = memory.velocity_trim_mps + jump_m / self.constants.velocity_trim_time_s
         return trim_mps.shortened(self.constants.velocity_trim_limit_mps)
 
     def shown(self, memory: Memory, measured: State, goal: Goal) -> tuple[State, Goal]:
@@ -196,6 +231,7 @@ class MultirotorLaw(ControlLaw):
             "heading_error_rad": clip(heading_error_rad(measured, goal), -leash_rad, leash_rad),
             "push_mps2": memory.push_mps2,
             "unexplained_mps2": memory.unexplained_mps2,
+            "position_jitter_m": to_body(memory.jitter_m),
             "last_thrust": memory.last_action[0],
             "last_torque": Vec3(*memory.last_action[1:]),
             "recent_thrust": memory.recent_action[0],
@@ -221,9 +257,12 @@ class MultirotorLaw(ControlLaw):
         rates_radps = rates_radps.clipped(constants.max_rates_radps)
         tilting_radps = rates_radps.horizontal().shortened(constants.max_tilt_rate_radps)
         rates_radps = self._within_tilt(tilting_radps._replace(z=rates_radps.z), measured)
-        # Rotors that have stopped cannot steer.
-        thrust_n = maximum(wrench.thrust_n, constants.min_thrust_share * frame.weight_n)
+        thrust_n = self._steerable_n(wrench.thrust_n)
         return RateSetpoint(rates_radps, frame.throttle(thrust_n) / frame.angle_boost(measured))
+
+    def _steerable_n(self, thrust_n: float) -> float:
+        """Rotors that have stopped cannot steer."""
+        return maximum(thrust_n, self.constants.min_thrust_share * self.airframe.weight_n)
 
     def _within_tilt(self, rates_radps: Vec3, state: State) -> Vec3:
         """Slow any tilting as the limit nears. A linear policy knows no such limit."""
@@ -291,12 +330,11 @@ def _leashed(goal: Goal, state: State, length_m: float) -> Goal:
     return goal._replace(position_m=state.position_m + error_m)
 
 
-def _scaling(frame: Multirotor, profile: Profile) -> ActionScaling:
+def _scaling(frame: Multirotor, profile: Profile, thrust_range: float) -> ActionScaling:
     if profile == "ideal":
         return ActionScaling(frame.weight_n, 0.6, frame.inertia_kgm2 * 12.0)
     # What the rotors allow about hover, and no more than a 3.5 rad/s rate error would ask.
     spare_n = min(frame.weight_n, frame.max_thrust_n - frame.weight_n) / len(frame.rotors)
     allowed_nm = (spare_n / max(abs(turn[i]) for _, turn in frame.allocation) for i in range(3))
     asked_nm = frame.rate_gains.p.times(frame.authority_nm) * 3.5
-    thrust_range = min(frame.thrust_to_weight - 1.0, 1.2)
     return ActionScaling(frame.weight_n, thrust_range, Vec3(*map(min, allowed_nm, asked_nm)))

@@ -32,6 +32,8 @@ class Entry(NamedTuple):
     leader: str | None = None  # the entry that sets some of this one's gains, as its partner
     signs: tuple[int, ...] = ()  # of each way's gain, where any vehicle needs the same
     movers: tuple[Mover, ...] = ("search", "gradients")  # what may change its gains
+    # A network is not shown it, as it could then shake the vehicle where no margin is measured.
+    is_quick: bool = False
 
     def ties(self, name: str) -> list[Tie]:
         members = (Partner(name, 1.0, self.kind), *self.partners)

@@ -13,7 +13,7 @@ from uav_learning.tasks.task import Ending, Moment, is_crash, is_finish
 # For each step, in the task's best step rewards. The price of `restlessness` is found in training.
 PRICES = {
     "reward": 1.0,
-    "error": 3.0,
+    "error": 5.0,
     "heading": 1.0,
     "saturation": 0.3,
     "crash": 1.0,
@@ -27,6 +27,7 @@ TURNED_SHARE = 0.6  # of the time limit, by when the heading should be held
 SETTLED_S = 2.0
 FREE_SWINGS = SWINGS - 3  # a tight curve makes this many
 JOLT_RADPS2 = 10.0
+RINGING_JOLTS, RINGING_SHARE = 1.5, 0.3  # past this many, it costs something with no swing at all
 
 
 class Past(NamedTuple):
@@ -69,6 +70,7 @@ def _swinging(oscillation: Oscillation, before_radps: Vec3, moment: Moment) -> f
     for swings, jolt in zip(oscillation, jolts[:2], strict=True):
         count = sum(moment.time_s - each < SWINGS_S for each in swings.times_s)
         total += (maximum(count - FREE_SWINGS, 0.0) * jolt) ** 2
+        total += RINGING_SHARE * maximum(abs(jolt) - RINGING_JOLTS, 0.0) ** 2
     return total
 
 

@@ -1,41 +1,41 @@
 """Improving a search's policy by descent, with exact gradients through the simulator."""
 
+import copy
 from typing import Any
 
 import numpy as np
 
-from uav_learning.control.limits import Breach
 from uav_learning.control.network import Array, Hidden, Layer, Shape, pack, with_hidden
 from uav_learning.engine.gradients import Gradients
 from uav_learning.engine.pilots import network_pilot
-from uav_learning.engine.rollouts import Results, Rollouts
+from uav_learning.engine.rollouts import Rollouts
 from uav_learning.learning.coordinates import LinearCoordinates, NeuralCoordinates
 from uav_learning.learning.descent import Adam, capped_mean
+from uav_learning.learning.hazards import Hazards
 from uav_learning.learning.objective import OBJECTIVE, PRICES
 from uav_learning.learning.robustness import SmoothMargins
-from uav_learning.learning.search import HARD_RETURN_SHARE, Generation, Search, is_unsafe
+from uav_learning.learning.search import HARD_RETURN_SHARE, Generation, Search
 from uav_learning.learning.space import SearchSpace
-from uav_learning.tasks.task import is_crash
 
-EPISODES, HARD_EPISODES, HARD_KEPT = 64, 12, 128
+EPISODES, HARD_EPISODES, ROAMING_EPISODES = 64, 12, 22
 STRETCHES = 5  # of an episode; a gradient reaches back to the start of its stretch
 UPDATES = 40  # in a round
 STEP_SIZE, LAST_STEP_SHARE, WARMING_UPDATES = 0.01, 0.1, 20
-CAP, HARD_CAP = 3.0, 30.0
+CAP, HARD_CAP, ROAMING_CAP = 3.0, 10.0, 1.5
 MARGIN_PRICE, MARGIN_EVERY = 0.05, 2
 SURVEY_EPISODES, SURVEY_SAMPLES = 512, 40
 RESTLESS_SHARE, RESTLESS_STEP = 0.9, 0.002  # of the start's, and how fast its price moves
 LEAST_RESTLESSNESS = 1e-4  # without noise a policy has next to none, and no motor would mind this
-# The prices of the three hazards rise and fall, until about one of each is scouted in a round.
-SCOUTED_STEPS = 1_000_000
-HARD_CAUTION, LEAST_CAUTION, MOST_CAUTION = 3.0, 0.3, 30.0
-TIGHTENING, TIGHTER_ROUNDS = 3.0, 3
+SCOUTED_STEPS, MOST_SCOUTS = 1_000_000, 4096
+HARD_CAUTION, ROAMING_CAUTION = 3.0, 0.1
+TIGHTER_ROUNDS = 3
 
 
 class Refinement:
     """A round is some updates, and then a scouting flight that finds what is still unsafe.
 
-    Episodes go on from one update to the next. A few of them are always ones that were unsafe.
+    Episodes go on from one update to the next. A few of them are always ones that were unsafe,
+    and some roam beyond what the task is scored on.
     """
 
     def __init__(self, search: Search, start: Array) -> None:
@@ -46,6 +46,9 @@ class Refinement:
         pilot, (linear,) = network_pilot(self.shape), search.space.shape.unpack(start)
         self._gradients = Gradients(task, pilot, self.shape.size, OBJECTIVE, search.envelope)
         self._rollouts = Rollouts(task, pilot, search.envelope) if hidden else search.rollouts
+        roaming = copy.copy(task)
+        roaming.is_roaming = True
+        self._roaming = Rollouts(roaming, pilot, search.envelope)
         self._start = pack(with_hidden(linear, self.shape))
 
         observations, restlessness = self._survey()
@@ -59,10 +62,9 @@ class Refinement:
             )
         self._adam, self._margins = Adam(self._coordinates.start), SmoothMargins(search.loops)
         self._planned_updates = search.budget.rounds * UPDATES
-        self._cautions = dict.fromkeys(("crash", "strain", "swinging"), 1.0)
-        self._least_cautions = dict.fromkeys(self._cautions, LEAST_CAUTION)
-        self._hard = search.hard_episodes
-        self._is_hard = np.arange(EPISODES) < (HARD_EPISODES if len(self._hard) else 0)
+        self._hazards = Hazards(search.hard_episodes, self._rng)
+        self._is_hard = np.arange(EPISODES) < HARD_EPISODES
+        self._is_roaming = np.arange(EPISODES) >= EPISODES - ROAMING_EPISODES
         self._blocks = self._gradients.empty(EPISODES)
         self._restart(np.ones(EPISODES, bool))
 
@@ -83,16 +85,12 @@ class Refinement:
             self._update()
         keys = self._scouts()
         results = self._search.fly(self._rollouts, self._weights, keys)
-        self._hard = np.concatenate([self._hard, keys[is_unsafe(results)[0]]])[-HARD_KEPT:]
-        for name, count in _hazards(results).items():
-            caution = self._cautions[name] * np.clip((count + 0.3) ** 0.4, 0.7, 2.0)
-            self._cautions[name] = max(min(caution, MOST_CAUTION), self._least_cautions[name])
+        self._hazards.learn(keys, results, lambda keys: self._rollouts.run(self._start, keys))
         return self._search.validate(self._rollouts, self._weights)[0]
 
     def tighten(self) -> None:
         """Give up some accuracy for safety, in a few more rounds."""
-        self._cautions = {name: max(c, 1.0) * TIGHTENING for name, c in self._cautions.items()}
-        self._least_cautions = dict(self._cautions)
+        self._hazards.tighten()
         self._planned_updates = self._adam.steps + TIGHTER_ROUNDS * UPDATES
 
     @property
@@ -107,7 +105,11 @@ class Refinement:
         self._search.env_steps += int(stretch.steps.sum())
 
         sizes = np.linalg.norm(linear.slopes(stretch.slopes[:, self.shape.direct]), axis=1)
-        mean = capped_mean(stretch.slopes, sizes, np.where(self._is_hard, HARD_CAP, CAP))
+        mean = capped_mean(
+            stretch.slopes,
+            sizes,
+            np.select([self._is_hard, self._is_roaming], [HARD_CAP, ROAMING_CAP], CAP),
+        )
         slopes = self._coordinates.slopes(mean / steps, adam.point)
         if adam.steps % MARGIN_EVERY == 0:
             (gains,) = linear.shape.unpack(linear.weights(adam.point[: linear.size]))
@@ -116,7 +118,7 @@ class Refinement:
         share = max(1.0 - adam.steps / self._planned_updates, LAST_STEP_SHARE)
         adam.descend(slopes, STEP_SIZE * min(share, (adam.steps + 1) / WARMING_UPDATES))
 
-        usual = ~self._is_hard
+        usual = ~(self._is_hard | self._is_roaming)
         restlessness = np.nansum(stretch.costs["restlessness"][usual]) / stretch.steps[usual].sum()
         excess = min(restlessness / self._allowed_restlessness - 1.0, 1.0)
         self._restless_price = max(self._restless_price + RESTLESS_STEP * excess, 0.0)
@@ -128,19 +130,23 @@ class Refinement:
         prices["restlessness"] = self._restless_price / self._allowed_restlessness
         for name in ("reward", "error"):
             prices[name] *= np.where(self._is_hard, HARD_RETURN_SHARE, 1.0)
-        for name, caution in self._cautions.items():
-            prices[name] *= caution * np.where(self._is_hard, HARD_CAUTION, 1.0)
+        for name, caution in self._hazards.cautions.items():
+            cautions = caution * np.where(self._is_hard, HARD_CAUTION, 1.0)
+            prices[name] *= np.where(self._is_roaming, ROAMING_CAUTION, cautions)
         return prices
 
     def _restart(self, is_chosen: Array) -> None:
-        if is_chosen.any():
-            keys, is_hard = self._search.new_episodes(is_chosen.sum()), self._is_hard[is_chosen]
-            keys[is_hard] = self._rng.choice(self._hard, is_hard.sum())
-            starts = self._search.rollouts.start(keys)
-            self._gradients.restart(self._blocks, np.flatnonzero(is_chosen), starts)
+        for rollouts, is_its in (
+            (self._search.rollouts, is_chosen & ~self._is_roaming),
+            (self._roaming, is_chosen & self._is_roaming),
+        ):
+            if is_its.any():
+                keys, is_hard = self._search.new_episodes(is_its.sum()), self._is_hard[is_its]
+                keys[is_hard] = self._hazards.recalled(keys[is_hard])
+                self._gradients.restart(self._blocks, np.flatnonzero(is_its), rollouts.start(keys))
 
     def _scouts(self) -> Array:
-        return self._search.new_episodes(min(SCOUTED_STEPS // self._search.task.steps, 4096))
+        return self._search.new_episodes(min(SCOUTED_STEPS // self._search.task.steps, MOST_SCOUTS))
 
     def _survey(self) -> tuple[Array, float]:
         """What the start observes, all through its episodes, and its restlessness in a step."""
@@ -157,11 +163,3 @@ class Refinement:
         observations = np.concatenate(seen).astype(float)
         is_sound = np.isfinite(observations).all(axis=1)
         return observations[is_sound], max(restlessness / flown, LEAST_RESTLESSNESS)
-
-
-def _hazards(results: Results) -> dict[str, int]:
-    """How many flights each hazard's cost should have kept safe."""
-    crashed = is_crash(results.ending)
-    swung = np.isin(results.breach, (Breach.ROLL_OSCILLATION, Breach.PITCH_OSCILLATION))
-    strained = is_unsafe(results) & ~swung
-    return {"crash": crashed.sum(), "strain": strained.sum(), "swinging": swung.sum()}

@@ -34,7 +34,7 @@ SCOUTED = {"ideal": 1, "flight": 3}  # times the validation episodes
 HEATS = 3
 EPISODES_PER_ATTEMPT = 2**30
 STAGES, FINALISTS = 10, 8
-NEURAL_WIDTHS, NEURAL_ROUNDS = (32,), 20
+NEURAL_WIDTHS, NEURAL_ROUNDS = (32,), 18
 
 
 class Budget(NamedTuple):
@@ -53,7 +53,7 @@ class Budget(NamedTuple):
 
 BUDGETS = {
     ("multirotor", "ideal"): Budget("zero", 50, 0, 0.5, 16, 24, 24, 1024, 1000),
-    ("multirotor", "flight"): Budget("signs", 44, 10, 0.5, 32, 40, 24, 256, PASS_EPISODES),
+    ("multirotor", "flight"): Budget("signs", 36, 10, 0.5, 32, 40, 24, 256, PASS_EPISODES),
     ("fixed_wing", "ideal"): Budget("zero", 50, 0, 0.5, 8, 16, 8, 128, 1000),
     ("fixed_wing", "flight"): Budget("signs", 16, 0, 0.4, 16, 16, 16, 128, PASS_EPISODES),
 }

@@ -23,8 +23,8 @@ class SearchSpace:
         entries = [e for e in _entries(task) if mover in task.declaration(*e).movers]
         ties = [tie for entry in entries for tie in task.ties(*entry)]
         resting = task.law.resting_observation
-        # For each observed number, whether its entry has gains of its own to move.
-        heard = {name for name, is_vector in entries if task.ties(name, is_vector)}
+        # For each observed number, whether a network may read it.
+        heard = {e[0] for e in entries if task.ties(*e) and not task.declaration(*e).is_quick}
         self.is_heard = np.array([n in heard for n, v in resting.items() for _ in np.ravel(v)])
         if settings.gains == "all":
             numbers = flattened({name: resting.get(name, 1.0) for name, _ in entries})

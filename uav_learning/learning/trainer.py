@@ -30,8 +30,12 @@ class Trainer:
 
     @property
     def best(self) -> Sequence[Layer]:
-        if self._trials:  # of equals, a network is what was asked for
-            return min(self._trials, key=lambda each: (each.faults, -len(each.layers))).layers
+        """Of those that are as likely to pass, a network is what was asked for."""
+        if self._trials:
+            return min(
+                self._trials,
+                key=lambda t: (t.faults[0] > 0, not t.is_clean, -len(t.layers), t.faults),
+            ).layers
         return self._finalists()[0]
 
     def run(self, on_generation: OnGeneration) -> None:

@@ -14,9 +14,9 @@ SETTLED_SHARE, TURNED_SHARE = 0.5, 0.8  # of the time limit
 UNDERGROUND_M = -0.05
 UNDER_THE_PAD_M = -1.0  # as the floor looks ahead, this catches a touchdown at over 2 m/s
 # In training, so that the search learns from near misses.
-PRACTICE_FLOOR_M, PRACTICE_SHARE = 0.25, 0.9
+PRACTICE_FLOOR_M, PRACTICE_SHARE, PRACTICE_OVERSHOOT_SHARE = 0.25, 0.9, 0.35
 # How far inside each limit the strain begins.
-STRAINED_TILT_RAD, STRAINED_SPEED_SHARE, STRAINED_HEIGHT_M = math.radians(8.0), 0.1, 0.5
+STRAINED_TILT_DEG, STRAINED_SPEED_SHARE, STRAINED_HEIGHT_M = 6.0, 0.1, 0.5
 
 
 class Notes(NamedTuple):
@@ -33,9 +33,17 @@ class Watch:
     def __init__(self, task: Task) -> None:
         self._law, self._duration_s = task.law, task.duration_s
         self._limits, self._swing_radps = _limits(task), SWING_RADPS
+        # The law slows tilting at a lower limit of its own, which a vehicle may overshoot.
+        own_rad = getattr(task.law.constants, "tilt_limit_rad", math.inf)
+        overshoot_deg = max(self._limits.max_tilt_deg - math.degrees(own_rad), 0.0)
+        self._strained_rad = math.radians(max(overshoot_deg, STRAINED_TILT_DEG))
         if task.practice:
             floor_m = self._limits.floor_m + PRACTICE_FLOOR_M
-            self._limits = dataclasses.replace(self._limits, floor_m=floor_m)
+            self._limits = dataclasses.replace(
+                self._limits,
+                floor_m=floor_m,
+                max_tilt_deg=self._limits.max_tilt_deg - PRACTICE_OVERSHOOT_SHARE * overshoot_deg,
+            )
             self._swing_radps *= PRACTICE_SHARE
 
     def after(
@@ -67,7 +75,7 @@ class Watch:
         speed_mps, least_mps = speeds_mps(self._law.airframe, state)
         ahead_m = state.position_m.z + state.velocity_mps.z * LOOK_AHEAD_S
         rooms = [
-            (math.radians(limits.max_tilt_deg) - state.attitude.tilt_rad()) / STRAINED_TILT_RAD,
+            (math.radians(limits.max_tilt_deg) - state.attitude.tilt_rad()) / self._strained_rad,
             (1.0 - speed_mps / limits.max_speed_mps) / STRAINED_SPEED_SHARE,
             (ahead_m - limits.floor_m) / STRAINED_HEIGHT_M,
             *([(speed_mps / least_mps - 1.0) / STRAINED_SPEED_SHARE] if least_mps else []),

@@ -110,7 +110,7 @@ class MultirotorTask(Task):
         # Wind pushes a draggy airframe hard, so it needs stiffer gains, and so a shorter leash.
         leash_m = self.leash_m * DRAGGY_PER_S / max(self.airframe.drag_per_s, DRAGGY_PER_S)
         self.law = law = self.adapted(  # set now, as `observe` is tried below and reads it
-            MultirotorLaw.usual(self.airframe, self.profile).tilting_to(self.limits.max_tilt_deg),
+            MultirotorLaw.usual(self.airframe, self.profile, self.limits.max_tilt_deg),
             leash_m=leash_m,
             reach_m=float(self.reach_m),
             landing_gate_m=self.landing_gate_m,

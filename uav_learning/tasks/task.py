@@ -102,6 +102,9 @@ class Task(abc.ABC):
     default_airframe: ClassVar[str]
     duration_s: float
     best_step_reward = 1.0
+    # Set for some of refinement's episodes, which may then ask for all that a user could, even
+    # more than every draw of the envelope can do. A network is sound only where it has flown.
+    is_roaming = False
     resting_extra: Any = ()  # `State.extra` in steady flight, for a task that has `physics`
 
     def __init__(self, airframe: Airframe, profile: Profile, practice: bool = False) -> None:

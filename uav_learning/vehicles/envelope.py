@@ -10,6 +10,7 @@ from uav_learning.maths import ZERO, Draws, Vec3, cos, exp, sin, sqrt, where
 
 PAYLOAD_CHANCE, PAYLOAD_TIME_S = 0.25, (1.0, 4.0)
 SLOWEST_SHARE = 0.1
+SHAKY_SHARE = 0.05  # with the strongest rate loop and the slowest motors, at any delay
 SLUGGISH_SHARE = 0.02  # of all draws: those of the slowest that also answer most weakly
 
 
@@ -166,7 +167,11 @@ class _Practice(Envelope):
         sluggish = slowest._replace(
             rate_gain_scale=self.rate_gain_scale.low, inertia_scale=self.inertia_scale.high
         )
+        shaky = drawn._replace(
+            motor_lag_scale=self.motor_lag_scale.high, rate_gain_scale=self.rate_gain_scale.high
+        )
         share = rng.uniform(0.0, 1.0)
+        drawn = where(share > 1.0 - SHAKY_SHARE, shaky, drawn)
         return where(share < SLUGGISH_SHARE, sluggish, where(share < SLOWEST_SHARE, slowest, drawn))
 
 

@@ -8,32 +8,32 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.39415019080516833
-    slowest: 0.2938412779477645
+    nominal: 0.3914556535642336
+    slowest: 0.3609474006472529
   expert_success_rate: null
-  seal: 056c882daf97d159c70c68e1e76a00d0c07acc29992887e94549dcfb664013ad
+  seal: 360612c927e42913228c7343d516edb65a3ff2fdbb8c4f6e6aea55d584fee2a2
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 657.6938987365722
+  mean_return: 655.6935942260742
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.01435410650447011
-    p95: 0.021195868588984004
+    median: 0.014233873225748539
+    p95: 0.021008126903325316
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs:
     tilt: 1
   p99:
-    final_m: 0.03144986927509308
-    peak_m: 0.04583623260259628
-    heading_deg: 3.064828634262085
+    final_m: 0.031242091208696365
+    peak_m: 0.04538031667470932
+    heading_deg: 2.9692299365997314
 training:
   release: 0.1.0
   seed: 0
@@ -43,7 +43,7 @@ training:
     start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 44
+    generations: 36
     rounds: 10
     population: 48
     spread: 0.5
@@ -54,8 +54,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 54
-  env_steps: 90212155
+  generations_run: 46
+  env_steps: 76473796
 airframe:
   kind: multirotor
   name: quad250
@@ -146,6 +146,8 @@ law:
   push_limit_mps2: 10.0
   answer_time_s: 0.055
   unexplained_time_s: 0.1
+  jitter_time_s: 0.15
+  jitter_limit_m: 0.3
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
@@ -162,45 +164,49 @@ action_scaling:
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
   rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
-  push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, last_thrust,
-  last_torque_x, last_torque_y, last_torque_z, recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
+  push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, position_jitter_m_x,
+  position_jitter_m_y, position_jitter_m_z, last_thrust, last_torque_x, last_torque_y, last_torque_z,
+  recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.898419, 0.0]
-  position_error_m_y: [0.0, -0.898419, 0.0, 0.0]
-  position_error_m_z: [1.3269215, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.60788274, 0.0]
-  velocity_mps_y: [0.0, 0.60788274, 0.0, 0.0]
-  velocity_mps_z: [-0.69319624, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.8344673, 0.0]
+  position_error_m_y: [0.0, -0.8344673, 0.0, 0.0]
+  position_error_m_z: [1.4953457, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5621448, 0.0]
+  velocity_mps_y: [0.0, 0.5621448, 0.0, 0.0]
+  velocity_mps_z: [-0.75301707, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6373285, 0.0]
-  up_y: [0.0, -1.6373285, 0.0, 0.0]
-  up_z: [1.373812, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.37641874, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.37641874, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.3294711]
-  error_integral_ms_x: [0.0, 0.0, 0.2695257, 0.0]
-  error_integral_ms_y: [0.0, -0.2695257, 0.0, 0.0]
-  error_integral_ms_z: [1.4857079, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.36237213]
-  push_mps2_x: [0.0, 0.0, -0.430539, 0.0]
-  push_mps2_y: [0.0, 0.430539, 0.0, 0.0]
-  push_mps2_z: [0.047353767, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.28241175, 0.0]
-  unexplained_mps2_y: [0.0, -0.28241175, 0.0, 0.0]
-  unexplained_mps2_z: [-0.13211104, 0.0, 0.0, 0.0]
-  last_thrust: [0.66632944, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.27978328, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.27978328, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.43849707]
-  recent_thrust: [-1.4960438, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.22475107, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.22475107, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.46101984]
-offsets: [-1.373812, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5252385, 0.0]
+  up_y: [0.0, -1.5252385, 0.0, 0.0]
+  up_z: [1.8964434, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.36221957, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.36221957, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.38970575]
+  error_integral_ms_x: [0.0, 0.0, 0.2503402, 0.0]
+  error_integral_ms_y: [0.0, -0.2503402, 0.0, 0.0]
+  error_integral_ms_z: [1.5495594, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.39903438]
+  push_mps2_x: [0.0, 0.0, -0.33668062, 0.0]
+  push_mps2_y: [0.0, 0.33668062, 0.0, 0.0]
+  push_mps2_z: [0.054309387, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.19604613, 0.0]
+  unexplained_mps2_y: [0.0, -0.19604613, 0.0, 0.0]
+  unexplained_mps2_z: [-0.14323126, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.35417005, 0.0]
+  position_jitter_m_y: [0.0, 0.35417005, 0.0, 0.0]
+  position_jitter_m_z: [0.5638116, 0.0, 0.0, 0.0]
+  last_thrust: [0.65302813, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.30071035, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.30071035, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.66750246]
+  recent_thrust: [-1.6016494, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.25554046, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.25554046, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.5078692]
+offsets: [-1.8964434, 0.0, 0.0, 0.0]

@@ -31,13 +31,13 @@ training:
   release: 0.1.0
   seed: 0
   settings:
-    policy: null
+    policy: linear
     optimizer: cem
     start: zero
     gains: symmetric
     hidden_layers: []
     generations: 50
-    rounds: null
+    rounds: 0
     population: 48
     spread: 0.5
     fixed_episodes: 16
@@ -139,6 +139,8 @@ law:
   push_limit_mps2: 10.0
   answer_time_s: 0.055
   unexplained_time_s: 0.1
+  jitter_time_s: 0.15
+  jitter_limit_m: 0.3
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4

@@ -8,30 +8,30 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3990619867695939
-    slowest: 0.29356016779537997
+    nominal: 0.3898357840252827
+    slowest: 0.28981046770028335
   expert_success_rate: null
-  seal: fe453d0d8e5a1bf2265a1eaaf5105275cef3de0117540980e59202b4a3b1f87e
+  seal: 3296f24ee0b28c193d4bc509b2aa268acdb060fa157ce2f333013bafe61aead5
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 711.2100504699707
-  mean_length: 144.7845
+  mean_return: 709.3741035339356
+  mean_length: 145.4788
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.796842098236084
-    p95: 1.3423986673355102
+    median: 0.8183399736881256
+    p95: 1.3742356777191163
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.08326688408851624
-    peak_m: 0.08326688408851624
+    final_m: 0.07335897535085678
+    peak_m: 0.07335897535085678
     heading_deg: 0.0
 training:
   release: 0.1.0
@@ -42,7 +42,7 @@ training:
     start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 44
+    generations: 36
     rounds: 10
     population: 48
     spread: 0.5
@@ -53,8 +53,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 54
-  env_steps: 51189192
+  generations_run: 46
+  env_steps: 44049135
 airframe:
   kind: multirotor
   name: quad250
@@ -145,6 +145,8 @@ law:
   push_limit_mps2: 10.0
   answer_time_s: 0.055
   unexplained_time_s: 0.1
+  jitter_time_s: 0.15
+  jitter_limit_m: 0.3
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
@@ -161,45 +163,49 @@ action_scaling:
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
   rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
-  push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, last_thrust,
-  last_torque_x, last_torque_y, last_torque_z, recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
+  push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, position_jitter_m_x,
+  position_jitter_m_y, position_jitter_m_z, last_thrust, last_torque_x, last_torque_y, last_torque_z,
+  recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.8152718, 0.0]
-  position_error_m_y: [0.0, -0.8152718, 0.0, 0.0]
-  position_error_m_z: [0.997792, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.55135006, 0.0]
-  velocity_mps_y: [0.0, 0.55135006, 0.0, 0.0]
-  velocity_mps_z: [-0.6070871, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.92006415, 0.0]
+  position_error_m_y: [0.0, -0.92006415, 0.0, 0.0]
+  position_error_m_z: [1.0564212, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.61498314, 0.0]
+  velocity_mps_y: [0.0, 0.61498314, 0.0, 0.0]
+  velocity_mps_z: [-0.6401931, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5490742, 0.0]
-  up_y: [0.0, -1.5490742, 0.0, 0.0]
-  up_z: [1.2923409, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.38699338, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.38699338, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.29731426]
-  error_integral_ms_x: [0.0, 0.0, 0.24458155, 0.0]
-  error_integral_ms_y: [0.0, -0.24458155, 0.0, 0.0]
-  error_integral_ms_z: [0.57677466, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.5284114]
-  push_mps2_x: [0.0, 0.0, -0.48204997, 0.0]
-  push_mps2_y: [0.0, 0.48204997, 0.0, 0.0]
-  push_mps2_z: [0.10273584, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.3457602, 0.0]
-  unexplained_mps2_y: [0.0, -0.3457602, 0.0, 0.0]
-  unexplained_mps2_z: [-0.21817943, 0.0, 0.0, 0.0]
-  last_thrust: [0.77706176, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.36211556, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.36211556, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.51743764]
-  recent_thrust: [-2.2710676, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.38916677, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.38916677, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.32796267]
-offsets: [-1.2923409, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6275189, 0.0]
+  up_y: [0.0, -1.6275189, 0.0, 0.0]
+  up_z: [1.9357532, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4081702, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4081702, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.2754871]
+  error_integral_ms_x: [0.0, 0.0, 0.27601925, 0.0]
+  error_integral_ms_y: [0.0, -0.27601925, 0.0, 0.0]
+  error_integral_ms_z: [0.6896084, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.4631961]
+  push_mps2_x: [0.0, 0.0, -0.5079094, 0.0]
+  push_mps2_y: [0.0, 0.5079094, 0.0, 0.0]
+  push_mps2_z: [0.11028766, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.36177644, 0.0]
+  unexplained_mps2_y: [0.0, -0.36177644, 0.0, 0.0]
+  unexplained_mps2_z: [-0.22973263, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.099841416, 0.0]
+  position_jitter_m_y: [0.0, 0.099841416, 0.0, 0.0]
+  position_jitter_m_z: [0.14571236, 0.0, 0.0, 0.0]
+  last_thrust: [0.7895253, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.24430576, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.24430576, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.6414825]
+  recent_thrust: [-2.3942912, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.24995254, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.24995254, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.43535465]
+offsets: [-1.9357532, 0.0, 0.0, 0.0]

@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3842958227732457
-    slowest: 0.3534023849778623
+    nominal: 0.3876279350311125
+    slowest: 0.31627202796515014
   expert_success_rate: null
-  seal: d97ba266d1ac8664626ef79b41478fe1f6da1dae9c6350114f067142e7d0645c
+  seal: b64b5aa29acde9a7929c3abc7a15cedcb9451a6ec0268d9ea8380cb506799385
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 599.77239559021
+  mean_return: 591.8593239440918
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.04920084588229656
-    p95: 0.07568349875509738
+    median: 0.053350070491433144
+    p95: 0.08028545454144478
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.09378442913293839
-    peak_m: 0.16145411133766174
-    heading_deg: 17.950542449951172
+    final_m: 0.10697884857654572
+    peak_m: 0.1531805396080017
+    heading_deg: 17.910905838012695
 training:
   release: 0.1.0
   seed: 0
@@ -42,7 +42,7 @@ training:
     start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 44
+    generations: 36
     rounds: 10
     population: 48
     spread: 0.5
@@ -53,8 +53,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 54
-  env_steps: 90232136
+  generations_run: 46
+  env_steps: 76399126
 airframe:
   kind: multirotor
   name: quad250
@@ -145,6 +145,8 @@ law:
   push_limit_mps2: 10.0
   answer_time_s: 0.055
   unexplained_time_s: 0.1
+  jitter_time_s: 0.15
+  jitter_limit_m: 0.3
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
@@ -163,65 +165,68 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
   rates_radps_y, rates_radps_z, goal_velocity_mps_x, goal_velocity_mps_y, goal_velocity_mps_z, goal_acceleration_mps2_x,
   goal_acceleration_mps2_y, goal_acceleration_mps2_z, goal_swing_radps_x, goal_swing_radps_y, goal_swing_radps_z,
   error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad, push_mps2_x, push_mps2_y,
-  push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, last_thrust, last_torque_x,
-  last_torque_y, last_torque_z, recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z, goal_turn_radps_x,
-  goal_turn_radps_y, goal_turn_radps_z, goal_drag_mps2_x, goal_drag_mps2_y, goal_drag_mps2_z, goal_preview_mps2_x,
-  goal_preview_mps2_y, goal_preview_mps2_z]
+  push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, position_jitter_m_x, position_jitter_m_y,
+  position_jitter_m_z, last_thrust, last_torque_x, last_torque_y, last_torque_z, recent_thrust, recent_torque_x,
+  recent_torque_y, recent_torque_z, goal_turn_radps_x, goal_turn_radps_y, goal_turn_radps_z, goal_drag_mps2_x,
+  goal_drag_mps2_y, goal_drag_mps2_z, goal_preview_mps2_x, goal_preview_mps2_y, goal_preview_mps2_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.61784726, 0.0]
-  position_error_m_y: [0.0, -0.61784726, 0.0, 0.0]
-  position_error_m_z: [0.8793433, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5398716, 0.0]
-  velocity_mps_y: [0.0, 0.5398716, 0.0, 0.0]
-  velocity_mps_z: [-0.7366651, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.43838772, 0.0]
+  position_error_m_y: [0.0, -0.43838772, 0.0, 0.0]
+  position_error_m_z: [0.9509636, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.4664838, 0.0]
+  velocity_mps_y: [0.0, 0.4664838, 0.0, 0.0]
+  velocity_mps_z: [-0.5991776, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.4192706, 0.0]
-  up_y: [0.0, -1.4192706, 0.0, 0.0]
-  up_z: [1.2473216, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.36385703, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.36385703, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.334704]
-  goal_velocity_mps_x: [0.0, 0.0, 0.52797014, 0.0]
-  goal_velocity_mps_y: [0.0, -0.52797014, 0.0, 0.0]
-  goal_velocity_mps_z: [0.7471083, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.14908497, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.14908497, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.115135394, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.3252748, 0.0]
-  goal_swing_radps_y: [0.0, -0.3252748, 0.0, 0.0]
-  goal_swing_radps_z: [0.18117021, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.18535416, 0.0]
-  error_integral_ms_y: [0.0, -0.18535416, 0.0, 0.0]
-  error_integral_ms_z: [0.72817105, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.26526904]
-  push_mps2_x: [0.0, 0.0, -0.2997748, 0.0]
-  push_mps2_y: [0.0, 0.2997748, 0.0, 0.0]
-  push_mps2_z: [0.047021016, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.17577577, 0.0]
-  unexplained_mps2_y: [0.0, -0.17577577, 0.0, 0.0]
-  unexplained_mps2_z: [-0.14742102, 0.0, 0.0, 0.0]
-  last_thrust: [0.6287925, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.3744664, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.3744664, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.8275836]
-  recent_thrust: [-1.571127, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.36308685, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.36308685, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.93049514]
-  goal_turn_radps_x: [0.0, 0.040180303, 0.0, 0.0]
-  goal_turn_radps_y: [0.0, 0.0, 0.040180303, 0.0]
-  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.33468962]
-  goal_drag_mps2_x: [0.0, 0.0, -0.042730927, 0.0]
-  goal_drag_mps2_y: [0.0, 0.042730927, 0.0, 0.0]
-  goal_drag_mps2_z: [0.026324611, 0.0, 0.0, 0.0]
-  goal_preview_mps2_x: [0.0, 0.0, 0.16221516, 0.0]
-  goal_preview_mps2_y: [0.0, -0.16221516, 0.0, 0.0]
-  goal_preview_mps2_z: [-0.09674322, 0.0, 0.0, 0.0]
-offsets: [-1.2473216, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.2639549, 0.0]
+  up_y: [0.0, -1.2639549, 0.0, 0.0]
+  up_z: [1.2089063, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.35977802, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.35977802, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.4092191]
+  goal_velocity_mps_x: [0.0, 0.0, 0.4615052, 0.0]
+  goal_velocity_mps_y: [0.0, -0.4615052, 0.0, 0.0]
+  goal_velocity_mps_z: [0.59519535, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.13306886, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.13306886, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.11084392, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.32452124, 0.0]
+  goal_swing_radps_y: [0.0, -0.32452124, 0.0, 0.0]
+  goal_swing_radps_z: [0.13851896, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.13151631, 0.0]
+  error_integral_ms_y: [0.0, -0.13151631, 0.0, 0.0]
+  error_integral_ms_z: [0.7266568, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.26097837]
+  push_mps2_x: [0.0, 0.0, -0.26836562, 0.0]
+  push_mps2_y: [0.0, 0.26836562, 0.0, 0.0]
+  push_mps2_z: [0.027796684, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.15492576, 0.0]
+  unexplained_mps2_y: [0.0, -0.15492576, 0.0, 0.0]
+  unexplained_mps2_z: [-0.116301194, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, 0.262407, 0.0]
+  position_jitter_m_y: [0.0, -0.262407, 0.0, 0.0]
+  position_jitter_m_z: [0.6926114, 0.0, 0.0, 0.0]
+  last_thrust: [0.656573, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.3520397, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.3520397, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.67293674]
+  recent_thrust: [-1.2736176, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.2692242, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.2692242, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -1.0312889]
+  goal_turn_radps_x: [0.0, 0.0, 0.0, 0.0]
+  goal_turn_radps_y: [0.0, 0.0, 0.0, 0.0]
+  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.4092191]
+  goal_drag_mps2_x: [0.0, 0.0, -0.11361132, 0.0]
+  goal_drag_mps2_y: [0.0, 0.11361132, 0.0, 0.0]
+  goal_drag_mps2_z: [0.17206128, 0.0, 0.0, 0.0]
+  goal_preview_mps2_x: [0.0, 0.0, 0.14802489, 0.0]
+  goal_preview_mps2_y: [0.0, -0.14802489, 0.0, 0.0]
+  goal_preview_mps2_z: [-0.04713608, 0.0, 0.0, 0.0]
+offsets: [-1.2089063, 0.0, 0.0, 0.0]

@@ -12,32 +12,32 @@ demands:
 limits: null
 held_out:
   episodes: 1000
-  mean_return: 661.3252088012696
+  mean_return: 660.937272644043
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.019585384987294674
-    p95: 0.02082793340086937
+    median: 0.017310363240540028
+    p95: 0.01887004720047116
   crashes: 0
   crash_rate_bound: 0.002991249545095295
   hand_backs: {}
   p99:
-    final_m: 0.030163360759615898
-    peak_m: 0.030163360759615898
+    final_m: 0.026571063324809074
+    peak_m: 0.026571063324809074
     heading_deg: 0.0
 training:
   release: 0.1.0
   seed: 0
   settings:
-    policy: null
+    policy: linear
     optimizer: cem
     start: zero
     gains: symmetric
     hidden_layers: []
     generations: 50
-    rounds: null
+    rounds: 0
     population: 48
     spread: 0.5
     fixed_episodes: 16
@@ -48,7 +48,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 116326295
+  env_steps: 117112743
 airframe:
   kind: multirotor
   name: quad250
@@ -139,6 +139,8 @@ law:
   push_limit_mps2: 10.0
   answer_time_s: 0.055
   unexplained_time_s: 0.1
+  jitter_time_s: 0.15
+  jitter_limit_m: 0.3
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
@@ -159,31 +161,31 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 1.5302446, 0.0]
-  position_error_m_y: [0.0, -1.5302446, 0.0, 0.0]
-  position_error_m_z: [2.659903, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -1.7510185, 0.0]
-  velocity_mps_y: [0.0, 1.7510185, 0.0, 0.0]
-  velocity_mps_z: [-1.1395153, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 1.6621029, 0.0]
+  position_error_m_y: [0.0, -1.6621029, 0.0, 0.0]
+  position_error_m_z: [3.82708, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -1.8570154, 0.0]
+  velocity_mps_y: [0.0, 1.8570154, 0.0, 0.0]
+  velocity_mps_z: [-1.7667767, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 6.715131, 0.0]
-  up_y: [0.0, -6.715131, 0.0, 0.0]
-  up_z: [1.7154974, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -2.5070422, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -2.5070422, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.008268061]
-  goal_velocity_mps_x: [0.0, 0.0, 1.7964754, 0.0]
-  goal_velocity_mps_y: [0.0, -1.7964754, 0.0, 0.0]
-  goal_velocity_mps_z: [1.1997715, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.6770891, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.6770891, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.17252105, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 2.545399, 0.0]
-  goal_swing_radps_y: [0.0, -2.545399, 0.0, 0.0]
-  goal_swing_radps_z: [0.2989168, 0.0, 0.0, 0.0]
-offsets: [-1.7154974, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 7.295132, 0.0]
+  up_y: [0.0, -7.295132, 0.0, 0.0]
+  up_z: [1.7101742, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -2.6906645, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -2.6906645, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.24358132]
+  goal_velocity_mps_x: [0.0, 0.0, 1.9070388, 0.0]
+  goal_velocity_mps_y: [0.0, -1.9070388, 0.0, 0.0]
+  goal_velocity_mps_z: [1.7859676, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.73579216, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.73579216, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.16974808, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 2.7363186, 0.0]
+  goal_swing_radps_y: [0.0, -2.7363186, 0.0, 0.0]
+  goal_swing_radps_z: [0.15736017, 0.0, 0.0, 0.0]
+offsets: [-1.7101742, 0.0, 0.0, 0.0]

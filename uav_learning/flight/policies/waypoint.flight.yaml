@@ -8,30 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3909342611657901
-    slowest: 0.31313867639228293
+    nominal: 0.39235795236372634
+    slowest: 0.3289114999317453
   expert_success_rate: null
-  seal: ac7235b622944906495b74fd7744f5705f2d50d22021a068ec658bb5a3f3aa98
+  seal: 3d9653b27232401e9c0cce5b23ea7b31c37c2d87b26476615e3b4783171f5d11
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 656.3218943603515
-  mean_length: 152.6675
+  mean_return: 656.8275083679199
+  mean_length: 151.4929
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.10912588983774185
-    p95: 0.43782302439212795
+    median: 0.09235482290387154
+    p95: 0.37968461811542464
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
-  hand_backs: {}
+  hand_backs:
+    floor: 1
   p99:
-    final_m: 0.0881960466504097
-    peak_m: 0.0881960466504097
+    final_m: 0.07697318494319916
+    peak_m: 0.07697318494319916
     heading_deg: 0.0
 training:
   release: 0.1.0
@@ -42,7 +43,7 @@ training:
     start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 44
+    generations: 36
     rounds: 10
     population: 48
     spread: 0.5
@@ -53,8 +54,8 @@ training:
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 54
-  env_steps: 52716889
+  generations_run: 46
+  env_steps: 46023710
 airframe:
   kind: multirotor
   name: quad250
@@ -145,6 +146,8 @@ law:
   push_limit_mps2: 10.0
   answer_time_s: 0.055
   unexplained_time_s: 0.1
+  jitter_time_s: 0.15
+  jitter_limit_m: 0.3
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
@@ -161,45 +164,49 @@ action_scaling:
 observation: [position_error_m_x, position_error_m_y, position_error_m_z, velocity_mps_x, velocity_mps_y,
   velocity_mps_z, east_x, east_y, east_z, north_x, north_y, north_z, up_x, up_y, up_z, rates_radps_x,
   rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
-  push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, last_thrust,
-  last_torque_x, last_torque_y, last_torque_z, recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
+  push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, position_jitter_m_x,
+  position_jitter_m_y, position_jitter_m_z, last_thrust, last_torque_x, last_torque_y, last_torque_z,
+  recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.6970576, 0.0]
-  position_error_m_y: [0.0, -0.6970576, 0.0, 0.0]
-  position_error_m_z: [0.9813734, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.54226613, 0.0]
-  velocity_mps_y: [0.0, 0.54226613, 0.0, 0.0]
-  velocity_mps_z: [-0.60989267, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.71741354, 0.0]
+  position_error_m_y: [0.0, -0.71741354, 0.0, 0.0]
+  position_error_m_z: [1.0867668, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5140824, 0.0]
+  velocity_mps_y: [0.0, 0.5140824, 0.0, 0.0]
+  velocity_mps_z: [-0.61961824, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6141492, 0.0]
-  up_y: [0.0, -1.6141492, 0.0, 0.0]
-  up_z: [0.51024944, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.39552525, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.39552525, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.28743374]
-  error_integral_ms_x: [0.0, 0.0, 0.20911728, 0.0]
-  error_integral_ms_y: [0.0, -0.20911728, 0.0, 0.0]
-  error_integral_ms_z: [1.0747486, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.4212541]
-  push_mps2_x: [0.0, 0.0, -0.45225206, 0.0]
-  push_mps2_y: [0.0, 0.45225206, 0.0, 0.0]
-  push_mps2_z: [0.03265148, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.2998649, 0.0]
-  unexplained_mps2_y: [0.0, -0.2998649, 0.0, 0.0]
-  unexplained_mps2_z: [-0.1496548, 0.0, 0.0, 0.0]
-  last_thrust: [0.64640313, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.3030674, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.3030674, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.16272117]
-  recent_thrust: [-1.6293336, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.33242458, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.33242458, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, 0.090878405]
-offsets: [-0.51024944, 0.0, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.4546037, 0.0]
+  up_y: [0.0, -1.4546037, 0.0, 0.0]
+  up_z: [1.1053602, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.35586774, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.35586774, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.36266518]
+  error_integral_ms_x: [0.0, 0.0, 0.21522406, 0.0]
+  error_integral_ms_y: [0.0, -0.21522406, 0.0, 0.0]
+  error_integral_ms_z: [1.1899834, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.38944295]
+  push_mps2_x: [0.0, 0.0, -0.35633034, 0.0]
+  push_mps2_y: [0.0, 0.35633034, 0.0, 0.0]
+  push_mps2_z: [0.07409739, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.21866867, 0.0]
+  unexplained_mps2_y: [0.0, -0.21866867, 0.0, 0.0]
+  unexplained_mps2_z: [-0.18992524, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.176296, 0.0]
+  position_jitter_m_y: [0.0, 0.176296, 0.0, 0.0]
+  position_jitter_m_z: [0.43495706, 0.0, 0.0, 0.0]
+  last_thrust: [0.737745, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.3530451, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.3530451, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.28150943]
+  recent_thrust: [-2.0570002, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.29015675, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.29015675, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.3319388]
+offsets: [-1.1053602, 0.0, 0.0, 0.0]

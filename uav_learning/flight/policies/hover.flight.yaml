@@ -8,32 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3914556535642336
-    slowest: 0.3609474006472529
+    nominal: 0.39335551355972925
+    slowest: 0.3684510186006806
   expert_success_rate: null
-  seal: 360612c927e42913228c7343d516edb65a3ff2fdbb8c4f6e6aea55d584fee2a2
+  seal: 45d078ba044db4893110a0dbe543a43901e17bef29e45128059886fc882a8c0a
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 655.6935942260742
+  mean_return: 654.9994626037598
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.014233873225748539
-    p95: 0.021008126903325316
+    median: 0.014607315883040428
+    p95: 0.02168353460729122
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
-  hand_backs:
-    tilt: 1
+  hand_backs: {}
   p99:
-    final_m: 0.031242091208696365
-    peak_m: 0.04538031667470932
-    heading_deg: 2.9692299365997314
+    final_m: 0.03186672180891037
+    peak_m: 0.04684615135192871
+    heading_deg: 2.99595308303833
 training:
   release: 0.1.0
   seed: 0
@@ -170,43 +169,43 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.8344673, 0.0]
-  position_error_m_y: [0.0, -0.8344673, 0.0, 0.0]
-  position_error_m_z: [1.4953457, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5621448, 0.0]
-  velocity_mps_y: [0.0, 0.5621448, 0.0, 0.0]
-  velocity_mps_z: [-0.75301707, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.81689346, 0.0]
+  position_error_m_y: [0.0, -0.81689346, 0.0, 0.0]
+  position_error_m_z: [1.4732636, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5656068, 0.0]
+  velocity_mps_y: [0.0, 0.5656068, 0.0, 0.0]
+  velocity_mps_z: [-0.73173076, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5252385, 0.0]
-  up_y: [0.0, -1.5252385, 0.0, 0.0]
-  up_z: [1.8964434, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.36221957, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.36221957, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.38970575]
-  error_integral_ms_x: [0.0, 0.0, 0.2503402, 0.0]
-  error_integral_ms_y: [0.0, -0.2503402, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5464085, 0.0]
+  up_y: [0.0, -1.5464085, 0.0, 0.0]
+  up_z: [1.7950656, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.3757639, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.3757639, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.38577294]
+  error_integral_ms_x: [0.0, 0.0, 0.24506804, 0.0]
+  error_integral_ms_y: [0.0, -0.24506804, 0.0, 0.0]
   error_integral_ms_z: [1.5495594, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.39903438]
-  push_mps2_x: [0.0, 0.0, -0.33668062, 0.0]
-  push_mps2_y: [0.0, 0.33668062, 0.0, 0.0]
-  push_mps2_z: [0.054309387, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.19604613, 0.0]
-  unexplained_mps2_y: [0.0, -0.19604613, 0.0, 0.0]
-  unexplained_mps2_z: [-0.14323126, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.35417005, 0.0]
-  position_jitter_m_y: [0.0, 0.35417005, 0.0, 0.0]
-  position_jitter_m_z: [0.5638116, 0.0, 0.0, 0.0]
-  last_thrust: [0.65302813, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.30071035, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.30071035, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.66750246]
-  recent_thrust: [-1.6016494, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.25554046, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.25554046, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.5078692]
-offsets: [-1.8964434, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.3949775]
+  push_mps2_x: [0.0, 0.0, -0.3500471, 0.0]
+  push_mps2_y: [0.0, 0.3500471, 0.0, 0.0]
+  push_mps2_z: [0.05573536, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.20745316, 0.0]
+  unexplained_mps2_y: [0.0, -0.20745316, 0.0, 0.0]
+  unexplained_mps2_z: [-0.14152929, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.32968608, 0.0]
+  position_jitter_m_y: [0.0, 0.32968608, 0.0, 0.0]
+  position_jitter_m_z: [0.48899722, 0.0, 0.0, 0.0]
+  last_thrust: [0.6743162, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.26837248, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.26837248, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.65587705]
+  recent_thrust: [-1.6178813, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.2482147, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.2482147, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.6550127]
+offsets: [-1.7950656, 0.0, 0.0, 0.0]

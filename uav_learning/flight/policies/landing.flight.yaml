@@ -8,30 +8,30 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3898357840252827
-    slowest: 0.28981046770028335
+    nominal: 0.3895721369876052
+    slowest: 0.3004057573345424
   expert_success_rate: null
-  seal: 3296f24ee0b28c193d4bc509b2aa268acdb060fa157ce2f333013bafe61aead5
+  seal: 1c47b1cc33cd39ed5119562211daecd1fda114d4ec4723c2a8c5bd256e23a5b9
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 709.3741035339356
-  mean_length: 145.4788
+  mean_return: 708.3869808105469
+  mean_length: 145.1987
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.8183399736881256
-    p95: 1.3742356777191163
+    median: 0.862887442111969
+    p95: 1.401318150758743
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.07335897535085678
-    peak_m: 0.07335897535085678
+    final_m: 0.0733070969581604
+    peak_m: 0.0733070969581604
     heading_deg: 0.0
 training:
   release: 0.1.0
@@ -54,7 +54,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 44049135
+  env_steps: 44055057
 airframe:
   kind: multirotor
   name: quad250
@@ -169,43 +169,43 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.92006415, 0.0]
-  position_error_m_y: [0.0, -0.92006415, 0.0, 0.0]
-  position_error_m_z: [1.0564212, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.61498314, 0.0]
-  velocity_mps_y: [0.0, 0.61498314, 0.0, 0.0]
-  velocity_mps_z: [-0.6401931, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.84202653, 0.0]
+  position_error_m_y: [0.0, -0.84202653, 0.0, 0.0]
+  position_error_m_z: [1.0619409, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5975018, 0.0]
+  velocity_mps_y: [0.0, 0.5975018, 0.0, 0.0]
+  velocity_mps_z: [-0.645738, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6275189, 0.0]
-  up_y: [0.0, -1.6275189, 0.0, 0.0]
-  up_z: [1.9357532, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4081702, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4081702, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.2754871]
-  error_integral_ms_x: [0.0, 0.0, 0.27601925, 0.0]
-  error_integral_ms_y: [0.0, -0.27601925, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6104813, 0.0]
+  up_y: [0.0, -1.6104813, 0.0, 0.0]
+  up_z: [2.0362585, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.42849457, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.42849457, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.25138554]
+  error_integral_ms_x: [0.0, 0.0, 0.25260797, 0.0]
+  error_integral_ms_y: [0.0, -0.25260797, 0.0, 0.0]
   error_integral_ms_z: [0.6896084, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.4631961]
-  push_mps2_x: [0.0, 0.0, -0.5079094, 0.0]
-  push_mps2_y: [0.0, 0.5079094, 0.0, 0.0]
-  push_mps2_z: [0.11028766, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.36177644, 0.0]
-  unexplained_mps2_y: [0.0, -0.36177644, 0.0, 0.0]
-  unexplained_mps2_z: [-0.22973263, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.099841416, 0.0]
-  position_jitter_m_y: [0.0, 0.099841416, 0.0, 0.0]
-  position_jitter_m_z: [0.14571236, 0.0, 0.0, 0.0]
-  last_thrust: [0.7895253, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.24430576, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.24430576, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.6414825]
-  recent_thrust: [-2.3942912, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.24995254, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.24995254, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.43535465]
-offsets: [-1.9357532, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.45256773]
+  push_mps2_x: [0.0, 0.0, -0.4772552, 0.0]
+  push_mps2_y: [0.0, 0.4772552, 0.0, 0.0]
+  push_mps2_z: [0.106407024, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.33093372, 0.0]
+  unexplained_mps2_y: [0.0, -0.33093372, 0.0, 0.0]
+  unexplained_mps2_z: [-0.22695045, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.1785179, 0.0]
+  position_jitter_m_y: [0.0, 0.1785179, 0.0, 0.0]
+  position_jitter_m_z: [0.022606447, 0.0, 0.0, 0.0]
+  last_thrust: [0.77906096, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.27321762, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.27321762, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.6374328]
+  recent_thrust: [-2.3647408, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.36814612, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.36814612, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.35989207]
+offsets: [-2.0362585, 0.0, 0.0, 0.0]

@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3876279350311125
-    slowest: 0.31627202796515014
+    nominal: 0.3868333375452103
+    slowest: 0.3725480883613165
   expert_success_rate: null
-  seal: b64b5aa29acde9a7929c3abc7a15cedcb9451a6ec0268d9ea8380cb506799385
+  seal: dea28be9c1a08b020b6c12f6e1735343046a151bac601e1164dc44683e6628a6
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 591.8593239440918
+  mean_return: 588.21458538208
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.053350070491433144
-    p95: 0.08028545454144478
+    median: 0.053602710366249084
+    p95: 0.08101181238889693
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.10697884857654572
-    peak_m: 0.1531805396080017
-    heading_deg: 17.910905838012695
+    final_m: 0.10775093734264374
+    peak_m: 0.15445835888385773
+    heading_deg: 18.07931900024414
 training:
   release: 0.1.0
   seed: 0
@@ -172,61 +172,61 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.43838772, 0.0]
-  position_error_m_y: [0.0, -0.43838772, 0.0, 0.0]
-  position_error_m_z: [0.9509636, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.4664838, 0.0]
-  velocity_mps_y: [0.0, 0.4664838, 0.0, 0.0]
-  velocity_mps_z: [-0.5991776, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.4001566, 0.0]
+  position_error_m_y: [0.0, -0.4001566, 0.0, 0.0]
+  position_error_m_z: [0.941156, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.420675, 0.0]
+  velocity_mps_y: [0.0, 0.420675, 0.0, 0.0]
+  velocity_mps_z: [-0.59871936, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.2639549, 0.0]
-  up_y: [0.0, -1.2639549, 0.0, 0.0]
-  up_z: [1.2089063, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.35977802, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.35977802, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.4092191]
-  goal_velocity_mps_x: [0.0, 0.0, 0.4615052, 0.0]
-  goal_velocity_mps_y: [0.0, -0.4615052, 0.0, 0.0]
-  goal_velocity_mps_z: [0.59519535, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.13306886, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.13306886, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.11084392, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.32452124, 0.0]
-  goal_swing_radps_y: [0.0, -0.32452124, 0.0, 0.0]
-  goal_swing_radps_z: [0.13851896, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.13151631, 0.0]
-  error_integral_ms_y: [0.0, -0.13151631, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.1471912, 0.0]
+  up_y: [0.0, -1.1471912, 0.0, 0.0]
+  up_z: [1.1903844, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.34269503, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.34269503, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.4113123]
+  goal_velocity_mps_x: [0.0, 0.0, 0.4179909, 0.0]
+  goal_velocity_mps_y: [0.0, -0.4179909, 0.0, 0.0]
+  goal_velocity_mps_z: [0.5966604, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.12041007, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.12041007, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.11102979, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.30838698, 0.0]
+  goal_swing_radps_y: [0.0, -0.30838698, 0.0, 0.0]
+  goal_swing_radps_z: [0.15296242, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.12004697, 0.0]
+  error_integral_ms_y: [0.0, -0.12004697, 0.0, 0.0]
   error_integral_ms_z: [0.7266568, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.26097837]
-  push_mps2_x: [0.0, 0.0, -0.26836562, 0.0]
-  push_mps2_y: [0.0, 0.26836562, 0.0, 0.0]
-  push_mps2_z: [0.027796684, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.15492576, 0.0]
-  unexplained_mps2_y: [0.0, -0.15492576, 0.0, 0.0]
-  unexplained_mps2_z: [-0.116301194, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, 0.262407, 0.0]
-  position_jitter_m_y: [0.0, -0.262407, 0.0, 0.0]
-  position_jitter_m_z: [0.6926114, 0.0, 0.0, 0.0]
-  last_thrust: [0.656573, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.3520397, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.3520397, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.67293674]
-  recent_thrust: [-1.2736176, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.2692242, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.2692242, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -1.0312889]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.23566777]
+  push_mps2_x: [0.0, 0.0, -0.186433, 0.0]
+  push_mps2_y: [0.0, 0.186433, 0.0, 0.0]
+  push_mps2_z: [0.032255627, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.0827524, 0.0]
+  unexplained_mps2_y: [0.0, -0.0827524, 0.0, 0.0]
+  unexplained_mps2_z: [-0.121486075, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, 0.18004774, 0.0]
+  position_jitter_m_y: [0.0, -0.18004774, 0.0, 0.0]
+  position_jitter_m_z: [0.55534613, 0.0, 0.0, 0.0]
+  last_thrust: [0.67880803, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.37212032, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.37212032, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.74173915]
+  recent_thrust: [-1.3676275, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.2799929, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.2799929, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -1.1150501]
   goal_turn_radps_x: [0.0, 0.0, 0.0, 0.0]
   goal_turn_radps_y: [0.0, 0.0, 0.0, 0.0]
-  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.4092191]
-  goal_drag_mps2_x: [0.0, 0.0, -0.11361132, 0.0]
-  goal_drag_mps2_y: [0.0, 0.11361132, 0.0, 0.0]
-  goal_drag_mps2_z: [0.17206128, 0.0, 0.0, 0.0]
-  goal_preview_mps2_x: [0.0, 0.0, 0.14802489, 0.0]
-  goal_preview_mps2_y: [0.0, -0.14802489, 0.0, 0.0]
-  goal_preview_mps2_z: [-0.04713608, 0.0, 0.0, 0.0]
-offsets: [-1.2089063, 0.0, 0.0, 0.0]
+  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.4113123]
+  goal_drag_mps2_x: [0.0, 0.0, -0.07919538, 0.0]
+  goal_drag_mps2_y: [0.0, 0.07919538, 0.0, 0.0]
+  goal_drag_mps2_z: [0.16202916, 0.0, 0.0, 0.0]
+  goal_preview_mps2_x: [0.0, 0.0, 0.14092255, 0.0]
+  goal_preview_mps2_y: [0.0, -0.14092255, 0.0, 0.0]
+  goal_preview_mps2_z: [-0.05064833, 0.0, 0.0, 0.0]
+offsets: [-1.1903844, 0.0, 0.0, 0.0]

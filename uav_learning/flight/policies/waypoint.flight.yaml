@@ -8,31 +8,30 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.39235795236372634
-    slowest: 0.3289114999317453
+    nominal: 0.3979700217418619
+    slowest: 0.44652804123614803
   expert_success_rate: null
-  seal: 3d9653b27232401e9c0cce5b23ea7b31c37c2d87b26476615e3b4783171f5d11
+  seal: d0f95ecba23137b7cc506e2ab3e519364b6ca652a207db2921e855f2711188ed
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 656.8275083679199
-  mean_length: 151.4929
+  mean_return: 651.9721873840332
+  mean_length: 159.0646
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.09235482290387154
-    p95: 0.37968461811542464
+    median: 0.10827823728322983
+    p95: 0.4107211500406262
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
-  hand_backs:
-    floor: 1
+  hand_backs: {}
   p99:
-    final_m: 0.07697318494319916
-    peak_m: 0.07697318494319916
+    final_m: 0.08584610372781754
+    peak_m: 0.08584610372781754
     heading_deg: 0.0
 training:
   release: 0.1.0
@@ -55,7 +54,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 46023710
+  env_steps: 46130974
 airframe:
   kind: multirotor
   name: quad250
@@ -170,43 +169,43 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.71741354, 0.0]
-  position_error_m_y: [0.0, -0.71741354, 0.0, 0.0]
-  position_error_m_z: [1.0867668, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5140824, 0.0]
-  velocity_mps_y: [0.0, 0.5140824, 0.0, 0.0]
-  velocity_mps_z: [-0.61961824, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.6527811, 0.0]
+  position_error_m_y: [0.0, -0.6527811, 0.0, 0.0]
+  position_error_m_z: [1.0091197, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5123411, 0.0]
+  velocity_mps_y: [0.0, 0.5123411, 0.0, 0.0]
+  velocity_mps_z: [-0.59370214, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.4546037, 0.0]
-  up_y: [0.0, -1.4546037, 0.0, 0.0]
-  up_z: [1.1053602, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.35586774, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.35586774, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.36266518]
-  error_integral_ms_x: [0.0, 0.0, 0.21522406, 0.0]
-  error_integral_ms_y: [0.0, -0.21522406, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6126211, 0.0]
+  up_y: [0.0, -1.6126211, 0.0, 0.0]
+  up_z: [1.3988321, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.42709175, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.42709175, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.40406182]
+  error_integral_ms_x: [0.0, 0.0, 0.19583432, 0.0]
+  error_integral_ms_y: [0.0, -0.19583432, 0.0, 0.0]
   error_integral_ms_z: [1.1899834, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.38944295]
-  push_mps2_x: [0.0, 0.0, -0.35633034, 0.0]
-  push_mps2_y: [0.0, 0.35633034, 0.0, 0.0]
-  push_mps2_z: [0.07409739, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.21866867, 0.0]
-  unexplained_mps2_y: [0.0, -0.21866867, 0.0, 0.0]
-  unexplained_mps2_z: [-0.18992524, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.176296, 0.0]
-  position_jitter_m_y: [0.0, 0.176296, 0.0, 0.0]
-  position_jitter_m_z: [0.43495706, 0.0, 0.0, 0.0]
-  last_thrust: [0.737745, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.3530451, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.3530451, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.28150943]
-  recent_thrust: [-2.0570002, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.29015675, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.29015675, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.3319388]
-offsets: [-1.1053602, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.43360662]
+  push_mps2_x: [0.0, 0.0, -0.43043202, 0.0]
+  push_mps2_y: [0.0, 0.43043202, 0.0, 0.0]
+  push_mps2_z: [0.08393144, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.279637, 0.0]
+  unexplained_mps2_y: [0.0, -0.279637, 0.0, 0.0]
+  unexplained_mps2_z: [-0.19032796, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.24446027, 0.0]
+  position_jitter_m_y: [0.0, 0.24446027, 0.0, 0.0]
+  position_jitter_m_z: [0.45655054, 0.0, 0.0, 0.0]
+  last_thrust: [0.78161216, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.1579318, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.1579318, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.28725174]
+  recent_thrust: [-2.1273108, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.5359746, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.5359746, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.10634691]
+offsets: [-1.3988321, 0.0, 0.0, 0.0]

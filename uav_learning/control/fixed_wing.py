@@ -19,6 +19,7 @@ from uav_learning.control.law import (
     ControlLaw,
     Goal,
     Profile,
+    Step,
 )
 from uav_learning.control.limits import Limits, load_limits
 from uav_learning.control.observation import Entry, Observation, attitude_and_rates
@@ -127,8 +128,8 @@ class FixedWingLaw(ControlLaw):
         integral = (memory.integral + counted * dt_s).clipped(self.constants.integral_limit)
         return memory._replace(integral=integral)
 
-    def having_done(self, memory: Memory, action: Action) -> Memory:
-        return memory._replace(throttle=self.wrench(action).thrust_n / self.airframe.max_thrust_n)
+    def having_done(self, step: Step, measured: State) -> Memory:
+        return step.memory._replace(throttle=step.wrench.thrust_n / self.airframe.max_thrust_n)
 
     def usual_observation(self, state: State, goal: Goal) -> Observation:
         leashed = errors(state, goal).clipped(self.constants.error_leash)

@@ -139,7 +139,7 @@ def cruise(pilot: Pilot, policy: Path) -> dict[str, Any]:
     """SIH's aeroplane flies two commands, and is handed back. Errors are each one's last."""
     found: dict[str, Any] = {}
     speed_mps = load_policy(policy).airframe.cruise_airspeed_mps
-    with pilot.launching(policy, fcu_url=FCU_URL, allow_unflown=True):
+    with pilot.launching(policy, fcu_url=FCU_URL):
         pilot.take_off({"MIS_TAKEOFF_ALT": 60.0, "FW_ACRO_YAW_EN": 1, "FW_AIRSPD_TRIM": speed_mps})
         pilot.engage()
         for height_m, heading_rad in ((60.0, 0.0), (75.0, math.pi / 2)):

@@ -292,10 +292,12 @@ def problems_of(policy, **allowed):
     return "; ".join(policy_problems(policy, options))
 
 
-def test_what_has_not_flown_on_real_firmware_needs_an_opt_in():
+def test_what_has_not_flown_on_real_firmware_needs_an_opt_in(monkeypatch):
     assert not problems_of(HOVER)
     assert not problems_of(Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot")).policy)
     wing = load_policy(shipped_policy("fw-waypoint"))
+    assert not problems_of(wing)
+    monkeypatch.setattr(wing.airframe.firmware, "has_been_flown", False)
     assert "allow_unflown" in problems_of(wing)
     assert not problems_of(wing, allow_unflown=True)
 

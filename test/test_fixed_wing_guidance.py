@@ -19,6 +19,7 @@ from uav_learning.flight.supervisor import Supervisor
 from uav_learning.learning.space import SearchSpace
 from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.settings import Settings
+from uav_learning.simulation.route_check import route_check
 from uav_learning.simulation.simulator import Simulator
 from uav_learning.tasks.catalogue import find_task
 
@@ -162,6 +163,19 @@ def test_it_circles_at_a_point_until_it_has_reached_that_height():
 def test_what_it_cannot_fly_safely_is_refused(command, limits, reason):
     with pytest.raises(InputError, match=reason):
         Flight(CRUISE, **limits).controller.command(command)
+
+
+def test_a_route_is_judged_closely_on_its_legs_and_loosely_at_its_corners():
+    law, (start, goal) = CRUISE.law, CRUISE.law.equilibrium()
+    for position_m, reason in [
+        (Vec3(1500.0, 3.0, 120.0), None),
+        (Vec3(2900.0, 100.0, 120.0), None),
+        (Vec3(1500.0, 8.0, 120.0), "it flew 8.0 m off its route, over 5 m"),
+        (Vec3(1500.0, 0.0, 100.0), "it strayed 20.0 m in height, over 15 m"),
+    ]:
+        check = route_check(law, start, Route((Vec3(3000.0, 0.0, 120.0),)))
+        check.add(1.0, state := start._replace(position_m=position_m), goal)
+        assert check.problem(state, goal) == reason
 
 
 def test_performance_agrees_with_the_glide_and_the_turn():

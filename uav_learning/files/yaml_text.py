@@ -17,6 +17,7 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 
 
 def parse_yaml(text: str) -> Any:
+    text = text.replace(":\N{NO-BREAK SPACE}", ": ")  # as pasted from a web page
     try:
         events = yaml.parse(text, Loader=yaml.CBaseLoader)
         builder = _Builder(events)

@@ -1,8 +1,9 @@
 """The loop that a policy closes, as matrices, by differencing the functions that fly it."""
 
 import dataclasses
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from uav_learning.maths import ZERO, Draws, Vec3
 from uav_learning.simulation.plants import plant_for
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Task
+from uav_learning.tracing.batches import for_each_row
 from uav_learning.tracing.trees import leaves, map_leaves
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Range
 from uav_learning.vehicles.rigid_body import Wrench
@@ -142,19 +144,19 @@ class Loop:
                 plant = self._plant.follow(plant, plant.link.held, CALM)
         memory = self._law.first_memory(plant.measured)
         self._layout = number_rows((plant, memory))
-        self._values = np.array(leaves((plant, memory)))
-        self._free = np.setdiff1d(leaves(self._layout), self._frozen_rows())
-        self.start: Array = self._values[self._free]
+        self._values = leaves((plant, memory))
+        self._free = np.setdiff1d(leaves(self._layout), self._frozen_rows()).tolist()
+        self.start: Array = np.array(self._values)[self._free]
 
     def command(self, state: Array, goal: Any = ZERO) -> Array:
-        return _command(self._control(self._unpack(state), goal))
+        return np.array(_command(self._control(self._unpack(state.tolist()), goal)))
 
     def advance(self, state: Array, command: Array, goal: Any = ZERO) -> Array:
-        now = self._unpack(state)
-        return self._follow(now, self._control(now, goal), command)
+        now = self._unpack(state.tolist())
+        return np.array(self._follow(now, self._control(now, goal), command.tolist()))
 
     def followed(self, state: Array) -> Array:
-        return -np.array(self._law.errors(self._unpack(state)[0].body, self._goal))
+        return np.array(self._followed(self._unpack(state.tolist())))
 
     def linearise(self) -> Linear | None:
         """The matrices about steady flight; None if the policy has none near its goal."""
@@ -165,56 +167,45 @@ class Loop:
     def opened(self, state: Array) -> Opened:
         """The slopes at a state. `start` is nearly steady, and takes no finding."""
 
-        def respond(
-            state: Array, goal: Any = ZERO, command: Any = None, action: Any = None
-        ) -> Array:
-            now = self._unpack(state)
-            step = self._control(now, goal, action or resting.action)
-            after = self._follow(now, step, sent if command is None else command)
-            return np.concatenate([step.observation, _command(step), after])
+        def respond(given: list[float]) -> list[float]:
+            values, goal, command, action = (given[part] for part in inputs)
+            now = self._unpack(values)
+            step = self._control(now, goal, action)
+            after = self._follow(now, step, command)
+            return [*step.observation, *_command(step), *after, *self._followed(now)]
 
         with blaming_user_code(type(self._task)):
-            resting = self._control(self._unpack(state), ZERO)
-            sent, size = _command(resting), len(resting.observation)
-            by_state, by_goal, by_command, by_action = (
-                np.split(_slopes(function, point), [size, size + len(COMMANDS)])
-                for function, point in (
-                    (respond, state),
-                    (lambda goal: respond(state, goal), np.zeros(3)),
-                    (lambda command: respond(state, ZERO, command), sent),
-                    (
-                        lambda action: respond(state, action=action.tolist()),
-                        np.array(resting.action),
-                    ),
-                )
-            )
-            return Opened(
-                resting=np.array(resting.observation),
-                sensing=by_state[0],
-                goal_sensing=by_goal[0],
-                gearing=by_action[1],
-                bypass=by_state[1],
-                recall=by_action[2],
-                dynamics=by_state[2],
-                actuation=by_command[2],
-                integration=by_goal[2],
-                output=_slopes(self.followed, state),
-            )
+            resting = self._control(self._unpack(state.tolist()), ZERO)
+            point: list[Any] = [state, ZERO, _command(resting), resting.action]
+            inputs = by_state, by_goal, by_command, by_action = _parts(map(len, point))
+            slopes = _slopes(respond, np.concatenate(point))
+        sizes = (len(resting.observation), len(COMMANDS), len(state), len(ZERO))
+        observed, commanded, after, followed = (slopes[part] for part in _parts(sizes))
+        return Opened(
+            resting=np.array(resting.observation),
+            sensing=observed[:, by_state],
+            goal_sensing=observed[:, by_goal],
+            gearing=commanded[:, by_action],
+            bypass=commanded[:, by_state],
+            recall=after[:, by_action],
+            dynamics=after[:, by_state],
+            actuation=after[:, by_command],
+            integration=after[:, by_goal],
+            output=followed[:, by_state],
+        )
 
     def steady_state(self) -> Array | None:
         """Newton's method. The slopes change on the way, if an integral reaches its limit."""
 
         def change(state: Array) -> Array:
-            now = self._unpack(state)
-            step = self._control(now, ZERO)
-            return self._follow(now, step, _command(step)) - state
+            return self.advance(state, self.command(state)) - state
 
         state = self.start
         for _ in range(NEWTON_STEPS):
             drift = change(state)
             if np.abs(drift).max() < SETTLED:
                 return state
-            slopes = _slopes(change, state)
+            slopes = self.opened(state).under(self._layers).closed - np.eye(len(state))
             # Least squares leaves alone what nothing pulls on, such as a heading that is not held.
             state = state - lstsq(slopes, drift, cond=1e-8, lapack_driver="gelsy")[0]
             if not np.abs(state - self.start).max() < FAR:
@@ -227,16 +218,20 @@ class Loop:
         return self._law.step(
             memory,
             plant.measured,
-            self._law.moved(self._goal, Vec3(*map(float, offsets))),
+            self._law.moved(self._goal, Vec3(*offsets)),
             CONTROL_PERIOD_S,
             lambda seen: action or forward(self._layers, np.array(seen.observation)).tolist(),
         )
 
-    def _follow(self, now: Any, step: Step, command: Array) -> Array:
-        thrust, *turn = command.tolist()
+    def _follow(self, now: Any, step: Step, command: list[float]) -> list[float]:
+        thrust, *turn = command
         parts = (Vec3(*turn), thrust) if self._is_flight else (thrust, Vec3(*turn))
         sent = type(step.setpoint)(*parts)
-        return np.array(leaves((self._plant.follow(now[0], sent, CALM), step.memory)))[self._free]
+        after = leaves((self._plant.follow(now[0], sent, CALM), step.memory))
+        return [after[row] for row in self._free]
+
+    def _followed(self, now: Any) -> Vec3:
+        return -self._law.errors(now[0].body, self._goal)
 
     def _frozen_rows(self) -> list[int]:
         """What is not a state of the loop: settings, clocks, and the ground that a wing covers."""
@@ -251,22 +246,24 @@ class Loop:
             frozen += [place.position_m[:2] for place in places]
         return leaves(frozen)
 
-    def _unpack(self, state: Array) -> Any:
-        values = self._values.copy()
-        values[self._free] = state
-        return map_leaves(values.tolist().__getitem__, self._layout)
+    def _unpack(self, state: list[float]) -> Any:
+        values = dict(enumerate(self._values)) | dict(zip(self._free, state, strict=True))
+        return map_leaves(values.__getitem__, self._layout)
 
 
-def _command(step: Step) -> Array:
+def _command(step: Step) -> list[float]:
     if isinstance(sent := step.setpoint, Wrench):
-        return np.array([sent.thrust_n, *sent.torque_nm])
+        return [sent.thrust_n, *sent.torque_nm]
     turn, throttle = sent
-    return np.array([throttle, *turn])
+    return [throttle, *turn]
 
 
-def _slopes(function: Callable[[Array], Array], point: Array) -> Array:
+def _parts(sizes: Iterable[int]) -> list[slice]:
+    return [slice(*ends) for ends in itertools.pairwise(itertools.accumulate(sizes, initial=0))]
+
+
+def _slopes(function: Callable[[list[float]], list[float]], point: Array) -> Array:
     """The Jacobian, by central differences."""
     nudges = NUDGE * np.eye(len(point))
-    return np.column_stack([function(point + n) - function(point - n) for n in nudges]) / (
-        2 * NUDGE
-    )
+    above, below = np.split(for_each_row(function, point + np.vstack([nudges, -nudges])), 2)
+    return (above - below).T / (2 * NUDGE)

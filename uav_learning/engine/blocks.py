@@ -26,9 +26,10 @@ def aligned_zeros(*shape: int) -> Floats:
 class Blocks:
     """`count` episodes, padded to whole blocks. Rows are named by their place in `layout`."""
 
-    def __init__(self, layout: Any, count: int, lanes: int = LANES) -> None:
+    def __init__(self, layout: Any, count: int, lanes: int = LANES, height: int = 0) -> None:
+        """`height` spares counting the layout's rows, or adds more."""
         self.layout, self.count, self.lanes = layout, count, lanes
-        self.array = aligned_zeros(-(-count // lanes), len(leaves(layout)), lanes)
+        self.array = aligned_zeros(-(-count // lanes), height or len(leaves(layout)), lanes)
 
     def read(self, rows: Any) -> Any:
         """A copy of a part of the layout, with one value an episode at each leaf."""

@@ -75,16 +75,16 @@ class Gradients:
         )
         self._tracer.record(self._name_costs)
         self._height = len(leaves(self.layout))
+        self._fresh = np.array(leaves((objective.first_memory, Ending.FLYING)), np.float32)
 
     def empty(self, count: int) -> Blocks:
         """Room for episodes, which `restart` begins."""
-        return Blocks(tuple(range(2 * self._height + self._size)), count)
+        return Blocks(self.layout, count, height=2 * self._height + self._size)
 
     def restart(self, blocks: Blocks, chosen: Any, starts: Blocks) -> None:
         """Put the episodes of `starts`, from `Rollouts.start`, in the chosen places."""
-        fresh = leaves((self._objective.first_memory, Ending.FLYING))
-        copied = starts.columns(0, len(leaves(self.layout[:2])))
-        rows = np.hstack([copied, np.tile(np.array(fresh, np.float32), (len(chosen), 1))])
+        copied = starts.columns(0, self.layout.steps - len(self._fresh))
+        rows = np.hstack([copied, np.tile(self._fresh, (len(chosen), 1))])
         blocks.array[chosen // LANES, : self.layout.steps, chosen % LANES] = rows
 
     def observations(self, blocks: Blocks) -> Floats:

@@ -82,9 +82,10 @@ class Rollouts:
         self.task, self._pilot = task, pilot
         self._tracer = Tracer(task, envelope)
         self.layout = number_rows(_Rows(Key(), self._tracer.sample_start()))
+        self._height = len(leaves(self.layout))
 
     def start(self, keys: Keys) -> Blocks:
-        blocks = Blocks(self.layout, len(keys))
+        blocks = Blocks(self.layout, len(keys), height=self._height)
         blocks.write_keys(keys)
         self._start_kernel(blocks.array, NO_WEIGHTS)
         return blocks

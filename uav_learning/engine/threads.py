@@ -1,5 +1,7 @@
 """Sharing a kernel's jobs among the cores."""
 
+import functools
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,5 +18,10 @@ def share_out(
         work(0, jobs)
         return
     cuts = np.linspace(0, jobs, min(jobs, threads * pieces_per_thread) + 1, dtype=int)
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(work, cuts[:-1].tolist(), cuts[1:].tolist()))
+    list(_pool(threads, os.getpid()).map(work, cuts[:-1].tolist(), cuts[1:].tolist()))
+
+
+@functools.cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Kept, as starting threads takes as long as a short job. A forked process needs its own."""
+    return ThreadPoolExecutor(threads)

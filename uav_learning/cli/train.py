@@ -75,7 +75,7 @@ def _text(run: "Run") -> str:
     job, result = run.job, run.result
     stopped = ", then was interrupted" if result.interrupted else ""
     estimated = ", ".join(job.airframe.estimated)
-    is_plainer = job.settings.is_neural and not result.policy.shape.hidden
+    is_plainer = job.settings.is_neural and not (result.policy.shape.hidden or result.interrupted)
     return "\n".join(
         [
             f"{job.source.name} on {job.airframe.name}, {job.profile} profile: searched "

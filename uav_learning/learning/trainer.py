@@ -27,6 +27,7 @@ class Trainer:
         self._is_examined = scored.profile == "flight"
         self._attempts = ATTEMPTS if self._is_examined and settings.generations is None else 1
         self._trials: list[Trial] = []
+        self._untried: Refinement | None = None
 
     @property
     def best(self) -> Sequence[Layer]:
@@ -36,6 +37,8 @@ class Trainer:
                 self._trials,
                 key=lambda t: (t.faults[0] > 0, not t.is_clean, -len(t.layers), t.faults),
             ).layers
+        if self._untried and self._untried.is_better():
+            return self._untried.layers
         return self._finalists()[0]
 
     def run(self, on_generation: OnGeneration) -> None:
@@ -51,7 +54,7 @@ class Trainer:
 
     def _refine(self, search: Search, on_generation: OnGeneration) -> bool:
         """Whether gradients gave a better policy, with a clean trial."""
-        refinement = Refinement(search, search.finalists[0])
+        self._untried = refinement = Refinement(search, search.finalists[0])
         for tightenings in range(TIGHTENINGS + 1):
             if tightenings:
                 refinement.tighten()

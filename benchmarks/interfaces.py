@@ -1,23 +1,26 @@
 """The sections of the speed benchmark: one for each way that users call the package."""
 
+import dataclasses
 import functools
 import itertools
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import gymnasium
 import numpy as np
-from peers import REQUIREMENTS
+from peers import REQUIREMENTS, ROOT
 from scoreboard import Scoreboard
 from timing import best_seconds, on_cores, random_actions, seconds, single_steps_per_s
 
 import uav_learning.envs  # noqa: F401 (registers the ids)
-from uav_learning import Policy, Settings, evaluate, load_policy, train
+from uav_learning import Policy, Settings, evaluate, load_airframe, load_policy, train
 from uav_learning.control.commands import Trajectory
 from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.engine.keys import episode_keys
@@ -27,9 +30,11 @@ from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.learning.stress import stress
 from uav_learning.tasks.catalogue import TASKS
+from uav_learning.vehicles.airframe import format_airframe
 
 ROLLOUT_EPISODES = 2000
 ENVIRONMENTS = 4096
+FIRST_RELEASE = "a4f459e"
 
 
 class Case(NamedTuple):
@@ -110,7 +115,7 @@ def search(board: Scoreboard) -> None:
     flybots_s = 2500 / board.peer("flybots")["flybots, hover"]
     for cores, name in ((2, "two cores"), (1, "one core")):
         with on_cores(cores):
-            answers = [_train_hover("--profile", "ideal") for _ in range(3)]
+            answers = [_train("hover", "--profile", "ideal") for _ in range(3)]
         search_s = min(answer["search_seconds"] for answer in answers)
         what = f"Search: {HOVER}, on {name}, against 2,500 steps of flybots"
         board.at_most(what, search_s, flybots_s, " s")
@@ -129,7 +134,7 @@ def stressing(board: Scoreboard) -> None:
 
 def startup(board: Scoreboard) -> None:
     with tempfile.TemporaryDirectory() as empty:
-        first_s = seconds(lambda: _train_hover(NUMBA_CACHE_DIR=empty))
+        first_s = seconds(lambda: _train("hover", NUMBA_CACHE_DIR=empty))
     board.at_most("First `uav-learning train hover`, with compilation", first_s, 30, " s")
     help_s = best_seconds(lambda: _python("-m", "uav_learning", "--help"))
     board.at_most("`uav-learning --help`", help_s, 0.3, " s")
@@ -137,6 +142,32 @@ def startup(board: Scoreboard) -> None:
     for task in ("hover", "fw-cruise"):
         run = functools.partial(_python, "-c", load, str(shipped_policy(task)))
         board.at_most(f"Starting Python and loading a policy: {task}", best_seconds(run), 0.3, " s")
+
+
+def release(board: Scoreboard) -> None:
+    """Whole commands, as multiples of T: the first release's `train hover`, once compiled."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yardstick_s = best_seconds(lambda: _train("hover", PYTHONPATH=folder), repeats=2)
+        board.note("T: the first release's `train hover`", "Command, s", yardstick_s)
+        neural = ("trajectory", "--policy", "neural")
+        times_s = {"`train trajectory --policy neural`": best_seconds(lambda: _train(*neural), 2)}
+        times_s["`train hover`"] = best_seconds(lambda: _train("hover"), 2)
+        for command, frame in (
+            (("hover",), "x500"),
+            (("fw-cruise",), "aerosonde"),
+            (neural, "x500"),
+        ):
+            edited = load_airframe(frame)
+            heavier = dataclasses.replace(edited, mass_kg=edited.mass_kg * random.uniform(1, 1.001))
+            path = Path(folder, "edited.yaml")
+            path.write_text(format_airframe(heavier))
+            run = functools.partial(_train, *command, "--airframe", str(path))
+            times_s[f"`train {' '.join(command)}`, on an edited `{frame}`"] = seconds(run)
+        for what, time_s in times_s.items():
+            board.note(what, "Command, s", time_s)
+            board.note(what, "Over T", time_s / yardstick_s)
 
 
 def scaling(board: Scoreboard) -> None:
@@ -165,6 +196,7 @@ SECTIONS: dict[str, Callable[[Scoreboard], None]] = {
     "evaluate": evaluation,
     "stress": stressing,
     "startup": startup,
+    "release": release,
     "scaling": scaling,
 }
 
@@ -204,10 +236,10 @@ def _evaluate_s(case: Case, episodes: int) -> float:
     return best_seconds(functools.partial(evaluate, case.policy, episodes), repeats=3)
 
 
-def _train_hover(*options: str, **environment: str) -> dict[str, float]:
+def _train(*options: str, **environment: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        command = ("train", "hover", "--json", "--out", f"{folder}/hover.yaml", *options)
-        return json.loads(_python("-m", "uav_learning", *command, **environment))
+        command = ("train", *options, "--json", "--out", f"{folder}/policy.yaml")
+        return json.loads(_python("-P", "-m", "uav_learning", *command, **environment))
 
 
 def _python(*arguments: str, **environment: str) -> str:

@@ -4,6 +4,7 @@ import argparse
 import random
 import sys
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from tables import markdown
 
@@ -23,9 +24,9 @@ RANDOM_AIRFRAMES = 20
 COLUMNS = ("Passed", "Success", "Unsafe", "Median error, m", "p95 error, m", "Return")
 
 
-def trained(task: str, airframe: Airframe | None, profile: str, seed: int) -> Policy:
+def trained(task: str, airframe: Airframe | None, profile: str, seed: int, kind: Any) -> Policy:
     """Each result is also told as it comes, as a whole section can take an hour."""
-    policy = uav_learning.train(task, airframe, profile, seed).policy
+    policy = uav_learning.train(task, airframe, profile, seed, policy=kind).policy
     frame, verdict = policy.airframe, "; ".join(policy.reasons) or "passed"
     told = (task, frame.name, frame.autopilot, seed, policy.demands, *cells([policy]), verdict)
     print(*told, sep=" | ", file=sys.stderr, flush=True)
@@ -44,13 +45,15 @@ def worst(summaries: Sequence[Summary]) -> list[str]:
 
 def cells(policies: Sequence[Policy]) -> list[str]:
     passed = f"{sum(each.passed for each in policies)} of {len(policies)}"
+    if policies[0].training and policies[0].training.settings.is_neural:
+        passed = f"{sum(p.passed and bool(p.shape.hidden) for p in policies)} of {len(policies)}"
     figures = worst([each.held_out for each in policies if each.held_out])
     return [passed if policies[0].profile == "flight" else "", *figures]
 
 
-def tasks(profile: str, seeds: Sequence[int]) -> Iterator[list[str]]:
+def tasks(profile: str, seeds: Sequence[int], kind: str) -> Iterator[list[str]]:
     for task in TASKS:
-        policies = [trained(task, None, profile, seed) for seed in seeds]
+        policies = [trained(task, None, profile, seed, kind) for seed in seeds]
         expert, flown = Rollouts(policies[0].make_task(), expert_pilot), policies[0].held_out
         assert flown
         experts = [score(expert, NO_WEIGHTS, flown.episodes, s, Stream.HELD_OUT) for s in seeds]
@@ -58,10 +61,14 @@ def tasks(profile: str, seeds: Sequence[int]) -> Iterator[list[str]]:
         yield ["its expert", "", *worst(experts)]
 
 
-def multirotors(groups: dict[str, list[Airframe]], seeds: Sequence[int]) -> Iterator[list[str]]:
+def multirotors(
+    groups: dict[str, list[Airframe]], seeds: Sequence[int], kind: str
+) -> Iterator[list[str]]:
     for label, frames in groups.items():
         for task in ("hover", "trajectory"):
-            policies = [trained(task, frame, "flight", seed) for frame in frames for seed in seeds]
+            policies = [
+                trained(task, frame, "flight", seed, kind) for frame in frames for seed in seeds
+            ]
             yield [f"{label}, `{task}`", *cells(policies)]
 
 
@@ -92,15 +99,18 @@ def randomised() -> dict[str, list[Airframe]]:
 
 def main() -> None:
     sections = {
-        "ideal": lambda: tasks("ideal", arguments.seeds),
-        "flight": lambda: tasks("flight", arguments.seeds),
-        "airframes": lambda: multirotors(named(arguments.airframes), arguments.seeds),
-        "random": lambda: multirotors(randomised(), arguments.seeds),
+        "ideal": lambda: tasks("ideal", arguments.seeds, arguments.policy),
+        "flight": lambda: tasks("flight", arguments.seeds, arguments.policy),
+        "airframes": lambda: multirotors(
+            named(arguments.airframes), arguments.seeds, arguments.policy
+        ),
+        "random": lambda: multirotors(randomised(), arguments.seeds, arguments.policy),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)
     parser.add_argument("--seeds", nargs="+", type=int, default=range(5), help="default: 0 to 4")
     parser.add_argument("--airframes", nargs="+", default=shipped_airframes(), help="or files")
+    parser.add_argument("--policy", choices=("linear", "neural"), default="linear")
     arguments = parser.parse_args()
     for section in arguments.only:
         print(markdown((section.capitalize(), *COLUMNS), sections[section]()), "\n", flush=True)

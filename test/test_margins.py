@@ -24,7 +24,7 @@ from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.flight.policy import load_policy, shipped_policy
-from uav_learning.learning.robustness import SPARE_MARGIN, Robustness
+from uav_learning.learning.robustness import SPARE_MARGIN, Robustness, opened_loops
 from uav_learning.tasks.hover import Hover
 from uav_learning.vehicles.envelope import Conditions, Envelope, Range
 
@@ -169,10 +169,12 @@ def test_positive_feedback_is_unstable():
 def test_the_search_sees_the_margins_and_the_instability_that_the_verdict_does(task):
     policy = load_policy(shipped_policy(task))
     made, shape = policy.make_task(), policy.shape
-    robustness, stable = Robustness(made, shape), []
+    robustness, stable = Robustness(opened_loops(made, shape), shape), []
     resting = np.array([*flattened(made.law.resting_observation).values()])
+    own_actions = ("last_", "recent_", "unexplained_")
+    is_searched = np.array([not name.startswith(own_actions) for name in policy.observation])
     for scale in (0.6, 1.0, 2.0, 8.0, -1.0):
-        gains = policy.gains * scale
+        gains = policy.gains * scale * is_searched
         layers = (Layer(gains, -gains @ resting),)
         found = find_stability(made, linearised(made, layers))
         stable.append(all(each.margins for each in found.values()))

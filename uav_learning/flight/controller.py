@@ -1,5 +1,6 @@
 """The policy node's decisions: when to answer, towards what goal, and with what wrench."""
 
+import dataclasses
 import math
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from uav_learning.control.commands import (
     Velocity,
 )
 from uav_learning.control.geography import GeoRoute, Home
-from uav_learning.control.law import Action, Goal
+from uav_learning.control.law import Action, ControlLaw, Goal
 from uav_learning.control.laws import new_guidance
 from uav_learning.control.limits import Limits
 from uav_learning.errors import InputError
@@ -63,7 +64,8 @@ class Controller:
         home: Home | None = None,
     ) -> None:
         task = policy.make_task()
-        self.policy, self.law, self._task_kind = policy, task.law, type(task)
+        self.policy, self._own_law, self._task_kind = policy, task.law, type(task)
+        self.law = self._law_under(limits or policy.flight_limits())
         self.engaged = True
         self.refusal = ""  # why a state or the mission was not taken as it came
         self.failure = ""  # why the last state got no answer, if the task's own code is to blame
@@ -82,7 +84,7 @@ class Controller:
     @limits.setter
     def limits(self, limits: Limits) -> None:
         if limits != self.limits:
-            self.guidance.limits = limits
+            self.law, self.guidance.limits = self._law_under(limits), limits
             self._review_mission()
 
     def set_home(self, home: Home) -> None:
@@ -164,6 +166,10 @@ class Controller:
         self._memory = step.memory if self.engaged and is_sound else law.unheeded(step.memory)
         self.failure = "" if is_sound else "the task's observe gave NaN or infinity"
         return step.wrench if is_sound else None
+
+    def _law_under(self, limits: Limits) -> ControlLaw:
+        """As the bridge has it, so that the law remembers what the limits really let through."""
+        return dataclasses.replace(self._own_law, constants=self.policy.under(limits).constants)
 
     def _start_afresh(self, limits: Limits) -> None:
         self.guidance, self._repeats, self._guided_s = (

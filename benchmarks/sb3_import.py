@@ -100,9 +100,10 @@ def errors(name: str, rows: Any, folder: Path, save: Path | None) -> dict[str, f
     loaded, normalisation = type(model).load(folder / name), statistics if wrapper else None
     if wrapper:
         wrapper.save(statistics)
-        with contextlib.suppress(InputError):
-            import_policy(loaded, "hover")
-            sys.exit(f"{name}: was imported without its VecNormalize")
+        for env in (None, wrapper.venv, VecNormalize(wrapper.venv)):
+            with contextlib.suppress(InputError):
+                import_policy(type(model).load(folder / name, env), "hover")
+                sys.exit(f"{name}: was imported without its VecNormalize")
     policy = import_policy(loaded, "hover", normalisation=normalisation)
     found["loaded"] = np.abs(policy(rows) - expected).max()
 

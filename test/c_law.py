@@ -17,14 +17,14 @@ STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Wdouble-pro
 REPLAY = """
 #include "law.h"
 struct input { law_state state; law_goal goal; };
-int replay(const struct input *inputs, law_command *commands, int steps, int times)
+int replay(const struct input *inputs, law_command *commands, int steps, int times, float period_s)
 {
     law_memory memory;
     int answered = 0;
     while (times--) {
         law_start(&memory, &inputs[0].state);
         for (int i = 0; i < steps; ++i) {
-            const float dt_s = i ? LAW_PERIOD_S : 0.0f;
+            const float dt_s = i ? period_s : 0.0f;
             answered += law_step(&memory, &inputs[i].state, &inputs[i].goal, dt_s, commands + i);
         }
     }
@@ -62,9 +62,10 @@ def built(policy, folder):
     subprocess.run(command, cwd=folder, check=True)
     library = ctypes.CDLL(str(folder / "law.so"))
 
-    def replay(inputs, size, times=1):
+    def replay(inputs, size, times=1, period_s=CONTROL_PERIOD_S):
         inputs, commands = inputs.astype(np.float32), np.zeros((len(inputs), size), np.float32)
-        return commands, library.replay(inputs.ctypes, commands.ctypes, len(inputs), times)
+        timing = len(inputs), times, ctypes.c_float(period_s)
+        return commands, library.replay(inputs.ctypes, commands.ctypes, *timing)
 
     return replay
 

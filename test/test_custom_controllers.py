@@ -1,5 +1,6 @@
 """A user's own controller is a policy like any other, and runs only when its file is named."""
 
+import dataclasses
 import json
 from pathlib import Path
 
@@ -7,13 +8,13 @@ import numpy as np
 import pytest
 from c_law import assert_same_commands, recorded_flight
 
-from uav_learning import InputError, evaluate, import_policy, load_policy, record
+from uav_learning import InputError, evaluate, import_policy, load_airframe, load_policy, record
 from uav_learning.analysis.linearisation import Loop
 from uav_learning.analysis.margins import doubling_time_s
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.flight.summary import Verdict
-from uav_learning.maths import UP, Vec3
+from uav_learning.maths import UP, ZERO, Vec3
 from uav_learning.tasks import CustomController, State, Wrench
 
 EXAMPLE = Path(__file__).parents[1] / "examples/geometric.py"
@@ -82,6 +83,35 @@ def test_the_wrench_is_its_own_and_memory_builds_up_only_in_control(task, profil
     expected_n = [10.02, 10.04, 10.06, 10.08, 10.10, 10.12, 10.12, 10.12]
     assert [wrench.thrust_n for wrench in wrenches] == pytest.approx(expected_n, abs=1e-4)
     assert wrenches[-1].torque_nm == pytest.approx((0.001, -0.002, 0.003), abs=1e-6)
+
+
+def test_its_first_memory_is_of_the_state_that_its_steps_see():
+    class Sinking(CustomController):
+        def first_memory(self, state):
+            return state.position_m.z
+
+        def step(self, memory, state, goal, dt_s):
+            return memory, Wrench(10.0 + memory - state.position_m.z, ZERO)
+
+    frame = dataclasses.replace(load_airframe("quad250"), position_lead_s=0.1)
+    node = Controller(import_policy(Sinking, "hover", frame))
+    assert node.update(0.0, State(UP * 5.0, UP * 2.0)).thrust_n == pytest.approx(10.0, abs=1e-4)
+
+
+def test_a_wrench_of_nan_is_not_sent_and_the_controller_is_named():
+    class Rooting(CustomController):
+        def step(self, memory, state, goal, dt_s):
+            return memory, Wrench(10.0 * state.position_m.z**0.5, ZERO)
+
+    node = Controller(import_policy(Rooting, "hover"))
+    assert node.update(0.0, State(-UP)) is None
+    assert "the controller" in node.failure
+    assert node.update(0.02, State(UP)).thrust_n == pytest.approx(10.0, abs=1e-4)
+
+
+def test_a_networks_options_are_refused():
+    with pytest.raises(InputError, match="are for a network"):
+        import_policy(GEOMETRIC, "hover", normalisation="vecnormalize.pkl")
 
 
 @pytest.mark.parametrize("profile", ["flight", "ideal"])

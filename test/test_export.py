@@ -12,6 +12,7 @@ from c_law import assert_same_commands, built, python_commands, recorded_flight,
 from uav_learning import Policy, export_policy, import_policy, load_policy
 from uav_learning.control.network import ACTIVATIONS, Hidden, Shape
 from uav_learning.flight.policy import shipped_policy
+from uav_learning.maths import Quaternion
 from uav_learning.tasks.catalogue import find_task
 
 HOVER = load_policy(shipped_policy("hover"))
@@ -60,14 +61,33 @@ def test_c_follows_a_users_branches_whatever_their_names(tmp_path):
     assert "IT HAS NOT PASSED" in (tmp_path / "law.h").read_text()
 
 
-def test_c_refuses_a_state_that_is_not_finite_and_carries_on(tmp_path):
+def test_c_refuses_a_faulty_state_or_period_and_carries_on(tmp_path):
     flight, replay = recorded_flight(HOVER), built(HOVER, tmp_path)
     inputs = rows(flight)
     size = rows(python_commands(HOVER, HOVER.law, flight[:1])).shape[1]
-    commands, answered = replay(np.insert(inputs, 50, np.nan, axis=0), size)
-    assert answered == len(flight)
-    assert not commands[50].any()
-    np.testing.assert_array_equal(np.delete(commands, 50, axis=0), replay(inputs, size)[0])
+    state, goal = flight[50]
+    lost = state._replace(position_m=state.position_m * np.nan)
+    unset = state._replace(attitude=Quaternion(0.0, 0.0, 0.0, 0.0))
+    for faulty in rows([(lost, goal), (unset, goal)]):
+        commands, answered = replay(np.insert(inputs, 50, faulty, axis=0), size)
+        assert answered == len(flight)
+        assert not commands[50].any()
+        np.testing.assert_array_equal(np.delete(commands, 50, axis=0), replay(inputs, size)[0])
+    for period_s in (20.0, -0.02, np.nan):  # only the first step, whose dt_s is 0, is answered
+        assert replay(inputs, size, period_s=period_s)[1] == 1
+
+
+def test_c_gives_arduplane_its_angles(tmp_path):
+    source = find_task("fw-cruise")
+    task = source.make(
+        Path(__file__).parents[1] / "benchmarks/airframes/arduplane_sitl.yaml", "flight"
+    )
+    shape = Shape(len(task.observation_names))
+    policy = Policy.of(source, task, shape.unpack(np.full(shape.size, 0.005, np.float32)))
+    assert_same_commands(
+        policy, recorded_flight(load_policy(shipped_policy("fw-cruise"))), tmp_path
+    )
+    assert "law_vec3 angles_rad;" in (tmp_path / "law.h").read_text()
 
 
 @pytest.mark.parametrize("activations", [(), tuple(ACTIVATIONS)])

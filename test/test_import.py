@@ -13,6 +13,8 @@ import onnxruntime
 import pytest
 
 from uav_learning import InputError, import_policy, load_policy
+from uav_learning.exchange.sb3_import import check_unnormalised
+from uav_learning.tasks.catalogue import find_task
 
 DATA = Path(__file__).parent / "data/onnx"
 SIZE = 18  # of hover's observation in the ideal profile
@@ -156,6 +158,24 @@ def test_a_pickle_is_read_without_running_it(protocol, tmp_path):
     assert not (tmp_path / "ran").exists()
     with pytest.raises(InputError, match="is not a VecNormalize"):
         import_policy(path, "hover", normalisation=path)
+
+
+def test_a_vec_normalize_that_is_new_is_refused(tmp_path):
+    moments = types.SimpleNamespace(mean=np.zeros(SIZE), var=np.ones(SIZE))
+    wrapper = types.SimpleNamespace(norm_obs=True, obs_rms=moments, epsilon=1e-8, clip_obs=10.0)
+    with pytest.raises(InputError, match="has seen no observations"):
+        import_policy(written(tmp_path, DENSE), "hover", normalisation=wrapper)
+
+
+@pytest.mark.parametrize(
+    ("seen", "message"),
+    [(SEEN, "was trained on normalised"), (None, "may have been trained behind a VecNormalize")],
+)
+def test_a_model_that_has_lost_its_vec_normalize_is_refused(seen, message):
+    """Loading with `env` clears `_last_obs`. benchmarks/sb3_import.py does so to real models."""
+    model = types.SimpleNamespace(_last_obs=seen, _last_original_obs=SEEN)
+    with pytest.raises(InputError, match=message):
+        check_unnormalised(model, find_task("hover").make().observation_names)
 
 
 def test_a_missing_library_is_named(cli, monkeypatch):

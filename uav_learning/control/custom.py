@@ -63,7 +63,8 @@ class _Controlled(ControlLaw):
 
     def first_memory(self, measured: State) -> Any:
         usual = super().first_memory(measured)  # type: ignore[safe-super]
-        fresh = self.controller.first_memory(measured._replace(extra=()))
+        seen = self.corrected(measured) if self.profile == "flight" else measured  # as in `step`
+        fresh = self.controller.first_memory(seen._replace(extra=()))
         return _with_own(usual._fields)(*usual, _Own(fresh, fresh, self.wrench(NO_ACTION)))
 
     def step(self, memory: Any, measured: State, goal: Goal, dt_s: float, decide: Decide) -> Step:

@@ -22,6 +22,7 @@ from uav_learning.exchange.c_syntax import (
     wrapped,
 )
 from uav_learning.exchange.named_trace import NamedGraph
+from uav_learning.flight.controller import LONGEST_STEP_S, NORM_TOLERANCE
 from uav_learning.flight.policy import Policy
 from uav_learning.maths import ZERO
 from uav_learning.tasks.catalogue import blaming_user_code
@@ -58,6 +59,8 @@ def c_files(policy: Policy, path: Path) -> dict[Path, str]:
         "about": _about(policy),
         "passed": int(policy.passed),
         "period": number(CONTROL_PERIOD_S),
+        "longest_step": number(LONGEST_STEP_S),
+        "norm_tolerance": number(NORM_TOLERANCE),
         "preview": PREVIEW_S,
         "state": declared(State(ZERO), prefix),
         "goal": declared(Goal(ZERO), prefix),
@@ -141,10 +144,11 @@ def _step(task: Task, first_memory: Any) -> tuple[dict[str, Any], str]:
         statements.assigning(list(members(step.memory, "next")), "Remember."),
         wrapped(f"float total = {' + '.join(target for target, _ in commanded)};"),
     ]
-    return command, _using("\n\n".join(blocks), "state", "goal", "dt_s")
+    return command, _using("\n\n".join(blocks), "goal")
 
 
-def _using(body: str, *parameters: str) -> str:
+def _using(body: str, parameter: str) -> str:
+    """Compilers warn of a parameter that is never read."""
     code = re.sub(r"/\*.*?\*/", "", body, flags=re.DOTALL)
-    unused = [name for name in parameters if not re.search(rf"(?<![.\w]){name}\b", code)]
-    return "".join(f"{INDENT}(void){name};\n" for name in unused) + body
+    is_read = re.search(rf"(?<![.\w]){parameter}\b", code)
+    return body if is_read else f"{INDENT}(void){parameter};\n{body}"

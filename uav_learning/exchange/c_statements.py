@@ -27,7 +27,7 @@ FUNCTIONS = {
     "rem": "fmodf",
 }
 TAKEN = {*FUNCTIONS.values(), "isfinite", "decide", "observation", "action", "command", "result"}
-TAKEN |= {"memory", "next", "state", "goal", "dt_s", "total"}
+TAKEN |= {"memory", "next", "state", "goal", "dt_s", "total", "is_valid"}
 
 
 class _Expression(NamedTuple):

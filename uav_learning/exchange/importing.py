@@ -55,6 +55,8 @@ def import_policy(
         InputError: The network has an operator or a shape that a policy cannot have.
     """
     if is_controller(model):
+        if normalisation is not None or output is not None:
+            raise InputError("normalisation and output are for a network, and not a controller")
         return _of_controller(model, task, airframe, profile or "flight")
     is_file = isinstance(model, str | os.PathLike)
     if not (is_file or hasattr(model, "get_vec_normalize_env")):

@@ -31,6 +31,11 @@ def normalised(network: Foreign, wrapper: Any) -> Foreign:
             raise InputError("is not a VecNormalize of flat observations") from None
         if not mean.shape == sigma.shape == (network.inputs,):
             raise InputError(f"is for {mean.size} numbers, and the network takes {network.inputs}")
+        if not mean.any() and (variance == 1.0).all():
+            raise InputError(
+                "has seen no observations, so it is not the VecNormalize that the network was "
+                "trained behind: give that one, or the path of its file"
+            )
 
     def traced(observation: Signal) -> Signal:
         return network.traced(observation.scaled(1 / sigma, -mean / sigma).clipped(-most, most))

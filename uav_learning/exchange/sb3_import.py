@@ -48,11 +48,17 @@ def trained_task(model: Any) -> Task | None:
 def check_unnormalised(model: Any, observation_names: Sequence[str]) -> None:
     """A saved model loses its `VecNormalize`, and would fly wrongly without it.
 
-    What gives that away is the last observation of its training, which it keeps.
+    What gives that away is the last observation of its training, which it keeps until it is given
+    another environment.
     """
     seen, original = model._last_obs, model._last_original_obs
-    if seen is None:
+    if seen is None and original is None:
         return
+    if seen is None:
+        raise InputError(
+            "it may have been trained behind a VecNormalize: give that, or the path of its file, "
+            "as `normalisation`; or, if it had none, load the model without `env` and name the task"
+        )
     up = [i for i, name in enumerate(observation_names) if name in ("up_x", "up_y", "up_z")]
     if len(up) == 3:
         is_changed = not np.allclose(np.linalg.norm(seen[:, up], axis=1), 1.0, atol=0.01)

@@ -30,13 +30,14 @@ LONGEST_STEP_S = 0.25  # a longer silence is not integrated over
 STALE_S, STALE_VELOCITY_S = 10.0, 2.0
 ENDING_S = 0.5
 SKEW_S = 1.0
+NORM_TOLERANCE = 0.01  # of an attitude's quaternion
 
 
 def is_valid(state: State) -> bool:
     """NaN fails too, as it is under no bound."""
     motion = (*state.velocity_mps, *state.rates_radps, state.airspeed_mps)
     size = math.hypot(*state.position_m) + math.hypot(*motion)
-    return size < MAX_COORDINATE and abs(state.attitude.norm() - 1.0) < 0.01
+    return size < MAX_COORDINATE and abs(state.attitude.norm() - 1.0) < NORM_TOLERANCE
 
 
 class Prepared(NamedTuple):
@@ -164,7 +165,8 @@ class Controller:
         self.action = step.action
         is_sound = math.isfinite(sum(step.observation) + sum(step.action))
         self._memory = step.memory if self.engaged and is_sound else law.unheeded(step.memory)
-        self.failure = "" if is_sound else "the task's observe gave NaN or infinity"
+        source = "the controller or the task" if self.policy.controller else "the task's observe"
+        self.failure = "" if is_sound else f"{source} gave NaN or infinity"
         return step.wrench if is_sound else None
 
     def _law_under(self, limits: Limits) -> ControlLaw:

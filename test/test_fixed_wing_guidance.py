@@ -135,7 +135,7 @@ def test_with_no_command_it_circles_at_its_height():
 
 def test_a_course_that_meets_the_fence_ends_in_a_circle_and_says_so():
     flight = Flight(CRUISE, fence_radius_m=600.0)
-    flight.fly(22.0, Course(0.0, 30.0))
+    flight.fly(23.0, Course(0.0, 28.0))
     assert "fence" in flight.controller.guidance.notice
     assert abs(course_rad(flight.states[-1])) > 1.0
 
@@ -151,7 +151,7 @@ def test_it_circles_at_a_point_until_it_has_reached_that_height():
     ("command", "limits", "reason"),
     [
         (Course(0.0, 35.0), {}, "outside the task's airspeeds"),
-        (Course(0.0, 29.0), {"max_speed_mps": 33.0}, "outside the task's airspeeds"),
+        (Course(0.0, 28.0), {"max_speed_mps": 33.0}, "outside the task's airspeeds"),
         (Course(0.0, 25.0, 22.0), {}, "not 5 m inside the fence's floor"),
         (Route((UP * 100.0, Vec3(2900.0, 0.0, 100.0))), {}, "point 2: .* no room to turn"),
         (Route((UP * 100.0,), speeds_mps=(12.0,)), {}, "point 1: 12.0 m/s"),

@@ -18,6 +18,7 @@ AIRSPEED_SHARES = Range(0.9, 1.2)  # of cruise speed, for an aircraft with room 
 LULL_SIGMAS, GUST_SIGMAS = 5.0, 6.0
 # Of a lull, the part that does not shrink with the gusts is the sensor's noise and its lag.
 SLOW_LULL_SIGMAS, AIRSPEED_SLACK_MPS = 4.0, 1.4
+DOWNDRAFT_SIGMAS = 2.0
 STALL_MARGIN = 1.25
 MOST_BANK_RAD, LEAST_BANK_RAD = math.radians(40.0), math.radians(20.0)
 TILT_MARGIN_RAD, ATTITUDE_MARGIN_RAD = math.radians(20.0), math.radians(5.0)
@@ -155,7 +156,9 @@ def _airspeeds_mps(wing: FixedWing, limits: Limits) -> Range:
     high_mps = min(
         AIRSPEED_SHARES.high * cruise_mps, limits.max_speed_mps - GUST_SIGMAS * gust_mps, most_mps
     )
-    while high_mps > cruise_mps and _spare_thrust_n(wing, high_mps) < 0.0:
+    # At its fastest, it must still have the power to hold its height in a strong downdraft.
+    downdraft_w = DOWNDRAFT_SIGMAS * gust_mps * wing.weight_n
+    while high_mps > cruise_mps and _spare_thrust_n(wing, high_mps) * high_mps < downdraft_w:
         high_mps -= cruise_mps / STEPS
     return Range(min(low_mps, cruise_mps), max(high_mps, cruise_mps))
 

@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.6172605140331979
-    slowest: 0.3822421897181729
+    nominal: 0.6392041859543526
+    slowest: 0.4003886339904523
   expert_success_rate: null
-  seal: 942e5cbb72079d7d96211cc6736309bf7366c3d38c8889ebd73912d0365e19e3
+  seal: 97e1f354ea7ffbe7bb2c86b05b0b6e869fc31ef8e83dafff817de48748f35995
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 3234.367842431641
+  mean_return: 3237.4271782714845
   mean_length: 4000.0
-  success_rate: 0.991
+  success_rate: 0.9954
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.092708270996809
-    p95: 0.14821931943297384
+    median: 0.0949222780764103
+    p95: 0.15251646712422368
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.207427978515625
-    peak_m: 0.5792999267578125
-    heading_deg: 1.4802316427230835
+    final_m: 0.2126007080078125
+    peak_m: 0.6047286987304688
+    heading_deg: 1.5048373937606812
 training:
   release: 0.1.0
   seed: 0
@@ -182,7 +182,7 @@ law:
   error_leash: [1.5, 4.0, 0.1]
   integrated_error: [2.0, 1.0, 0.05]
   integral_limit: [15.0, 10.0, 0.5]
-  airspeed_shares: [0.9, 1.2]
+  airspeed_shares: [0.9, 1.14]
   max_rates_radps: [2.0, 1.5, 1.0]
   performance:
     climb_mps: 2.33
@@ -206,9 +206,9 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.19627087, 0.0, 0.0, 0.0]
-  airspeed_error_mps: [0.010373174, 0.0, 0.0, 0.22216736]
-  course_error_rad: [0.0, 0.25959656, 0.0, 0.0]
+  altitude_error_m: [-0.15286086, 0.0, 0.0, 0.0]
+  airspeed_error_mps: [0.008733595, 0.0, 0.0, 0.22247256]
+  course_error_rad: [0.0, 0.2942834, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
@@ -222,18 +222,18 @@ gains:
   rates_radps_y: [0.0, 0.0, 0.0, 0.0]
   rates_radps_z: [0.0, 0.0, 0.0, 0.0]
   airspeed_mps: [0.0, 0.0, 0.0, 0.0]
-  error_integral_x: [-0.041783106, 0.0, 0.0, 0.0]
-  error_integral_y: [0.0, 0.0, 0.0, 0.0037397535]
-  error_integral_z: [0.0, -0.22646195, 0.0, 0.0]
-  wanted_climb_mps: [0.0, 0.0, 0.0, 0.04906563]
-  wanted_climb_mps2: [-0.10471871, 0.0, 0.0, 0.0]
-  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.045533434]
-  climb_error_mps: [-0.43821004, 0.0, 0.0, 0.033612054]
-  bank_error_rad: [0.0, 1.9997404, -0.2218525, 0.0]
+  error_integral_x: [-0.03488287, 0.0, 0.0, 0.0]
+  error_integral_y: [0.0, 0.0, 0.0, 0.002709642]
+  error_integral_z: [0.0, -0.33092883, 0.0, 0.0]
+  wanted_climb_mps: [0.0, 0.0, 0.0, 0.049171]
+  wanted_climb_mps2: [-0.10851713, 0.0, 0.0, 0.0]
+  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.046388626]
+  climb_error_mps: [-0.41165894, 0.0, 0.0, 0.031111212]
+  bank_error_rad: [0.0, 1.8594232, -0.2575423, 0.0]
   turn_radps_x: [0.0, 0.0, 0.0, 0.0]
-  turn_radps_y: [0.80493826, 0.0, 0.0, 0.0]
-  turn_radps_z: [0.0, 0.0, 0.44988784, 0.0]
-  rate_error_radps_x: [0.0, 0.16220261, 0.0, 0.0]
-  rate_error_radps_y: [0.71246153, 0.0, 0.0, 0.0]
-  rate_error_radps_z: [0.0, -0.05496706, 0.36171278, 0.0]
-offsets: [1.7054035e-07, -0.0010610375, -5.1530133e-05, -1.1383358]
+  turn_radps_y: [0.83056027, 0.0, 0.0, 0.0]
+  turn_radps_z: [0.0, 0.0, 0.4247931, 0.0]
+  rate_error_radps_x: [0.0, 0.14435548, 0.0, 0.0]
+  rate_error_radps_y: [0.66142005, 0.0, 0.0, 0.0]
+  rate_error_radps_z: [0.0, -0.055510085, 0.35659784, 0.0]
+offsets: [1.6768345e-07, -0.000985596, -2.6077649e-05, -1.1597157]

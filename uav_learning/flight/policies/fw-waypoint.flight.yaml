@@ -8,33 +8,32 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.603594579290899
-    slowest: 0.42154171378918703
+    nominal: 0.5888295234362229
+    slowest: 0.4157278071111032
   expert_success_rate: null
-  seal: 12bdeb7e56e9a37ae92c88104053e5f2c814a90b274344f5b573e38cb54e9094
+  seal: b73d97423be264e6eaad31e3a5ad2c8ffee3ed5d058409e3d889cb229a599f80
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 5323.762408740235
-  mean_length: 3411.9349
-  success_rate: 0.9999
+  mean_return: 5327.698352392578
+  mean_length: 3482.8332
+  success_rate: 1.0
   terminations:
-    goal_reached: 99.99
-    time_limit: 0.01
+    goal_reached: 100.0
   error_m:
-    median: 0.09173346310853958
-    p95: 0.13270795196294785
+    median: 0.0872267298400402
+    p95: 0.12293232530355451
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs:
     pitch_oscillation: 1
   p99:
-    final_m: 0.24625778198242188
-    peak_m: 0.246673583984375
-    heading_deg: 0.7196286916732788
+    final_m: 0.245391845703125
+    peak_m: 0.245391845703125
+    heading_deg: 0.678989052772522
 training:
   release: 0.1.0
   seed: 0
@@ -56,7 +55,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 16
-  env_steps: 58789996
+  env_steps: 59803191
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -184,7 +183,7 @@ law:
   error_leash: [1.5, 4.0, 0.1]
   integrated_error: [2.0, 1.0, 0.05]
   integral_limit: [15.0, 10.0, 0.5]
-  airspeed_shares: [0.9, 1.2]
+  airspeed_shares: [0.9, 1.14]
   max_rates_radps: [2.0, 1.5, 1.0]
   performance:
     climb_mps: 2.33
@@ -208,9 +207,9 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.17447285, 0.0, 0.0, 0.0]
-  airspeed_error_mps: [0.0006043949, 0.0, 0.0, 0.17947797]
-  course_error_rad: [0.0, 0.2559669, 0.0, 0.0]
+  altitude_error_m: [-0.15594833, 0.0, 0.0, 0.0]
+  airspeed_error_mps: [-0.004398706, 0.0, 0.0, 0.1952743]
+  course_error_rad: [0.0, 0.24152054, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
@@ -224,18 +223,18 @@ gains:
   rates_radps_y: [0.0, 0.0, 0.0, 0.0]
   rates_radps_z: [0.0, 0.0, 0.0, 0.0]
   airspeed_mps: [0.0, 0.0, 0.0, 0.0]
-  error_integral_x: [-0.031503182, 0.0, 0.0, 0.0]
-  error_integral_y: [0.0, 0.0, 0.0, 0.022760538]
-  error_integral_z: [0.0, -0.31565684, 0.0, 0.0]
-  wanted_climb_mps: [0.0, 0.0, 0.0, 0.053072285]
-  wanted_climb_mps2: [-0.075189605, 0.0, 0.0, 0.0]
-  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.038647432]
-  climb_error_mps: [-0.42856467, 0.0, 0.0, 0.040295564]
-  bank_error_rad: [0.0, 1.5292071, -0.34949216, 0.0]
+  error_integral_x: [-0.033885196, 0.0, 0.0, 0.0]
+  error_integral_y: [0.0, 0.0, 0.0, 0.0148004405]
+  error_integral_z: [0.0, -0.38988078, 0.0, 0.0]
+  wanted_climb_mps: [0.0, 0.0, 0.0, 0.04558816]
+  wanted_climb_mps2: [-0.07983378, 0.0, 0.0, 0.0]
+  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.04118151]
+  climb_error_mps: [-0.46066946, 0.0, 0.0, 0.047339827]
+  bank_error_rad: [0.0, 1.7361088, -0.32500768, 0.0]
   turn_radps_x: [0.0, 0.0, 0.0, 0.0]
-  turn_radps_y: [0.6054208, 0.0, 0.0, 0.0]
-  turn_radps_z: [0.0, 0.0, 0.4464733, 0.0]
-  rate_error_radps_x: [0.0, 0.15019564, 0.0, 0.0]
-  rate_error_radps_y: [0.7293241, 0.0, 0.0, 0.0]
-  rate_error_radps_z: [0.0, -0.12900572, 0.4094963, 0.0]
-offsets: [1.5001179e-07, -0.0007933982, 7.5102303e-06, -0.9661858]
+  turn_radps_y: [0.82597315, 0.0, 0.0, 0.0]
+  turn_radps_z: [0.0, 0.0, 0.4803361, 0.0]
+  rate_error_radps_x: [0.0, 0.20820823, 0.0, 0.0]
+  rate_error_radps_y: [0.75882924, 0.0, 0.0, 0.0]
+  rate_error_radps_z: [0.0, -0.15467855, 0.32191774, 0.0]
+offsets: [1.7811571e-07, -0.0008994136, 5.6721155e-06, -1.0295377]

@@ -27,6 +27,7 @@ PLANNED_SHARE = 0.8  # of the bank, the spare power and the glide; the rest is f
 LEAST_VERTICAL_MPS = 0.2
 VERTICAL_MPS2 = 1.0  # with which a climb or a descent begins
 PULL_MPS2 = 6.0  # the most that a correction asks of the wing, so that it cannot hold a stall
+QUICKEST_PATH_PER_S = 4.5
 STEPS = 100
 
 Positive = Annotated[float, Between(1e-3, 10_000.0)]
@@ -75,7 +76,9 @@ def performance(wing: FixedWing, limits: Limits) -> Performance:
     powered_rad = max(
         powered_rad - wing.envelope.gust_mps / cruise_mps, powered_rad / 2
     )  # downdrafts
-    climb_rad = min(powered_rad, STEEPEST_CLIMB_RAD, up_rad)
+    # An aircraft that is slow in pitch would overshoot on levelling off from the steepest.
+    steepest_rad = STEEPEST_CLIMB_RAD * (answer.path_per_s / QUICKEST_PATH_PER_S) ** 2
+    climb_rad = min(powered_rad, steepest_rad, up_rad)
     descent_rad = min(PLANNED_SHARE * braking_n / wing.weight_n, STEEPEST_DESCENT_RAD, down_rad)
     downwind_mps = cruise_mps + wing.envelope.wind_mps
     least_mps = max(1.11 * STALL_SHARE * cruise_mps, 1.1 * _stall_speed_mps(wing))
@@ -137,7 +140,7 @@ def response(wing: FixedWing) -> Response:
     return Response(
         Vec3(roll_damping / wing.authority_nm.x, stiffness / (elevator * lift_per_s), 0.3),
         bank_per_s=min(3.0, 0.55 / (roll_lag_s + late_s)),
-        path_per_s=min(4.5, 1.1 / (path_lag_s + late_s)),
+        path_per_s=min(QUICKEST_PATH_PER_S, 1.1 / (path_lag_s + late_s)),
         airspeed_per_s=min(2.0, 0.8 / (1.5 * wing.motor_lag_s + wing.airspeed_period_s + 0.1)),
         throttle_per_mps2=wing.mass_kg / n_per_throttle,
         throttle_per_mps=n_per_mps / n_per_throttle,

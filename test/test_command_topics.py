@@ -1,6 +1,7 @@
 """Commands as ROS messages, and the policy node's side of them."""
 
 import math
+import threading
 
 import numpy as np
 import pytest
@@ -114,6 +115,27 @@ def test_odometry_in_another_body_frame_loses_only_that_message(graph):
     graph.until(lambda: len(wrenches) == 2)
     assert [messages.seconds(each.header.stamp) for each in wrenches] == pytest.approx([1.0, 1.04])
     assert "base_link_frd" in node.last_refusal
+
+
+def test_a_stream_of_refusals_hides_no_other(graph, capfd):
+    node = graph.start(PolicyNode, policy=POLICY)
+    for command in (Velocity(UP), Velocity(UP), Route((UP,))):
+        topic, message = message_of(command)
+        message.header.frame_id, node.last_refusal = "camera", ""
+        graph.publisher(type(message), topic).publish(message)
+        graph.until(lambda: node._inbox.after_answer() or node.last_refusal)
+    assert "refused command_pose" in capfd.readouterr().err
+
+
+def test_a_busy_topic_does_not_push_out_anothers_command(graph):
+    node, reading = graph.start(PolicyNode, policy=POLICY), threading.Event()
+    node._inbox._worker.submit(reading.wait, 60.0)  # as a long path would keep it
+    for command in (Velocity(UP), Route((UP * 99.0,)), *[Velocity(UP)] * 20):
+        topic, message = message_of(command)
+        node._inbox._receive(topic, serialize_message(message))
+    reading.set()
+    graph.until(lambda: node._inbox.after_answer() or node.last_refusal, timeout_s=30.0)
+    assert "ceiling" in node.last_refusal
 
 
 def test_one_engagement_flies_a_long_trajectory_a_velocity_and_a_landing(graph):

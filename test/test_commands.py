@@ -1,5 +1,6 @@
 """What users tell a multirotor, and what it then does, by the simulator's truth."""
 
+import contextlib
 import dataclasses
 import math
 
@@ -99,6 +100,23 @@ def test_a_path_that_grows_carries_on_from_where_it_has_got_to():
     flight = Flight().fly(3.5, SQUARE)
     flight.fly(12.0, Route((*SQUARE.points_m, Vec3(-3.0, 0.0, 5.0))))
     assert np.linalg.norm(np.diff(flight.asked(), axis=0), axis=1).sum() == pytest.approx(27, abs=1)
+
+
+def test_a_path_that_is_sent_again_after_its_end_is_another_lap():
+    there_and_back = Route((Vec3(2.0, 0.0, 5.0), Vec3(0.0, 0.0, 5.0)))
+    flight = Flight().fly(8.0, there_and_back).fly(3.0, there_and_back)
+    assert flight.asked()[-150:, 0].max() > 1.7
+
+
+def test_a_closed_route_is_not_finished_at_its_start():
+    flight = Flight((3, 0, 5), HOVER).fly(0.1, Route((UP * 5.0, UP * 7.0, UP * 5.0)))
+    assert not flight.controller.guidance.is_finished
+
+
+def test_a_new_stamp_moves_the_start_of_a_trajectory_that_is_still_waiting():
+    flight, curve = Flight(), timed(circle, 0.0, 12.0)
+    flight.fly(0.5, curve, flight.now_s + 3.0).fly(4.0, curve, flight.now_s + 30.0)
+    assert np.ptp(flight.asked(), axis=0).max() < 0.1
 
 
 def test_a_route_keeps_its_speeds_and_holds():
@@ -228,6 +246,20 @@ def test_it_lands_here_or_at_a_pad_whatever_an_idle_joystick_says(policy, pad_m)
     gate_m = pad_m + UP if pad_m else UP * 1.5
     assert math.dist(flight.flown()[-1], gate_m) < 0.5
     assert off_line_m(flight.asked(), [(0, 0, 5), gate_m._replace(z=5.0), gate_m]) < 0.3
+
+
+@pytest.mark.parametrize("mission", [SQUARE, None])
+def test_a_joystick_that_was_idle_before_the_engagement_does_not_cancel_the_mission(mission):
+    controller, idle = Controller(TRAJECTORY, mission), Velocity(ZERO)
+    for step in range(60):
+        controller.set_engaged(step >= 10)
+        if not 20 < step < 40:  # a hiccup
+            with contextlib.suppress(InputError):
+                controller.command(idle)
+        controller.update(0.02 * step, State(UP * 5.0))
+    assert controller.in_force == (mission or idle)
+    controller.command(Velocity(UP))
+    assert controller.in_force == Velocity(UP)
 
 
 def test_it_lands_on_a_pad_that_a_camera_keeps_reporting():

@@ -71,6 +71,12 @@ def test_a_mission_is_placed_by_the_autopilots_home(load, write, suffix, usual_m
     assert route.lands
 
 
+@pytest.mark.parametrize(("given_m", "pad_m"), [(100, 4), (5, 4), (2, 2), (0, 0), (-3, -3)])
+def test_a_landing_does_not_climb_to_its_items_altitude(load, given_m, pad_m):
+    mission = load(waypoints(WAYPOINT, item(21, 0, 0, 0, 0, 0, 0, given_m)), ".waypoints")
+    assert mission.over_home.points_m[-1].z == pad_m
+
+
 def test_a_degree_of_latitude_is_as_long_as_each_autopilot_has_it(load):
     mission = load(plan(item(16, 0, 0, 0, None, 1.0, -180.0, 5)), ".plan")
     norths_m = [mission.placed(Home(0.0, 180.0), k).points_m[0].y for k in ("px4", "ardupilot")]
@@ -122,7 +128,7 @@ def test_a_mission_waits_for_the_autopilots_home_and_is_checked_where_that_puts_
     [
         "t,p_x,p_y,p_z,v_x,v_y,v_z\n0,0,0,3,0,0,0\n2,1,0,3,0.8,0,0\n",
         ',t,p_x,p_y,p_z,v_x,v_y,v_z,notes\n0,0,0,0,3,0,0,0,"up, then\nwait"\n1,2,1,0,3,0.8,0,0,\n',
-        "# t x y z vx vy vz\n1.7e9 0 0 3 0 0 0\n1700000002  1 0 3 8e-1 0 0\n",
+        "# t x y z vx vy vz speed\n1.7e9 0 0 3 0 0 0 0\n1700000002  1 0 3 8e-1 0 0 0.8\n",
         "time_s;x_m;y_m;z_m;vx_mps;vy_mps;vz_mps;why\n0;0;0;3;0;0;0;Go.\n2;1;0;3;0,8;0;0;1,500\n",
     ],
 )
@@ -170,6 +176,9 @@ def test_polynomial_pieces(load):
         ("x_m,y_m,z_m,heading_rad\n0,0,3,0\n1,0,3,90", "radians"),
         ("x_m,y_m,z_m,heading\n0,0,3,0", "did you mean 'heading_rad'"),
         ("x_m,y_m,z_m,timestamp\n0,0,3,0", "did you mean 'time_s'"),
+        ("x,y,z,speed_mps\n0,0,3,1", "'speed_mps' cannot set a speed"),
+        ("x,y,z,hold_s\n0,0,3,10", "'hold_s' cannot set a speed or a wait"),
+        ("x,y,z,ax,ay,az\n0,0,3,0,0,0", "need a time_s column"),
         ("t,x,y,z,vx,vy\n0,0,0,3,0,0", "vz_mps: the column is missing"),
         ("x,y,z\n# first\n#N/A,0,3\n1,0,3", "line 3: x: .*#N/A"),
         ("x,x_m,y,z\n0,0,0,3", "duplicates"),

@@ -37,7 +37,9 @@ class SteppingGuidance(MultirotorGuidance):
         if not self._is_stepping:
             return super().is_finished
         route, goal = self._route, self._goal
-        return isinstance(route, Route) and bool(goal and goal.position_m == route.points_m[-1])
+        if not (isinstance(route, Route) and goal):
+            return False
+        return self._index == len(route.points_m) - 1 and goal.position_m == route.points_m[-1]
 
     def prepare(self, command: Command) -> Any:
         gate_m = self.law.landing_gate_m

@@ -72,6 +72,7 @@ class Controller:
         self.failure = ""  # why the last state got no answer, if the task's own code is to blame
         self.action: Action = ()
         self._memory, self._turns = self.law.first_memory(State(ZERO)), Turns()
+        self._repeats, self._running_s = Repeats(), 0.0  # unlike guidance's, this clock runs on
         self._start_afresh(limits or policy.flight_limits())
         self._given, self._home = mission, home
         self._mission = self._prepared_mission()
@@ -118,6 +119,8 @@ class Controller:
             self.engaged, self._memory = engaged, self.law.unheeded(self._memory)
             self._start_afresh(self.limits)
             self._mission = self._mission or self._prepared_mission()
+            if not (engaged and self.mission):  # a mission outranks streams that began before it
+                self._repeats = Repeats()
 
     def prepare(self, command: Command) -> Prepared:
         """The slow half of `command`. It changes nothing, so it may run in another thread."""
@@ -129,10 +132,12 @@ class Controller:
 
         A stamp is on the states' clock. A trajectory's times count from it, or else from now.
         """
-        if not self.engaged:
-            raise InputError("the policy is not in control; send the goal after engaging")
         plain = command.command if isinstance(command, Prepared) else command
-        if self._repeats.is_repeat(plain, self._guided_s, stamp_s, self._is_under_way):
+        is_repeat = self._repeats.is_repeat(plain, self._running_s, stamp_s, self._is_under_way)
+        if not self.engaged:
+            self._repeats.note(plain, self._running_s, stamp_s, is_taken=False)
+            raise InputError("the policy is not in control; send the goal after engaging")
+        if is_repeat and not self._awaits_start(plain):
             return
         if not isinstance(command, Prepared) or command.limits != self.limits:
             command = self.prepare(plain)
@@ -174,11 +179,7 @@ class Controller:
         return dataclasses.replace(self._own_law, constants=self.policy.under(limits).constants)
 
     def _start_afresh(self, limits: Limits) -> None:
-        self.guidance, self._repeats, self._guided_s = (
-            new_guidance(self.law, limits),
-            Repeats(),
-            0.0,
-        )
+        self.guidance, self._guided_s = new_guidance(self.law, limits), 0.0
         self.goal = self.in_force = None
         self._has_begun = False
 
@@ -219,7 +220,12 @@ class Controller:
         own_stamp_s = self._on_own_clock(command, stamp_s)
         self.guidance.follow(prepared.form, now_s, own_stamp_s)
         self.in_force, self._zero_s = command, now_s if own_stamp_s is None else own_stamp_s
-        self._repeats.note_taken(command, now_s, stamp_s)
+        self._repeats.note(command, self._running_s, stamp_s, is_taken=True)
+
+    def _awaits_start(self, command: Command) -> bool:
+        """Whether this is the trajectory in force, and a new stamp can still move its start."""
+        is_in_force = isinstance(command, Trajectory) and command == self.in_force
+        return is_in_force and self._zero_s > self._guided_s + SKEW_S
 
     @property
     def _is_under_way(self) -> bool:
@@ -229,6 +235,7 @@ class Controller:
         return not self.guidance.is_finished
 
     def _next_goal(self, state: State, dt_s: float) -> Goal:
+        self._running_s += dt_s
         if not self.engaged:
             return self.law.holding(state)
         if self._has_begun:

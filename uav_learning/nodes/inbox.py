@@ -19,7 +19,7 @@ from uav_learning.nodes.common import COMMANDS
 SLACK_S = 0.012  # after an answer, the next state is not due for this long
 IDLE_S = 0.1
 PATIENCE_S = 0.005
-MOST_WAITING = 8
+MOST_WAITING = 3  # of each topic, so that a busy one cannot push out another's command
 
 
 class Inbox:
@@ -37,7 +37,7 @@ class Inbox:
     ) -> None:
         self._controller, self._meant, self._refuse = controller, meant, refuse
         self._worker = concurrent.futures.ThreadPoolExecutor(1)
-        self._waiting: deque[tuple[str, bytes]] = deque(maxlen=MOST_WAITING)
+        self._waiting: deque[tuple[str, bytes]] = deque()
         self._reading: tuple[str, Any] | None = None
         self._answered_s = 0.0
         for topic, (kind, _) in messages.COMMAND_TOPICS.items():
@@ -54,6 +54,9 @@ class Inbox:
         self._reading = None
 
     def _receive(self, topic: str, message: bytes) -> None:
+        alike = [each for each in self._waiting if each[0] == topic]
+        if len(alike) >= MOST_WAITING:
+            self._waiting.remove(alike[0])
         self._waiting.append((topic, message))
         if not SLACK_S < time.monotonic() - self._answered_s < IDLE_S:
             self._work()

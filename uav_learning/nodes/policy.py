@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import math
+import sys
 import time
 from typing import Any
 
@@ -32,6 +33,9 @@ from uav_learning.nodes.policy_link import FlightParameters
 AIRSPEED_TIMEOUT_S = 0.5
 REPORT_PERIOD_S = 1.0
 ANSWERS_PER_SHOWING = 5
+THREAD_TURN_S = (
+    0.0002  # with Python's 5 ms, an answer waits that long again and again for the inbox
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,6 +62,7 @@ class PolicyNode(Node):
         self._airspeed: Any = None
         self._last_odometry_s = self._answers = self._saturated = 0.0
         self.last_refusal = self.last_failure = ""
+        self._logged_s: dict[str, float] = {}  # by what was refused
 
         self._wrenches = self.create_publisher(WrenchStamped, "command_wrench", COMMANDS)
         self._goals = self.create_publisher(PoseStamped, "goal", COMMANDS)
@@ -183,8 +188,11 @@ class PolicyNode(Node):
         return received.meant(self._vehicle, self._frame, self._body_frames)
 
     def _refuse(self, reason: str) -> None:
-        self.last_refusal = reason
-        self.get_logger().warning(f"refused {reason}", throttle_duration_sec=1.0)
+        """Each source is throttled by itself, so that a stream of refusals hides no other."""
+        self.last_refusal, source, now_s = reason, reason.partition(":")[0], time.monotonic()
+        if now_s >= self._logged_s.get(source, -math.inf) + REPORT_PERIOD_S:
+            self._logged_s[source] = now_s
+            self.get_logger().warning(f"refused {reason}")
 
     def _report(self) -> None:
         self._digests.publish(self._digest)
@@ -212,4 +220,5 @@ class PolicyNode(Node):
 
 
 def main() -> int:
+    sys.setswitchinterval(THREAD_TURN_S)
     return run_node(PolicyNode)

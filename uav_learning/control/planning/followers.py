@@ -201,7 +201,10 @@ class PathFollower(Follower):
         self._resumed: int | None = None  # the next point, if this path carries on the one before
         if isinstance(before, PathFollower) and before._zero_s is not None:
             index = before._next_point(time_s)
-            if np.array_equal(before._path.points_m[: index + 1], path.points_m[: index + 1]):
+            is_alike = np.array_equal(
+                before._path.points_m[: index + 1], path.points_m[: index + 1]
+            )
+            if is_alike and path.route != before._path.route:  # the very same is another lap
                 self._resumed = index
 
     def plan(self, planner: Planner, now_s: float, start: Array) -> Motion | None:

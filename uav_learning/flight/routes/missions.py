@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 from uav_learning.control.commands import MAX_TRAJECTORY_S, Route
 from uav_learning.control.geography import GeoRoute, Home, Latitude, Longitude
+from uav_learning.control.multirotor_guidance import GATE_M
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import Between, checked
 from uav_learning.maths import UP
@@ -210,6 +211,8 @@ def _points(
     if before and is_landing:
         over = _Point(place_deg, before.height_m, heading_rad, speed_mps, None)
         pad_m = (height_m or 0.0) if command == LAND and item.frame in OVER_HOME_FRAMES else 0.0
+        if pad_m > 0.0:  # it may be only the ground station's default height; never climb to it
+            pad_m = min(pad_m, before.height_m - GATE_M)
         return [over, over._replace(height_m=pad_m)]
     hold_s = checked("hold", Wait, first) if first and command in (WAYPOINT, LOITER_TIME) else None
     height_m = before.height_m if before and not height_m else checked("altitude", float, height_m)

@@ -38,6 +38,8 @@ _SPELLINGS = {
 _MEANINGS = {name: ours for ours, others in _SPELLINGS.items() for name in (ours, *others)}
 # A column with such a name is no note, and passing over it would fly something else.
 _LOOKALIKES = {"time_s": r"^time|^t_|^sec|stamp", "heading_rad": r"^(head|yaw|psi)(?!.*(rate|dot))"}
+# Nor is one of these, unless times set the pace.
+_PACES = re.compile(r"speed|^(v|vel|dt)(_|$)|^(velocity|duration|hold|wait|dwell|delay|pause)")
 DEGREES_APART = (2e-6, 0.05)  # the width of a route, if it is in degrees
 
 
@@ -91,7 +93,12 @@ def from_table(table: Table) -> Route | Trajectory:
             raise InputError(f"{missing[0]}: the column is missing")
     optional = [names[ours] for ours in _LOOKALIKES if ours in names]
     columns = table.read(list(names.values()), optional)
-    return _command({_MEANINGS[name]: values for name, values in columns.items()})
+    command = _command({_MEANINGS[name]: values for name, values in columns.items()})
+    if isinstance(command, Route) and (pace := next(filter(_PACES.search, table.names), None)):
+        raise InputError(
+            f"column {pace[:80]!r} cannot set a speed or a wait; give time_s, or take it out"
+        )
+    return command
 
 
 def _command(columns: dict[str, Array]) -> Route | Trajectory:
@@ -103,8 +110,8 @@ def _command(columns: dict[str, Array]) -> Route | Trajectory:
     _refuse_degrees(positions_m)
     headings_rad, times_s = _headings_rad(columns), columns.get("time_s")
     if times_s is None:
-        if velocities_mps is not None:
-            raise InputError("velocities need a time_s column")
+        if velocities_mps is not None or accelerations_mps2 is not None:
+            raise InputError("velocities and accelerations need a time_s column")
         headings = None if headings_rad is None else tuple(headings_rad.tolist())
         return Route(tuple(map(Vec3._make, positions_m.tolist())), headings)
     if times_s[0] > MAX_TRAJECTORY_S:  # a clock's readings, and not times from the start

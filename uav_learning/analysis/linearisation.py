@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import lstsq
 
 from uav_learning.control.law import CONTROL_PERIOD_S, Step
-from uav_learning.control.network import Array, Layer, forward
+from uav_learning.control.network import NUDGE, Array, Layer, forward, gains_at
 from uav_learning.engine.program import number_rows
 from uav_learning.maths import ZERO, Draws, Vec3
 from uav_learning.simulation.plants import plant_for
@@ -22,7 +22,6 @@ from uav_learning.vehicles.envelope import NOMINAL, Conditions, Range
 from uav_learning.vehicles.rigid_body import Wrench
 
 COMMANDS = ("thrust", "roll", "pitch", "yaw")
-NUDGE = 1e-5
 NEWTON_STEPS = 6
 FAR = 100.0  # no state, in its own unit, settles this far from equilibrium
 STEADY = 1e-3  # the most that any state may change in a period, in its own unit
@@ -76,14 +75,8 @@ class Opened(NamedTuple):
     integration: Array
     output: Array
 
-    def gains(self, layers: Sequence[Layer]) -> Array:
-        """How a policy moves each action for each observed number."""
-        nudges = NUDGE * np.eye(len(self.resting))
-        above, below = (forward(layers, self.resting + each) for each in (nudges, -nudges))
-        return (above - below).T / (2 * NUDGE)
-
     def under(self, layers: Sequence[Layer]) -> Linear:
-        gains = self.gains(layers)
+        gains = gains_at(layers, self.resting)
         by_state, by_goal = gains @ self.sensing, gains @ self.goal_sensing
         return Linear(
             self.bypass + self.gearing @ by_state,

@@ -13,6 +13,7 @@ from uav_learning.maths import clip, exp, maximum, minimum, tanh, where
 Array = npt.NDArray[Any]
 ActivationName = Literal["clip", "tanh", "relu", "elu", "linear"]
 ACTIONS = 4
+NUDGE = 1e-5  # for central differences
 
 
 class Activation(NamedTuple):
@@ -48,6 +49,13 @@ def forward(layers: Sequence[Layer], observation: Array) -> Array:
     for layer in hidden:
         values = layer(values)
     return output(np.concatenate([observation, values], axis=-1) if hidden else values)
+
+
+def gains_at(layers: Sequence[Layer], observation: Array) -> Array:
+    """How each action moves with each observed number, near this observation."""
+    nudges = NUDGE * np.eye(len(observation))
+    above, below = (forward(layers, observation + each) for each in (nudges, -nudges))
+    return (above - below).T / (2 * NUDGE)
 
 
 class Hidden(NamedTuple):

@@ -9,7 +9,7 @@ from uav_learning.analysis.linearisation import COMMANDS, Loop, Opened, corners
 from uav_learning.analysis.margins import frequency_response
 from uav_learning.analysis.verdict import STABILITY_MARGINS
 from uav_learning.control.law import CONTROL_PERIOD_S
-from uav_learning.control.network import ACTIONS, Array, Layer, Shape, pack
+from uav_learning.control.network import ACTIONS, Array, Layer, Shape, gains_at, pack
 from uav_learning.tasks.task import Task
 
 # Sines that grow a little, which keeps them clear of the loop's integrators.
@@ -34,7 +34,7 @@ class Robustness:
     """For a search's candidates, which never read their own actions."""
 
     def __init__(self, loops: Mapping[str, Opened], shape: Shape) -> None:
-        self._shape, self._opened = shape, loops["nominal"]
+        self._shape, self._resting = shape, loops["nominal"].resting
         self._corners = [
             _Corner(opened, STABILITY_MARGINS[name] + SPARE_MARGIN)
             for name, opened in loops.items()
@@ -42,7 +42,7 @@ class Robustness:
 
     def shortfalls(self, candidates: Array) -> Array:
         """For each candidate, the margin that it lacks, summed over commands and corners."""
-        gains = np.array([self._opened.gains(self._shape.unpack(each)) for each in candidates])
+        gains = np.array([gains_at(self._shape.unpack(each), self._resting) for each in candidates])
         return np.sum([corner.shortfalls(gains) for corner in self._corners], axis=0)
 
 

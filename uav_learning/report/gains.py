@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from uav_learning.control.network import Layer
-from uav_learning.control.observation import OFFSET
+from uav_learning.control.network import Layer, forward, gains_at
+from uav_learning.control.observation import OFFSET, flattened
 from uav_learning.flight.policy import Policy
 from uav_learning.report.markup import Content, table, tag
 
@@ -14,15 +14,22 @@ POSITIVE, NEGATIVE = "33,102,172", "214,96,77"
 
 
 def heat_maps(policy: Policy) -> list[Element]:
-    """One for each layer. Hidden layers are large, so they start folded."""
-    inputs, maps = policy.observation, []
-    for number, layer in enumerate(policy.layers[:-1], start=1):
+    """A network is shown as the linear policy that it is at equilibrium, with its layers folded."""
+    inputs, (*hidden, output) = policy.observation, policy.layers
+    if not hidden:
+        return [_heat_map(output, inputs, policy.actions)]
+    resting = np.array([*flattened(policy.make_task().law.resting_observation).values()])
+    gains = gains_at(policy.layers, resting).round(6)
+    linear = Layer(gains, (forward(policy.layers, resting) - gains @ resting).round(6))
+    folded = {}
+    for number, layer in enumerate(hidden, start=1):
         units = tuple(f"hidden_{unit}" for unit in range(len(layer.offsets)))
-        title = tag("summary", f"Hidden layer {number}")
-        maps.append(tag("details", title, _heat_map(layer, inputs, units)))
-        inputs = units
-    inputs = policy.observation + inputs if maps else inputs
-    return [_heat_map(policy.layers[-1], inputs, policy.actions), *maps]
+        folded[f"Hidden layer {number}"], inputs = _heat_map(layer, inputs, units), units
+    folded["Output layer"] = _heat_map(output, policy.observation + inputs, policy.actions)
+    return [
+        _heat_map(linear, policy.observation, policy.actions),
+        *(tag("details", tag("summary", title), each) for title, each in folded.items()),
+    ]
 
 
 def _heat_map(layer: Layer, inputs: Sequence[str], outputs: Sequence[str]) -> Element:

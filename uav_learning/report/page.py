@@ -147,6 +147,8 @@ def _titled(part: Table) -> Element:
 
 def _gains(policy: Policy) -> tuple[Any, ...]:
     note = "An action is the sum of its column's gains times the inputs, clipped to ±1."
+    if policy.shape.hidden:
+        note += " That holds near equilibrium; further out, the network's layers correct it."
     return note, *heat_maps(policy)
 
 

@@ -23,8 +23,7 @@ def clone_expert(task: Task, space: SearchSpace, keys: Keys) -> Array:
     chosen = finite[np.linspace(0, len(finite) - 1, min(len(finite), MAX_SAMPLES), dtype=int)]
     observations, actions = observations[chosen], actions[chosen]
 
-    layers = (space.shape.unpack(weights)[0] for weights in space.weights(np.eye(space.size)))
-    design = np.stack([observations @ each.gains.T + each.offsets for each in layers], axis=-1)
+    design = space.effects(observations)
     unsaturated = np.abs(actions) < 1.0
     solution = np.linalg.lstsq(design[unsaturated].astype(float), actions[unsaturated], rcond=1e-6)
     return solution[0]

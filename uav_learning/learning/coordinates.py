@@ -24,9 +24,7 @@ class LinearCoordinates:
         self.shape, self._origin = space.shape, pack([start])
         self.action_sizes = np.maximum(forward([start], observations).std(axis=0), LEAST_ACTION)
         directions = space.weights(np.eye(space.size))
-        layers = (space.shape.unpack(each)[0] for each in directions)
-        changes = np.stack([observations @ each.gains.T + each.offsets for each in layers], axis=-1)
-        changes *= np.sqrt(ACTIONS) / self.action_sizes[:, None]
+        changes = space.effects(observations) * (np.sqrt(ACTIONS) / self.action_sizes[:, None])
         self._directions = _whitening(changes.reshape(-1, space.size)) @ directions
         self.size = len(self._directions)
         self.start = np.zeros(self.size)

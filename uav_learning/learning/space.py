@@ -48,6 +48,11 @@ class SearchSpace:
             first.offsets[:] -= first.gains @ self.resting
         return weights.astype(np.float32)
 
+    def effects(self, observations: Array) -> Array:
+        """What each number adds to the actions: by observation, action and number."""
+        layers = (self.shape.unpack(weights)[0] for weights in self.weights(np.eye(self.size)))
+        return np.stack([observations @ each.gains.T + each.offsets for each in layers], axis=-1)
+
 
 def _entries(task: Task) -> list[tuple[str, bool]]:
     """Each name in the observation, and whether it is a vector's."""

@@ -80,13 +80,11 @@ def fixed_wing_expert(law: FixedWingLaw, percept: Percept) -> Action:
 
 
 def _designed_action(law: FixedWingLaw, percept: Percept) -> Action:
-    """The design, with the gain margin in height and airspeed that an untested tuning keeps."""
+    """The gains that are designed from the airframe, which the search starts from."""
     assert law.constants.performance
     state, goal, memory, _ = percept
     seen = flattened(law.usual_observation(state, goal) | law.recalled(memory, state, goal))
     seen["wanted_airspeed_mps"] -= law.airframe.cruise_airspeed_mps
-    for name in ("climb_error_mps", "altitude_error_m", "airspeed_error_mps"):
-        seen[name] /= 2
     action = dict.fromkeys(law.action_names, 0.0)
     for gain in design(law.airframe, law.scaling, law.constants.performance):
         if gain.is_designed:

@@ -38,9 +38,7 @@ class FixedWingTask(Task):
             rng.normal(math.radians(8.0)), rng.normal(math.radians(4.0)), heading_rad
         )
         slip = Quaternion.from_euler(0.0, 0.0, rng.normal(math.radians(2.0)))
-        knocked = rng.normal(0.06)
-        # The first gust slows it as far as the bridge engages at. Both could start it in a breach.
-        speed_scale = 1.0 + (abs(knocked) if self.performance else knocked)
+        speed_scale = 1.0 + rng.normal(0.06)
         return State(
             UP * (START_HEIGHT_M + rng.normal(5.0)),
             (knock @ slip).to_world(trimmed.velocity_mps * speed_scale),

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -167,14 +168,13 @@ def test_positive_feedback_is_unstable():
 
 @pytest.mark.parametrize("task", ["hover", "fw-cruise"])
 def test_the_search_sees_the_margins_and_the_instability_that_the_verdict_does(task):
-    policy = load_policy(shipped_policy(task))
+    # These come from a search alone, so like its candidates they do not read their own actions.
+    policy = load_policy(Path(__file__).parent / "format_1" / f"{task}.flight.yaml")
     made, shape = policy.make_task(), policy.shape
     robustness, stable = Robustness(opened_loops(made, shape), shape), []
     resting = np.array([*flattened(made.law.resting_observation).values()])
-    own_actions = ("last_", "recent_", "unexplained_")
-    is_searched = np.array([not name.startswith(own_actions) for name in policy.observation])
     for scale in (0.6, 1.0, 2.0, 8.0, -1.0):
-        gains = policy.gains * scale * is_searched
+        gains = policy.gains * scale
         layers = (Layer(gains, -gains @ resting),)
         found = find_stability(made, linearised(made, layers))
         stable.append(all(each.margins for each in found.values()))

@@ -1,6 +1,7 @@
 """The loop that flies is the loop that was tested."""
 
 import dataclasses
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -83,10 +84,12 @@ def test_the_policy_node_and_the_bridge_give_the_episodes_commands(gps, tmp_path
 
 
 def test_an_episode_notes_what_the_supervisor_would_hand_back_for():
-    rollouts, seen = Rollouts(HOVER.make_task(), network_pilot(HOVER.shape)), set()
+    # Scaled up, a policy that reads its own actions is chaotic, and rounding decides its flight.
+    plain = load_policy(Path(__file__).parent / "format_1" / "hover.flight.yaml")
+    rollouts, seen = Rollouts(plain.make_task(), network_pilot(plain.shape)), set()
     for seed, scale in enumerate([1.0, 1.0, 5.0, 5.0, 9.0, 0.0, 0.0, -1.0]):
-        (layer,) = HOVER.shape.unpack(HOVER.weights * np.float32(scale))
-        policy = dataclasses.replace(HOVER, layers=(layer,))
+        (layer,) = plain.shape.unpack(plain.weights * np.float32(scale))
+        policy = dataclasses.replace(plain, layers=(layer,))
         results = rollouts.run(policy.weights, episode_keys(seed, 0))
         supervisor, fault = Supervisor(policy.airframe, load_limits(policy.airframe)), None
         for index, (state, _, step) in enumerate(

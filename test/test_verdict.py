@@ -205,7 +205,7 @@ def test_a_tasks_arithmetic_voids_its_policies_and_its_comments_do_not(tmp_path)
 
 @pytest.fixture(scope="module")
 def draggy():
-    return train("hover", "px4_sih").policy
+    return train("hover", "px4_sih", settings=Settings(rounds=0)).policy  # its bar is the expert
 
 
 def test_a_draggy_vehicle_passes_for_the_wind_that_it_can_take(draggy):

@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.6392041859543526
-    slowest: 0.4003886339904523
+    nominal: 0.6320571133215516
+    slowest: 0.3903162460384215
   expert_success_rate: null
-  seal: 97e1f354ea7ffbe7bb2c86b05b0b6e869fc31ef8e83dafff817de48748f35995
+  seal: 9fadca5cfa4aa93caba904e226d363746cfaabdbc3566a0f33301c7267cce3e6
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 3237.4271782714845
+  mean_return: 3237.285254223633
   mean_length: 4000.0
-  success_rate: 0.9954
+  success_rate: 0.9946
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.0949222780764103
-    p95: 0.15251646712422368
+    median: 0.09485822543501854
+    p95: 0.1589849285781383
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.2126007080078125
-    peak_m: 0.6047286987304688
-    heading_deg: 1.5048373937606812
+    final_m: 0.2066020965576172
+    peak_m: 0.6483192443847656
+    heading_deg: 1.4768542051315308
 training:
   release: 0.1.0
   seed: 0
@@ -206,9 +206,9 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.15286086, 0.0, 0.0, 0.0]
-  airspeed_error_mps: [0.008733595, 0.0, 0.0, 0.22247256]
-  course_error_rad: [0.0, 0.2942834, 0.0, 0.0]
+  altitude_error_m: [-0.17085567, 0.0, 0.0, 0.0]
+  airspeed_error_mps: [0.001278304, 0.0, 0.0, 0.23349181]
+  course_error_rad: [0.0, 0.12806612, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
@@ -222,18 +222,18 @@ gains:
   rates_radps_y: [0.0, 0.0, 0.0, 0.0]
   rates_radps_z: [0.0, 0.0, 0.0, 0.0]
   airspeed_mps: [0.0, 0.0, 0.0, 0.0]
-  error_integral_x: [-0.03488287, 0.0, 0.0, 0.0]
-  error_integral_y: [0.0, 0.0, 0.0, 0.002709642]
-  error_integral_z: [0.0, -0.33092883, 0.0, 0.0]
-  wanted_climb_mps: [0.0, 0.0, 0.0, 0.049171]
-  wanted_climb_mps2: [-0.10851713, 0.0, 0.0, 0.0]
-  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.046388626]
-  climb_error_mps: [-0.41165894, 0.0, 0.0, 0.031111212]
-  bank_error_rad: [0.0, 1.8594232, -0.2575423, 0.0]
+  error_integral_x: [-0.027327823, 0.0, 0.0, 0.0]
+  error_integral_y: [0.0, 0.0, 0.0, 0.006739014]
+  error_integral_z: [0.0, -0.31610003, 0.0, 0.0]
+  wanted_climb_mps: [0.0, 0.0, 0.0, 0.059680026]
+  wanted_climb_mps2: [-0.088437706, 0.0, 0.0, 0.0]
+  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.044922907]
+  climb_error_mps: [-0.41760367, 0.0, 0.0, 0.03755527]
+  bank_error_rad: [0.0, 1.7150232, -0.26515445, 0.0]
   turn_radps_x: [0.0, 0.0, 0.0, 0.0]
-  turn_radps_y: [0.83056027, 0.0, 0.0, 0.0]
-  turn_radps_z: [0.0, 0.0, 0.4247931, 0.0]
-  rate_error_radps_x: [0.0, 0.14435548, 0.0, 0.0]
-  rate_error_radps_y: [0.66142005, 0.0, 0.0, 0.0]
-  rate_error_radps_z: [0.0, -0.055510085, 0.35659784, 0.0]
-offsets: [1.6768345e-07, -0.000985596, -2.6077649e-05, -1.1597157]
+  turn_radps_y: [0.6138479, 0.0, 0.0, 0.0]
+  turn_radps_z: [0.0, 0.0, 0.43709433, 0.0]
+  rate_error_radps_x: [0.0, 0.14860581, 0.0, 0.0]
+  rate_error_radps_y: [0.6703445, 0.0, 0.0, 0.0]
+  rate_error_radps_z: [0.0, -0.012558434, 0.31868753, 0.0]
+offsets: [1.4433019e-07, -0.0009173272, -1.6626578e-05, -1.1230726]

@@ -8,32 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.5888295234362229
-    slowest: 0.4157278071111032
+    nominal: 0.602369401623805
+    slowest: 0.40842798256747326
   expert_success_rate: null
-  seal: b73d97423be264e6eaad31e3a5ad2c8ffee3ed5d058409e3d889cb229a599f80
+  seal: 72257d47b17b7b5cb2817b3361bd5a3cbc318fa3981ae48d80f5474590d91104
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 5327.698352392578
-  mean_length: 3482.8332
+  mean_return: 5327.228517626953
+  mean_length: 3479.9673
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.0872267298400402
-    p95: 0.12293232530355451
+    median: 0.08745786547660828
+    p95: 0.12361728809773918
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
-  hand_backs:
-    pitch_oscillation: 1
+  hand_backs: {}
   p99:
-    final_m: 0.245391845703125
-    peak_m: 0.245391845703125
-    heading_deg: 0.678989052772522
+    final_m: 0.25054931640625
+    peak_m: 0.25054931640625
+    heading_deg: 0.6820763349533081
 training:
   release: 0.1.0
   seed: 0
@@ -55,7 +54,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 16
-  env_steps: 59803191
+  env_steps: 59733414
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -207,9 +206,9 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.15594833, 0.0, 0.0, 0.0]
-  airspeed_error_mps: [-0.004398706, 0.0, 0.0, 0.1952743]
-  course_error_rad: [0.0, 0.24152054, 0.0, 0.0]
+  altitude_error_m: [-0.16809456, 0.0, 0.0, 0.0]
+  airspeed_error_mps: [-0.009781117, 0.0, 0.0, 0.19546047]
+  course_error_rad: [0.0, 0.21448995, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
@@ -223,18 +222,18 @@ gains:
   rates_radps_y: [0.0, 0.0, 0.0, 0.0]
   rates_radps_z: [0.0, 0.0, 0.0, 0.0]
   airspeed_mps: [0.0, 0.0, 0.0, 0.0]
-  error_integral_x: [-0.033885196, 0.0, 0.0, 0.0]
-  error_integral_y: [0.0, 0.0, 0.0, 0.0148004405]
-  error_integral_z: [0.0, -0.38988078, 0.0, 0.0]
-  wanted_climb_mps: [0.0, 0.0, 0.0, 0.04558816]
-  wanted_climb_mps2: [-0.07983378, 0.0, 0.0, 0.0]
-  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.04118151]
-  climb_error_mps: [-0.46066946, 0.0, 0.0, 0.047339827]
-  bank_error_rad: [0.0, 1.7361088, -0.32500768, 0.0]
+  error_integral_x: [-0.0318901, 0.0, 0.0, 0.0]
+  error_integral_y: [0.0, 0.0, 0.0, 0.017752798]
+  error_integral_z: [0.0, -0.41429874, 0.0, 0.0]
+  wanted_climb_mps: [0.0, 0.0, 0.0, 0.044103857]
+  wanted_climb_mps2: [-0.07765298, 0.0, 0.0, 0.0]
+  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.05100863]
+  climb_error_mps: [-0.44766137, 0.0, 0.0, 0.044780705]
+  bank_error_rad: [0.0, 1.8065543, -0.33790836, 0.0]
   turn_radps_x: [0.0, 0.0, 0.0, 0.0]
-  turn_radps_y: [0.82597315, 0.0, 0.0, 0.0]
-  turn_radps_z: [0.0, 0.0, 0.4803361, 0.0]
-  rate_error_radps_x: [0.0, 0.20820823, 0.0, 0.0]
-  rate_error_radps_y: [0.75882924, 0.0, 0.0, 0.0]
-  rate_error_radps_z: [0.0, -0.15467855, 0.32191774, 0.0]
-offsets: [1.7811571e-07, -0.0008994136, 5.6721155e-06, -1.0295377]
+  turn_radps_y: [0.7593672, 0.0, 0.0, 0.0]
+  turn_radps_z: [0.0, 0.0, 0.4937933, 0.0]
+  rate_error_radps_x: [0.0, 0.21605201, 0.0, 0.0]
+  rate_error_radps_y: [0.7358092, 0.0, 0.0, 0.0]
+  rate_error_radps_z: [0.0, -0.16058974, 0.3441987, 0.0]
+offsets: [1.6804266e-07, -0.00093597913, 5.08004e-06, -1.2752157]

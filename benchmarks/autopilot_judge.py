@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import rclpy
 from flying import launching, require_isolation, running
-from mavros_msgs.msg import PositionTarget
+from mavros_msgs.msg import PositionTarget, TimesyncStatus
 from mavros_msgs.srv import SetMode
 from nav_msgs.msg import Odometry
 from numpy.typing import NDArray
@@ -32,6 +32,7 @@ FADE_S, NOTICE_S = 4.0, 1.0
 DURATION_S = SETTLE_S + MEASURED_S + FADE_S
 SETPOINT_PERIOD_S = 0.02
 MAX_TRIES = 3
+LEAST_PACE = 0.985  # of real time
 
 
 class Autopilot(NamedTuple):
@@ -87,6 +88,7 @@ class Contest:
     def __init__(self, flight: Flight, autopilot: Autopilot) -> None:
         self._flight, self._autopilot = flight, autopilot
         self._estimates: list[tuple[float, ...]] = []
+        self._clocks_s: list[tuple[float, float]] = []  # ours, and the autopilot's
         self._heading_rad = 0.0
         self._setpoints = flight.create_publisher(
             PositionTarget, f"mavros/{mavros.POSITION_SETPOINT}", mavros.SENSOR
@@ -94,6 +96,19 @@ class Contest:
         flight.create_subscription(
             Odometry, f"mavros/{mavros.ODOMETRY}", self._on_odometry, mavros.SENSOR
         )
+        flight.create_subscription(
+            TimesyncStatus, "mavros/timesync_status", self._on_timesync, mavros.SENSOR
+        )
+
+    def _on_timesync(self, message: TimesyncStatus) -> None:
+        self._clocks_s.append(
+            (messages.seconds(message.header.stamp), message.remote_timestamp_ns / 1e9)
+        )
+
+    def _pace(self, began_s: float) -> float:
+        """The share of real time that the simulator has kept."""
+        first, *_, last = (pair for pair in self._clocks_s if pair[0] > began_s)
+        return (last[1] - first[1]) / (last[0] - first[0])
 
     def _on_odometry(self, message: Odometry) -> None:
         state = messages.state(message)
@@ -106,16 +121,23 @@ class Contest:
         return launching(log, "fly_mavros.launch.py", policy=policy, log_folder=log.parent)
 
     def fly(self, name: str, policy: Path | None) -> float:
-        """The error against the truth, for a policy or else for the autopilot's controller."""
-        curve = self._fly_policy(policy) if policy else self._fly_autopilot()
-        pilot = self._flight.pilot
-        truth = [(each.time_s, *each.position_m) for each in pilot.since(curve.began_s)]
-        error_m = curve.error_m(truth)
-        report(name, error_m=error_m, against_estimate_m=curve.error_m(self._estimates))
-        where = self._flight.folder / f"{name}-{curve.began_s:.0f}.npz"
-        np.savez(where, truth=truth, estimates=self._estimates, began_s=curve.began_s)
-        self._estimates = self._estimates[-1:]
-        return error_m
+        """The error against the truth, for a policy or else for the autopilot's controller.
+
+        A flight in which the simulator fell behind is reported, and flown again.
+        """
+        for _ in range(MAX_TRIES):
+            curve = self._fly_policy(policy) if policy else self._fly_autopilot()
+            flown = self._flight.pilot.since(curve.began_s)
+            truth = [(each.time_s, *each.position_m) for each in flown]
+            error_m, estimated_m = curve.error_m(truth), curve.error_m(self._estimates)
+            pace = self._pace(curve.began_s)
+            report(name, error_m=error_m, against_estimate_m=estimated_m, pace=pace)
+            where = self._flight.folder / f"{name}-{curve.began_s:.0f}.npz"
+            np.savez(where, truth=truth, estimates=self._estimates, began_s=curve.began_s)
+            self._estimates = self._estimates[-1:]
+            if pace >= LEAST_PACE:
+                return error_m
+        raise SystemExit("the simulator does not keep real time; stop other programs")
 
     def _curve_from_here(self) -> Curve:
         self._flight.spin(0.3)
@@ -156,6 +178,7 @@ class Contest:
                     flight.stay_engaged(curve.began_s + DURATION_S - time.time())
                 except RuntimeError:
                     report(policy.stem, handed_back=flight.bridge["last_fault"])
+                    flight.pilot.take_over()  # which ends any failsafe
                     continue
                 flight.call(SetBool, "engage", data=False)
                 return curve

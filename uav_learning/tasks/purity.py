@@ -71,7 +71,7 @@ class _Watch:
     def __init__(self, owner: object, arguments: Any, visits: collections.Counter[Any]) -> None:
         self.faults: list[tuple[tuple[str, int] | None, str]] = []
         self._module, self._visits = type(owner).__module__, visits
-        self._roots = [owner, arguments, vars(random)["_inst"], vars(np.random.mtrand)["_rand"]]
+        self._roots = [owner, arguments, vars(np.random.mtrand)["_rand"]]
         self._globals: dict[types.CodeType, dict[str, Any]] = {}
         self._line: tuple[str, int] | None = None
         self._before = self._snapshot()
@@ -98,7 +98,9 @@ class _Watch:
         is_clock = function.__module__ == "time" or (
             name in ("now", "utcnow", "today") and function.__qualname__.startswith("date")
         )
-        if (is_clock or name == "urandom") and self._users_frame(frame):
+        # Python's shared generator is watched by its calls, as other threads change its state.
+        draws = name == "urandom" or isinstance(getattr(function, "__self__", None), random.Random)
+        if (is_clock or draws) and self._users_frame(frame):
             self.faults.append((self._line, READS_CLOCK if is_clock else DRAWS))
 
     def check(self) -> None:

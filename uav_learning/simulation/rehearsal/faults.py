@@ -209,6 +209,7 @@ def fence_is_crossed(rig: Rig) -> str:
     radius_m += rig.state.position_m.horizontal().norm()
     supervisor = rig.bridge.supervisor
     supervisor.limits = dataclasses.replace(supervisor.limits, fence_radius_m=radius_m)
+    rig.tells_limits = False  # or guidance would turn back in time
     return rig.expect_hand_back("fence", 20.0)
 
 

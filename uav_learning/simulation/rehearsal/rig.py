@@ -123,7 +123,8 @@ class _Nodes:
             return
         if rig.digest:
             bridge.policy.on_digest(now_s, rig.digest)
-        controller.limits = bridge.supervisor.limits
+        if rig.tells_limits:
+            controller.limits = bridge.supervisor.limits
         controller.set_engaged(bridge.is_engaged)
         if wrench := controller.update(now_s, rig.spoil_policys_state(state)):
             for message in rig.spoil_wrench(now_s, wrench):
@@ -169,7 +170,7 @@ class Rig:
         self.spoil_wrench: Callable[..., list[tuple[float, Wrench]]] = lambda *m: [m]
         self.digest = self.policy.digest  # what the policy node says that it runs
         self.spoil_policys_state: Callable[[State], State] = lambda state: state
-        self.tells_goal = True
+        self.tells_goal = self.tells_limits = True
         self.guard = Guard(self.mavros, lambda text: self.notes.events.append(text))
         self.is_bridge_running = self.is_guard_running = True
         self._nodes = _Nodes(self)

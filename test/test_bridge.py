@@ -1,6 +1,7 @@
 """The bridge's decisions that the rehearsal's scenarios leave out."""
 
 import dataclasses
+import itertools
 import math
 from pathlib import Path
 from types import SimpleNamespace
@@ -351,12 +352,14 @@ def test_a_command_that_would_break_a_limit_is_refused(command, words):
         Controller(HOVER, command)
 
 
-def test_a_mission_that_cannot_be_joined_from_here_is_not_flown():
-    controller = Controller(HOVER, circle(1.0, 1.0))
-    controller.update(0.0, State(here_m := Vec3(0.0, 0.0, 0.2)))
-    controller.update(0.5, State(here_m))
-    assert "floor" in controller.refusal
-    assert controller.goal.position_m == here_m
+def test_a_mission_is_joined_from_under_the_floor_by_climbing_smoothly():
+    controller, goals_m = Controller(HOVER, circle(1.0, 1.0)), [Vec3(0.0, 0.0, 0.2)]
+    for step in range(250):
+        controller.update(0.02 * step, State(goals_m[-1]))
+        goals_m.append(controller.goal.position_m)
+    assert max((b - a).norm() for a, b in itertools.pairwise(goals_m)) < 0.1
+    assert min(goal_m.z for goal_m in goals_m) > 0.2 - 1e-6
+    assert goals_m[-1].z > controller.limits.floor_m
 
 
 @pytest.mark.parametrize(

@@ -226,7 +226,11 @@ def test_an_impure_or_ambiguous_line_is_refused(tmp_path, line, cause):
             "try: return math.sqrt(moment.distance_m)",
             "only known in flight",
         ),
-        (line := "def reward(self, moment): return random.Random().random()", line, "two results"),
+        (
+            line := "def reward(self, moment): return random.Random().random()",
+            line,
+            "random number",
+        ),
         (line := "def reward(self, moment): moment.time_s", line, "must return"),
     ],
 )

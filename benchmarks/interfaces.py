@@ -160,9 +160,10 @@ def release(board: Scoreboard) -> None:
             (neural, "x500"),
         ):
             edited = load_airframe(frame)
-            heavier = dataclasses.replace(edited, mass_kg=edited.mass_kg * random.uniform(1, 1.001))
+            lag_s = edited.motor_lag_s * random.uniform(1.0, 1.001)  # so that nothing is cached
+            edited = dataclasses.replace(edited, motor_lag_s=lag_s)
             path = Path(folder, "edited.yaml")
-            path.write_text(format_airframe(heavier))
+            path.write_text(format_airframe(edited))
             run = functools.partial(_train, *command, "--airframe", str(path))
             times_s[f"`train {' '.join(command)}`, on an edited `{frame}`"] = seconds(run)
         for what, time_s in times_s.items():

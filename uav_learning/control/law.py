@@ -6,6 +6,9 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
 
+import numpy as np
+
+from uav_learning.control.network import Array
 from uav_learning.control.observation import Entry, Observation, flattened
 from uav_learning.maths import ZERO, Vec3, clip
 from uav_learning.vehicles.airframe import Airframe
@@ -127,6 +130,11 @@ class ControlLaw(abc.ABC):
     def resting_observation(self) -> Observation:
         state, goal = self.equilibrium()
         return self.sense(self.first_memory(state), state, goal)
+
+    @property
+    def resting_vector(self) -> Array:
+        """The resting observation, as a policy takes it."""
+        return np.array([*flattened(self.resting_observation).values()])
 
     @cached_property
     def observation_names(self) -> tuple[str, ...]:

@@ -9,7 +9,6 @@ import numpy as np
 from uav_learning.control.custom import controlled, passing_layer
 from uav_learning.control.law import Profile
 from uav_learning.control.network import Layer, forward, pack
-from uav_learning.control.observation import flattened
 from uav_learning.errors import InputError, concerning
 from uav_learning.exchange import sb3_import
 from uav_learning.exchange.extras import needing_onnx
@@ -125,7 +124,7 @@ def _layers(network: Foreign, task: Task) -> tuple[Layer, ...]:
         raise InputError(f"it has a weight that is NaN or over {MAX_WEIGHT:,.0f}")
 
     # Near rest and far from it, so that neither a small slip nor a clipped range goes unseen.
-    resting = np.array([*flattened(task.law.resting_observation).values()])
+    resting = task.law.resting_vector
     scatter = np.random.default_rng(0).normal(size=(CHECKS, network.inputs))
     rows = (resting + scatter * np.geomspace(0.01, 3.0, CHECKS)[:, None]).astype(np.float32)
     error = np.abs(forward(layers, rows) - np.clip(network.run(rows), -1.0, 1.0)).max()

@@ -19,7 +19,7 @@ class SearchSpace:
 
     def __init__(self, task: Task, settings: Settings, mover: Mover = "search") -> None:
         self.shape = Shape(len(task.observation_names))
-        self.resting = np.array([*flattened(task.law.resting_observation).values()])
+        self.resting = task.law.resting_vector
         entries = [e for e in _entries(task) if mover in task.declaration(*e).movers]
         ties = [tie for entry in entries for tie in task.ties(*entry)]
         resting = task.law.resting_observation

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from uav_learning.control.network import Layer, forward, gains_at
-from uav_learning.control.observation import OFFSET, flattened
+from uav_learning.control.observation import OFFSET
 from uav_learning.flight.policy import Policy
 from uav_learning.report.markup import Content, table, tag
 
@@ -18,7 +18,7 @@ def heat_maps(policy: Policy) -> list[Element]:
     inputs, (*hidden, output) = policy.observation, policy.layers
     if not hidden:
         return [_heat_map(output, inputs, policy.actions)]
-    resting = np.array([*flattened(policy.make_task().law.resting_observation).values()])
+    resting = policy.make_task().law.resting_vector
     gains = gains_at(policy.layers, resting).round(6)
     linear = Layer(gains, (forward(policy.layers, resting) - gains @ resting).round(6))
     folded = {}

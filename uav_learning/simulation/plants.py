@@ -110,6 +110,9 @@ class Drifts(NamedTuple):
     gps_position_m: Vec3 = ZERO
     gps_velocity_mps: Vec3 = ZERO
 
+    def gps_error_m(self, body: State, conditions: Conditions) -> Vec3:
+        return self.gps_position_m + body.velocity_mps * conditions.gps_lead_s
+
 
 class FlightState(NamedTuple):
     body: State
@@ -129,7 +132,7 @@ class FlightState(NamedTuple):
     @property
     def judged(self) -> State:
         """The truth, in the frame that GPS errs with: no controller can see those errors."""
-        error_m = self.drifts.gps_position_m + self.body.velocity_mps * self.conditions.gps_lead_s
+        error_m = self.drifts.gps_error_m(self.body, self.conditions)
         return self.body._replace(position_m=self.body.position_m + error_m)
 
 
@@ -159,7 +162,7 @@ class FlightPlant:
         if not frame.gps:
             conditions = conditions._replace(gps_lead_s=0.0)
         drifts = self._drift(Drifts(), conditions, NEVER_S, rng)
-        error_m = drifts.gps_position_m + body.velocity_mps * conditions.gps_lead_s
+        error_m = drifts.gps_error_m(body, conditions)
         body = body._replace(position_m=body.position_m - error_m)
         idle = usual_law(frame).setpoint(Wrench(frame.trim_thrust_n, ZERO), body)
         slots = math.floor((envelope.delay_s.high + envelope.delay_jitter_s) / self.period_s)

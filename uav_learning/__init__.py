@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from uav_learning.settings import Settings
     from uav_learning.vehicles.airframe import load_airframe
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "Policy",

@@ -17,7 +17,7 @@ from uav_learning.control.network import Array, Layer, Shape, forward, pack
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import to_document
 from uav_learning.files.text import PathLike
-from uav_learning.flight import policy_file
+from uav_learning.flight import format_1, policy_file
 from uav_learning.flight.policy_file import Training
 from uav_learning.flight.summary import Summary, Verdict
 from uav_learning.tasks.catalogue import TASKS, TaskLike, TaskSource, find_task
@@ -258,7 +258,7 @@ def shipped_policy(task: str, profile: str = "flight") -> Path:
 def _from_format_1(policy: Policy) -> Policy:
     """The policy with the law that it was trained through, and no gain on the newer entries."""
     task = policy.named_source.make(policy.airframe, policy.profile)
-    policy = dataclasses.replace(policy, constants=policy_file.format_1_constants(task))
+    policy = dataclasses.replace(policy, constants=format_1.constants(policy.task, task))
     names, known = policy.make_task().observation_names, len(policy.observation)
     if names[:known] != policy.observation:
         return policy

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from uav_learning.control.fixed_wing import PLAIN
 from uav_learning.control.law import CONTROL_PERIOD_S, ActionScaling, Profile
 from uav_learning.control.laws import LAWS
 from uav_learning.control.limits import Limits
@@ -22,11 +21,11 @@ from uav_learning.files.schema import (
 )
 from uav_learning.files.text import PathLike, write_file
 from uav_learning.files.yaml_text import format_yaml
+from uav_learning.flight import format_1
 from uav_learning.flight.summary import Summary, Verdict
 from uav_learning.settings import Settings
-from uav_learning.tasks.task import Demands, Task
+from uav_learning.tasks.task import Demands
 from uav_learning.vehicles.airframe import airframe_from
-from uav_learning.vehicles.envelope import Envelope, Range
 
 Weight = Annotated[float, Between(-1e6, 1e6)]
 PerAction = tuple[Weight, Weight, Weight, Weight]
@@ -108,9 +107,7 @@ def read(path: PathLike) -> dict[str, Any]:
     except InputError as error:
         raise InputError(f"{error}. After any edit, run `uav-learning certify`") from None
     if file.law is None:
-        airframe = dataclasses.replace(airframe, envelope=format_1_envelope(airframe.envelope))
-    if file.law is None and airframe.kind == "fixed_wing":  # its airspeed was always fresh
-        airframe = dataclasses.replace(airframe, airspeed_period_s=0.0)
+        airframe = format_1.airframe(airframe)
     verdict = file.verdict
     if verdict and file.law is None:
         raise InputError("law: is missing")
@@ -120,28 +117,6 @@ def read(path: PathLike) -> dict[str, Any]:
     made["constants"] = checked("law", LAWS[airframe.kind].constants_kind | None, file.law)
     used = ("passed", "control_period_s", "law", "hidden_layers", "gains", "offsets")
     return {key: value for key, value in vars(file).items() if key not in used} | made
-
-
-def format_1_constants(task: Task) -> Any:
-    """The law that a format 1 file was trained through, where it differs from today's."""
-    if task.vehicle == "fixed_wing":
-        return dataclasses.replace(PLAIN, airspeed_shares=Range(*getattr(task, "airspeed_shares")))  # noqa: B009
-    return dataclasses.replace(
-        task.law.constants,
-        shows_goal_motion=getattr(task, "shows_goal_motion"),  # noqa: B009
-        heading_leash_rad=0.6,
-        velocity_trim_time_s=0.0,
-        tilt_limit_rad=math.radians(60.0),
-        tilt_approach_per_s=6.0,
-        tilt_damping=1.0,
-        max_yaw_lead_radps=1000.0,
-        max_tilt_rate_radps=1000.0,
-    )
-
-
-def format_1_envelope(envelope: Envelope) -> Envelope:
-    """The envelope without the errors that a format 1 policy was not trained or tested in."""
-    return dataclasses.replace(envelope, gps_lead_s=0.0, heading_bias_rad=0.0, payload_share=0.0)
 
 
 def _layers(file: _PolicyFile) -> tuple[Layer, ...]:

@@ -5,6 +5,7 @@ import math
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import numba
 import numpy as np
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 
 from uav_learning import InputError, load_policy, maths
 from uav_learning.engine import drivers, kernels
-from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks
+from uav_learning.engine.blocks import NO_WEIGHTS, Blocks
 from uav_learning.engine.kernels import compile_kernel
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import expert_pilot, network_pilot
@@ -35,7 +36,7 @@ def compiled(function, x, y):
     blocks = Blocks((0, 1), len(x))
     blocks.write(0, x)
     blocks.write(1, y)
-    compile_kernel(drivers.each_block, {"program": program}, LANES)(blocks.array, NO_WEIGHTS)
+    compile_kernel(drivers.each_block, program)(blocks.array, NO_WEIGHTS)
     return blocks.read(0)
 
 
@@ -116,7 +117,7 @@ def assert_compiles_as_python(expressions):
     for row, values in enumerate(zip(*pairs, strict=True)):
         blocks.write(row, values)
     program = trace(layout, each)
-    compile_kernel(drivers.each_block, {"program": program}, LANES)(blocks.array, NO_WEIGHTS)
+    compile_kernel(drivers.each_block, program)(blocks.array, NO_WEIGHTS)
     for row, text, function in zip(layout[2:], expressions, functions, strict=True):
         replayed = list(itertools.starmap(Replayed(function), pairs))
         with np.errstate(over="ignore"):
@@ -225,47 +226,67 @@ def test_a_wrong_result_names_the_method(tmp_path, method, message):
         Rollouts(find_task(f"{path}:Mine").make(), expert_pilot).run(NO_WEIGHTS, episode_keys(0, 0))
 
 
-def test_the_cache_is_used_until_any_file_is_edited(tmp_path):
+def test_a_new_formula_in_any_file_is_compiled_and_a_new_number_is_not(tmp_path):
     (tmp_path / "task.py").write_text(
         "import helper\nfrom uav_learning.tasks.hover import Hover\n"
         "class Mine(Hover):\n    def reward(self, moment): return helper.reward(moment)\n"
     )
     script = (
         "import gymnasium, uav_learning.envs\n"
-        "env = gymnasium.make('uav_learning/Hover-v0', task='task.py:Mine')\n"
+        "env = gymnasium.make('uav_learning/Hover-v0', task='task.py:Mine', profile='ideal')\n"
         "env.reset(seed=0)\nprint(env.step([0] * 4)[1])"
     )
 
-    def run(value):
-        (tmp_path / "helper.py").write_text(f"def reward(moment): return moment.time_s * {value}")
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
+    def run(formula):
+        (tmp_path / "helper.py").write_text(f"def reward(moment): return moment.time_s {formula}")
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
         command = [sys.executable, "-B", "-c", script]
         output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-        return round(float(output.split()[-1]), 3), "data saved" in output
+        return round(float(output), 3), len(list(tmp_path.rglob("*.bin")))
 
-    assert [run(50), run(50), run(25)] == [(1.0, True), (1.0, False), (0.5, True)]
+    assert [run("* 50"), run("* 25"), run("+ 25")] == [(1.0, 2), (0.5, 2), (25.02, 3)]
 
 
-def test_it_runs_with_nowhere_to_cache(monkeypatch):
-    def refuse(*_, **__):
-        raise PermissionError
+def test_quadrotors_of_any_size_share_their_machine_code(tmp_path):
+    def loaded_after(mass_kg, arm_length_m, hover_throttle):
+        (path := tmp_path / "quad.yaml").write_text(
+            f"{{autopilot: px4, {mass_kg=}, {arm_length_m=}, {hover_throttle=}}}".replace("=", ": ")
+        )
+        task = find_task("hover").make(path, "flight")
+        Rollouts(task, expert_pilot).run(NO_WEIGHTS, episode_keys(0, 0))
+        return len(kernels._loaded)
 
-    monkeypatch.setattr("tempfile.TemporaryFile", refuse)  # how Numba tries each folder
-    assert compiled(lambda x, y: x * 123.0 + y, [1.0], [2.0]) == [125.0]
+    assert loaded_after(0.9, 0.16, 0.42) == loaded_after(2.0, 0.25, 0.5)
 
 
 @pytest.fixture
 def from_cache(monkeypatch, tmp_path):
-    """Runs a kernel as a new process would, and tells whether it was found in the cache."""
+    """Runs a kernel as a new process would, and tells whether all of it was found in the cache."""
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    each_block, machine_code = drivers.each_block.py_func, kernels._machine_code
 
     def run():
-        monkeypatch.setattr(kernels, "_compiled", {})
+        driver, compiler = drivers.driver(each_block), mock.Mock(wraps=machine_code)
+        monkeypatch.setattr(drivers, "each_block", driver)
+        monkeypatch.setattr(kernels, "_machine_code", compiler)
+        monkeypatch.setattr(kernels, "_loaded", {})
         assert compiled(lambda x, y: x * 321.0 + y, [1.0], [2.0]) == [323.0]
-        (kernel,) = kernels._compiled.values()
-        return bool(kernel.stats.cache_hits)
+        return bool(driver.stats.cache_hits) and not compiler.called
 
     return run
+
+
+def test_it_runs_with_nowhere_to_cache(from_cache, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError
+
+    monkeypatch.setattr("tempfile.TemporaryFile", refuse)  # how Numba tries each folder
+    assert [from_cache(), from_cache()] == [False, False]
+
+
+def one_bit_flipped(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
 
 
 @pytest.mark.parametrize(
@@ -274,7 +295,9 @@ def from_cache(monkeypatch, tmp_path):
         ("nbi", lambda content: content[:-20]),
         ("nbi", lambda content: b"garbage"),
         ("nbc", lambda content: b""),
-        ("nbc", lambda content: content.replace(np.float32(321).tobytes(), bytes(4))),
+        ("nbc", one_bit_flipped),
+        ("bin", lambda content: b""),
+        ("bin", one_bit_flipped),
     ],
 )
 def test_a_damaged_cache_is_healed(from_cache, tmp_path, suffix, damage):
@@ -290,8 +313,10 @@ def test_it_runs_when_the_cache_cannot_be_written(from_cache, monkeypatch, tmp_p
         raise OSError(code, os.strerror(code))
 
     from_cache()
-    next(tmp_path.rglob("*.nbi")).write_bytes(b"garbage")
+    for suffix in ("nbi", "bin"):
+        next(tmp_path.rglob(f"*.{suffix}")).write_bytes(b"garbage")
     monkeypatch.setattr(os, "replace", refuse)  # how Numba finishes each file
+    monkeypatch.setattr("pathlib.Path.write_bytes", refuse)
     assert [from_cache(), from_cache()] == [False, False]
 
 

@@ -2,5 +2,5 @@
 
 The plain functions of one vehicle are called once with symbols (`tracing`), which records their
 arithmetic as a `program`. `lowering` turns that into vector instructions, one episode a lane,
-inside the Numba loops of `drivers`.
+which `kernels` compiles and the Numba loops of `drivers` call.
 """

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from uav_learning.engine.drivers import LANES as LANES
 from uav_learning.engine.keys import Keys
 from uav_learning.tracing.trees import leaves, map_leaves
 
 Floats = npt.NDArray[np.float32]
-LANES = 16  # one AVX-512 register, or two of AVX2; more would spill
 NO_WEIGHTS = np.zeros(0, np.float32)
 _CACHE_LINE = 64
 

@@ -1,16 +1,37 @@
-"""Numba's cache of compiled kernels, made safe against a full disk and damaged files."""
+"""The caches of machine code. Whatever goes wrong with one costs only a compilation."""
 
 import contextlib
 import hashlib
 import pickle
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
 
-class KernelCache(FunctionCache):
-    """Whatever goes wrong with it costs only a compilation."""
+def stored(neighbour: Any, name: str, compute: Callable[[], bytes]) -> bytes:
+    """What `compute` gives, kept in the folder where Numba caches the driver `neighbour`."""
+    if neighbour.stats.cache_path is None:
+        return compute()
+    path = Path(neighbour.stats.cache_path, f"program-{name}.bin")
+    with contextlib.suppress(OSError):
+        content = path.read_bytes()
+        if content == _with_checksum(name, code := content[hashlib.sha256().digest_size :]):
+            return code
+    code = compute()
+    with contextlib.suppress(OSError):
+        path.write_bytes(_with_checksum(name, code))  # a torn file fails its checksum
+    return code
+
+
+def _with_checksum(name: str, code: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + code).digest() + code
+
+
+class DriverCache(FunctionCache):
+    """Numba's own, made safe against a full disk and damaged files."""
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)

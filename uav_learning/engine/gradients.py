@@ -172,8 +172,5 @@ class Gradients:
 
     @functools.cached_property
     def _kernel(self) -> Kernel:
-        programs = {
-            "program": self._tracer.trace(self.layout, self._forward),
-            "backward": self._tracer.record(self._backward),
-        }
-        return compile_kernel(drivers.there_and_back, programs, LANES)
+        forward = self._tracer.trace(self.layout, self._forward)
+        return compile_kernel(drivers.there_and_back, forward, self._tracer.record(self._backward))

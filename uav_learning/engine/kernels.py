@@ -1,40 +1,66 @@
-"""Compiling a driver around its programs, once for each machine."""
+"""Compiling a program to machine code, once for each machine, and binding it to a driver."""
 
-import contextlib
+import functools
 import hashlib
-import types
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
-import numba
+import llvmlite.binding as llvm
+import numpy as np
 
-from uav_learning.engine import lowering
-from uav_learning.engine.cache import KernelCache
+from uav_learning.engine import cache, drivers
+from uav_learning.engine.blocks import LANES, Floats
+from uav_learning.engine.lowering import FUNCTION_NAME, lower
 from uav_learning.tracing.program import Program
 
 Kernel = Callable[..., Any]
-_compiled: dict[str, Kernel] = {}
+_loaded: dict[str, Any] = {}  # each engine owns its machine code, so it is kept
 
 
-def compile_kernel(
-    driver: Any, programs: Mapping[str, Program], lanes: int, **constants: int
-) -> Kernel:
-    """`driver`, with its module's placeholders bound to these programs and constants.
+def compile_kernel(driver: Any, *programs: Program, lanes: int = LANES) -> Kernel:
+    """`driver`, with these programs as its first arguments."""
+    return functools.partial(driver, *(_routine(program, lanes) for program in programs))
 
-    The cache is keyed on the traced arithmetic itself. So an edit to any function that a task
-    reaches, in any file, gives a new kernel, and an edit that changes nothing keeps the old one.
+
+def _routine(program: Program, lanes: int) -> Floats:
+    """What `drivers.run` takes: the address of the machine code, and then its table.
+
+    The cache is keyed on the traced arithmetic itself, without its numbers. So an edit to any
+    formula that a task reaches, in any file, gives new code, and an edit to a value does not.
     """
-    content = repr((driver.__name__, programs, lanes, constants)).encode()
-    digest = hashlib.sha256(content + Path(lowering.__file__).read_bytes()).hexdigest()[:24]
-    if digest not in _compiled:
-        intrinsics = {name: lowering.as_intrinsic(p, lanes) for name, p in programs.items()}
-        scope = driver.__globals__ | intrinsics | constants | {"LANES": lanes}
-        bound = types.FunctionType(driver.__code__, scope)
-        bound.__qualname__ = f"{driver.__name__}_{digest}"  # Numba names its cache files by this
-        kernel = numba.njit(nogil=True, error_model="numpy")(bound)
-        # Numba tries the package's folder, then the user's cache; with neither, go without.
-        with contextlib.suppress(RuntimeError):
-            kernel._cache = KernelCache(bound)
-        _compiled[digest] = kernel
-    return _compiled[digest]
+    source, table = lower(program, lanes)
+    digest = hashlib.sha256(f"{_processor()}{source}".encode()).hexdigest()[:24]
+    if digest not in _loaded:
+        code = cache.stored(drivers.each_block, digest, lambda: _machine_code(source))
+        _loaded.setdefault(digest, _load(code))
+    with np.errstate(over="ignore"):
+        routine = np.array([0.0] * drivers.ADDRESS_WORDS + table, np.float32)
+    address = _loaded[digest].get_function_address(FUNCTION_NAME)
+    routine[: drivers.ADDRESS_WORDS].view(np.uint64)[0] = address
+    return routine
+
+
+def _machine_code(source: str) -> bytes:
+    module = llvm.parse_assembly(source, llvm.create_context())
+    module.verify()
+    return bytes(_target_machine().emit_object(module))
+
+
+def _load(code: bytes) -> Any:
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return engine
+
+
+def _target_machine() -> Any:
+    """A new one each time, as an engine takes it over."""
+    triple, name, features, _ = _processor()
+    return llvm.Target.from_triple(triple).create_target_machine(name, features, jit=True)
+
+
+@functools.cache
+def _processor() -> tuple[str, str, str, Any]:
+    """The one that Numba compiles for, which its settings can change; and LLVM's version."""
+    triple, name, features = drivers.each_block.targetctx.codegen().magic_tuple()
+    return triple, name, features, llvm.llvm_version_info

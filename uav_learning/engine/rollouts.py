@@ -167,21 +167,14 @@ class Rollouts:
         program = self._tracer.trace(
             self.layout, lambda episode, _, rows: _Rows(rows.key, begin(episode, rows.key))
         )
-        return compile_kernel(drivers.each_block, {"program": program}, LANES)
+        return compile_kernel(drivers.each_block, program)
 
     @functools.cached_property
     def _episodes_kernel(self) -> Kernel:
         tally = self.layout.tally
-        return compile_kernel(
-            drivers.whole_episodes,
-            {"program": self._tracer.trace(self.layout, self._step)},
-            LANES,
-            TALLY=tally[0],
-            TALLY_SIZE=len(leaves(tally)),
-            LENGTH=tally.length,
-            ENDING=tally.ending,
-            ERROR=self.layout.error_m,
-        )
+        kernel = compile_kernel(drivers.whole_episodes, self._tracer.trace(self.layout, self._step))
+        rows = tally[0], len(leaves(tally)), tally.length, tally.ending, self.layout.error_m
+        return functools.partial(kernel, rows)
 
     @functools.cached_property
     def _recorder(self) -> tuple[_Rows, Kernel]:
@@ -194,4 +187,4 @@ class Rollouts:
         frame = Frame(state, goal, observation, NO_ACTION, 0.0, terms, 0.0)
         layout = number_rows(self.layout._replace(frame=frame))
         program = self._tracer.trace(layout, self._step)
-        return layout, compile_kernel(drivers.each_block, {"program": program}, LANES)
+        return layout, compile_kernel(drivers.each_block, program)

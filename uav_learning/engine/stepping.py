@@ -95,7 +95,7 @@ class SingleStepper(_Stepper):
         self.restart = self._bound(self._restart_program)
 
     def _bound(self, program: Program) -> Kernel:
-        kernel = compile_kernel(drivers.each_block, {"program": program}, lanes=1)
+        kernel = compile_kernel(drivers.each_block, program, lanes=1)
         return functools.partial(kernel, self.blocks.array, NO_WEIGHTS)
 
 
@@ -119,28 +119,12 @@ class BatchStepper(_Stepper):
         self._spare = aligned_zeros(*self.blocks.array.shape[1:])
         self._padding = np.zeros((-count % LANES, len(NO_ACTION)), np.float32)
         self._indices, self._endings = np.empty((2, count), np.intp)
-        programs = {
-            "take": taking(layout.action, LANES),
-            "program": self._step_program,
-            "export": transposing(layout.observation, LANES),
-        }
-        self._step = compile_kernel(drivers.step_environments, programs, LANES)
-        self._gather = compile_kernel(
-            drivers.gather_outcomes,
-            {},
-            LANES,
-            REWARD=layout.outcome.reward,
-            ENDING=layout.outcome.ending,
-            SUCCEEDED=layout.outcome.succeeded,
-            TIME_LIMIT=int(Ending.TIME_LIMIT),
-        )
-        self._restart = compile_kernel(
-            drivers.restart_environments,
-            {"program": self._restart_program},
-            LANES,
-            KEY_SIZE=len(layout.key),
-            OBSERVATION=layout.observation[0],
-        )
+        take, export = taking(layout.action, LANES), transposing(layout.observation, LANES)
+        self._step = compile_kernel(drivers.step_environments, take, self._step_program, export)
+        rows = layout.outcome.reward, layout.outcome.ending, layout.outcome.succeeded
+        self._gather = functools.partial(drivers.gather_outcomes, rows, int(Ending.TIME_LIMIT))
+        restart = compile_kernel(drivers.restart_environments, self._restart_program)
+        self._restart = functools.partial(restart, (len(layout.key), layout.observation[0]))
 
     def step(self, actions: Floats = NO_WEIGHTS) -> Floats:
         """A new array of observations. With no actions, nothing moves."""

@@ -40,6 +40,7 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
         shared("launch"),
         shared("config"),
+        shared("hook"),
     ],
     install_requires=[
         "gymnasium>=1.1",

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uav_learning import Policy, load_policy
+from uav_learning import InputError, Policy, load_policy
 from uav_learning.cli.main import main
 from uav_learning.control.commands import Trajectory
 from uav_learning.control.network import Layer
@@ -19,6 +19,7 @@ from uav_learning.control.planning.curves import Interpolation
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import UP, Vec3, sqrt
+from uav_learning.nodes.simulator import SimulatorParameters
 from uav_learning.simulation.route_check import RouteCheck
 from uav_learning.simulation.simulator import Simulator
 from uav_learning.tasks import Goal, State
@@ -62,6 +63,15 @@ def test_a_route_gets_an_error_a_verdict_and_a_record_that_plot_draws(tmp_path):
     assert main(["plot", str(record)]) == 0
     assert (tmp_path / "flight.png").read_bytes().startswith(b"\x89PNG")
     assert main(["fly", "--record", str(record)]) == 2
+
+
+def test_a_route_in_a_small_room_starts_inside_it(tmp_path):
+    (route := tmp_path / "route.csv").write_text("x_m,y_m,z_m\n0.5,0,1.5\n")
+    (room := tmp_path / "room.yaml").write_text("fence_radius_m: 2\nceiling_m: 2.5")
+    status, flight = fly("--route", route, "--limits", room)
+    assert (status, flight["finished"]) == (0, True)
+    with pytest.raises(InputError, match="the task starts beyond the fence"):
+        SimulatorParameters(task="trajectory", limits=str(room)).make_simulator()
 
 
 def test_two_flights_at_once_do_not_hear_each_other():

@@ -76,3 +76,19 @@ def test_the_flight_code_loads_nothing_heavy():
         "print(*{'numba', 'scipy', 'gymnasium', 'matplotlib', 'tqdm'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
+
+
+def test_a_companion_computer_flies_and_says_what_training_lacks():
+    def run(*arguments):
+        script = (
+            "import sys\n"
+            "from uav_learning.cli.main import TRAINING_LIBRARIES, main\n"
+            "sys.modules.update(dict.fromkeys(TRAINING_LIBRARIES))\n"
+            "sys.exit(main())"
+        )
+        return subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
+
+    assert run("fly", "--lockstep", "--duration", "0.2").returncode == 0
+    refused = run("train", "hover")
+    assert refused.returncode == 2
+    assert b"install requirements/run.txt" in refused.stderr

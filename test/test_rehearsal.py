@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 from uav_learning import load_policy
 from uav_learning.autopilots.rate_loop import RateSetpoint
+from uav_learning.control.limits import Limits
 from uav_learning.flight.bridge.core import ENGAGE_TIMEOUT_S, Phase
 from uav_learning.flight.bridge.mavros import PositionSetpoint
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import Quaternion, Vec3
-from uav_learning.simulation.rehearsal import faults, refusals, scenarios
+from uav_learning.simulation.rehearsal import deaths, faults, refusals, scenarios
 from uav_learning.simulation.rehearsal.rig import Rig
 from uav_learning.vehicles.rigid_body import Wrench
 
@@ -38,6 +39,17 @@ def scenarios_of(task, autopilot):
 )
 def test_every_scenario_ends_safely(task, autopilot, scenario):
     outcome = scenarios.rehearse(*vehicle(task, autopilot), scenario)
+    assert outcome.safe, outcome.outcome
+
+
+@pytest.mark.parametrize(
+    "scenario", [faults.tilt_limit_is_crossed, deaths.hand_back_at_speed_with_no_global_position]
+)
+def test_a_policy_for_a_small_room_is_rehearsed_too(scenario):
+    policy, frame = vehicle("hover", "px4")
+    room = Limits(fence_radius_m=2.0, ceiling_m=3.0, max_speed_mps=2.0)
+    policy = dataclasses.replace(policy, limits=room).with_verdict(policy.verdict)
+    outcome = scenarios.rehearse(policy, frame, scenario)
     assert outcome.safe, outcome.outcome
 
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from uav_learning.autopilots.catalogue import multirotor_firmware
 from uav_learning.autopilots.dump import SUFFIXES, read_dump
 from uav_learning.cli.common import Answer
 from uav_learning.errors import InputError, concerning
@@ -56,13 +57,14 @@ def run(arguments: argparse.Namespace) -> Answer:
         raise InputError(
             f"{path}: has its own size; --mass and --arm-length are for parameter files"
         )
-    if None in size:
-        raise InputError(f"{path}: parameters do not give the size; add --mass KG --arm-length M")
     with concerning(path):
-        draft = draft_airframe(read_dump(path), Path(arguments.out or path).stem, *size)
+        multirotor_firmware(values := read_dump(path))  # a fixed wing's need no size
+        if None in size:
+            raise InputError("parameters do not give the size; add --mass KG --arm-length M")
+        draft = draft_airframe(values, Path(arguments.out or path).stem, *size)
     notes: dict[str, Any] = {key: getattr(draft, key) for key in HEADINGS}
     position = "GPS" if draft.airframe.gps else "motion capture"
-    lines = [f"{draft.airframe.firmware.name}, {draft.layout}, with {position}."]
+    lines = [f"This is {draft.airframe.firmware.name}, {draft.layout}, with {position}."]
     for key, heading in HEADINGS.items():
         lines += [f"{heading}:", *(f"  - {note}" for note in notes[key])] if notes[key] else []
     comments = "".join(f"# {line}\n" for line in lines)

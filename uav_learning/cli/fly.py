@@ -1,10 +1,12 @@
 """`uav-learning fly`."""
 
 import argparse
+import contextlib
 import dataclasses
 import importlib.util
 import math
 import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +17,7 @@ from uav_learning.files.schema import Between, checked
 from uav_learning.files.text import check_writable
 from uav_learning.nodes.graph import simulated_flight
 from uav_learning.simulation.flight_record import LONGEST_S, FlightRecord
+from uav_learning.tasks.catalogue import TASKS
 
 SIMULATION_DOMAIN = "87"
 
@@ -46,6 +49,8 @@ def run(arguments: argparse.Namespace) -> Answer:
         out = check_writable(arguments.record, arguments.overwrite)
         if arguments.route and out.resolve() == Path(arguments.route).expanduser().resolve():
             raise InputError(f"--record: {out}: is the route's own file; choose another name")
+    if arguments.policy in TASKS and not Path(arguments.policy).exists():
+        raise InputError(f"for the shipped policy, write --task {arguments.policy}")
     if importlib.util.find_spec("rclpy") is None:
         raise InputError("fly needs rclpy: source a ROS 2 installation, or install the `ros` extra")
     names = "policy", "task", "controller", "profile", "route", "limits"
@@ -59,8 +64,8 @@ def run(arguments: argparse.Namespace) -> Answer:
     from uav_learning.nodes.in_process import fly
 
     record = FlightRecord() if arguments.record else None
-    with progress_bar(duration_s and math.ceil(duration_s), "s") as bar:
-        flight = fly(graph, duration_s, lambda time_s: bar.update(int(time_s) - bar.n), record)
+    with _flight_progress(duration_s) as show:
+        flight = fly(graph, duration_s, show, record)
     if record:
         record.save(arguments.record, arguments.overwrite)
     lines = [
@@ -84,3 +89,12 @@ def run(arguments: argparse.Namespace) -> Answer:
     if flight.interrupted:
         return Answer(data, "\n".join([*lines, "  interrupted"]), INTERRUPTED)
     return Answer(data, "\n".join(lines), has_failed)
+
+
+@contextlib.contextmanager
+def _flight_progress(duration_s: float | None) -> Iterator[Callable[[float], object]]:
+    if importlib.util.find_spec("tqdm") is None:  # flying needs only NumPy and PyYAML
+        yield lambda _: None
+        return
+    with progress_bar(math.ceil(duration_s) if duration_s else None, "s") as bar:
+        yield lambda time_s: bar.update(int(time_s) - bar.n)

@@ -29,6 +29,8 @@ COMMANDS = {
     "sweep": "train a grid of tasks, airframes, settings and seeds",
 }
 BAD_INPUT, INTERRUPTED = 2, 130
+# A companion computer flies without these.
+TRAINING_LIBRARIES = ("gymnasium", "llvmlite", "matplotlib", "numba", "scipy", "tqdm")
 
 
 @surviving_closed_pipes()
@@ -41,6 +43,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             answer = arguments.run(arguments)
     except InputError as error:
         print(f"uav-learning: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except ModuleNotFoundError as error:
+        if (library := str(error.name).partition(".")[0]) not in TRAINING_LIBRARIES:
+            raise
+        advice = "install requirements/run.txt, or use the computer that you train on"
+        print(f"uav-learning: {argv[0]} needs {library}: {advice}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("uav-learning: interrupted", file=sys.stderr)

@@ -82,7 +82,11 @@ class SimulatorParameters:
             gust_mps=self.gust_mps,
         )
         conditions = Conditions(wind_mps=Vec3(self.wind_mps, 0.0, 0.0), delay_s=self.delay_s)
-        return Simulator(task, self.seed, period_s, envelope, conditions, is_calm=not self.mission)
+        simulator = Simulator(task, self.seed, period_s, envelope, conditions, not self.mission)
+        if side := task.limits.outside(simulator.truth.position_m):
+            advice = "fly a route that fits, or " if task.vehicle == "multirotor" else ""
+            raise InputError(f"the task starts beyond {side}: {advice}give wider limits")
+        return simulator
 
 
 class Mission:

@@ -9,6 +9,7 @@ import numpy as np
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.commands import Command, Course, Route, Trajectory
 from uav_learning.control.law import CONTROL_PERIOD_S, NO_ACTION, Goal
+from uav_learning.control.limits import Limits
 from uav_learning.maths import UP, ZERO, Draws, Quaternion
 from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.simulation.plants import plant_for
@@ -20,6 +21,7 @@ from uav_learning.vehicles.rigid_body import State, Wrench
 
 MISSION_SAMPLE_S = 0.1
 TOUCH_DOWN_MPS = 0.5
+START_CLEARANCE_M = 1.0  # from the fence; the bridge engages no nearer to the floor
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Simulator:
     ) -> None:
         """`envelope` and `conditions` are for the `flight` profile, which otherwise draws them.
 
-        If `is_calm`, a multirotor starts level and at rest, and not upset as its task has it.
+        If `is_calm`, a multirotor starts level and at rest, and not upset as its task has it;
+        in the middle of the fence, if its task's start is not well inside that.
         """
         self.task, self.period_s = task, period_s
         self.time_s = 0.0
@@ -63,7 +66,7 @@ class Simulator:
         self._rng = Draws.seeded(seed)
         body, self._plan = task.start(self._rng)
         if is_calm and task.vehicle == "multirotor":
-            body = _at_rest(body)
+            body = _at_rest(body, task.limits)
         self._plant = plant_for(task, envelope, period_s)
         self._state = self._plant.start(body, self._rng, conditions)
         # The expert reads no observation, so it cannot be upset by a task's own.
@@ -207,6 +210,8 @@ class Simulator:
         self.result = MissionResult(reason, succeeded, self._mission_s, rms_m)
 
 
-def _at_rest(body: State) -> State:
+def _at_rest(body: State, limits: Limits) -> State:
+    if limits.outside(body.position_m, START_CLEARANCE_M):
+        body = body._replace(position_m=UP * (limits.floor_m + limits.ceiling_m) / 2)
     level = Quaternion.from_euler(0.0, 0.0, body.attitude.heading_rad())
     return body._replace(velocity_mps=ZERO, attitude=level, rates_radps=ZERO)

@@ -55,6 +55,7 @@ def _stop_indoors(rig: Rig, mode: str) -> str:
     rig.autopilot.has_global_position = False
     rig.blow(0.0)
     rig.engage()
+    rig.allow_usual_speed()
     began_s = rig.now_s
 
     def shifted(state: State) -> State:

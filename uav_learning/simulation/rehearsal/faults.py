@@ -215,6 +215,7 @@ def fence_is_crossed(rig: Rig) -> str:
 
 def tilt_limit_is_crossed(rig: Rig) -> str:
     rig.engage()
+    rig.allow_usual_speed()
     supervisor = rig.bridge.supervisor  # alone, or the law would keep within the new limit
     supervisor.limits = dataclasses.replace(supervisor.limits, max_tilt_deg=40.0)
     roll_nm = Vec3(0.3 * rig.airframe.authority_nm.x, 0.0, 0.0)

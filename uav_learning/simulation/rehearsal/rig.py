@@ -145,7 +145,13 @@ class Rig:
 
     def __init__(self, policy: Policy, airframe: Airframe | None = None, seed: int = 0) -> None:
         self.airframe = frame = airframe or policy.airframe
-        self.policy = dataclasses.replace(policy, airframe=frame)
+        # The scenarios choose their own place, which a site's fence need not hold.
+        limits = policy.limits and dataclasses.replace(
+            load_limits(frame),
+            max_tilt_deg=policy.limits.max_tilt_deg,
+            max_speed_mps=policy.limits.max_speed_mps,
+        )
+        self.policy = dataclasses.replace(policy, airframe=frame, limits=limits)
         if policy.passed and policy.verdict:  # it is the bridge that is on trial here
             self.policy = self.policy.with_verdict(policy.verdict)
         task = self.policy.make_task()
@@ -185,6 +191,12 @@ class Rig:
         self.notes, self.is_bridge_running = Notes(), True
         flown = None if calibrate else policy or self.policy
         self.bridge = Bridge(flown, dataclasses.replace(usual, **options), self.mavros, self.notes)
+
+    def allow_usual_speed(self) -> None:
+        """For a scenario that drives the vehicle faster than a low limit would let it go."""
+        supervisor = self.bridge.supervisor
+        speed_mps = max(supervisor.limits.max_speed_mps, load_limits(self.airframe).max_speed_mps)
+        supervisor.limits = dataclasses.replace(supervisor.limits, max_speed_mps=speed_mps)
 
     def blow(self, wind_mps: float) -> None:
         """From the west, and less of it if the policy passed for less."""

@@ -1,6 +1,6 @@
 """How close `uav-learning identify` comes on simulated flights, and how long a large log takes.
 
-python benchmarks/identify.py [--airframes 20] [--megabytes 100]
+python benchmarks/identify.py [--airframes 15] [--megabytes 100]
 """
 
 import argparse
@@ -24,6 +24,7 @@ sys.path.append(str(Path(__file__).parents[1] / "test"))
 import calibration_flights as flights
 import ulog_files
 
+FIRST_SEED = 1000  # the tests, on which thresholds were chosen, use low seeds
 WEATHER = {"calm": flights.in_calm, "gusty": lambda frame: frame}
 Trial = tuple[dict[str, float], dict[str, Estimate | None]]
 
@@ -48,7 +49,7 @@ def trials(seed: int, folder: Path) -> dict[str, Trial]:
 
 def accuracy_table(count: int, folder: Path) -> str:
     with ProcessPoolExecutor() as pool:
-        results = list(pool.map(trials, range(count), [folder] * count))
+        results = list(pool.map(trials, range(FIRST_SEED, FIRST_SEED + count), [folder] * count))
     columns = {column: [each[column] for each in results] for column in results[0]}
     names, _ = results[0]["calm, engaged"]
     rows = [[name, *(accuracy(name, each) for each in columns.values())] for name in names]
@@ -100,7 +101,7 @@ def large_log(megabytes: float, folder: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--airframes", type=int, default=20, help="0 skips these")
+    parser.add_argument("--airframes", type=int, default=15, help="0 skips these")
     parser.add_argument("--megabytes", type=float, default=100.0, help="0 skips this")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -7,7 +7,6 @@ leaves the autopilot's log, and one like the bridge's in shadow. Logs already th
 """
 
 import argparse
-import dataclasses
 import json
 import shlex
 import shutil
@@ -15,15 +14,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from flying import require_isolation, running
 from pymavlink import mavutil
 
 from uav_learning.flight.calibration import DURATION_S, Offset, offset_at
-from uav_learning.flight.log import LogWriter, Series
+from uav_learning.flight.log import LogWriter
 from uav_learning.identification.fit import identify
 from uav_learning.identification.logs import read_record
-from uav_learning.identification.record import Record
 from uav_learning.maths import UP, Vec3
 
 mavlink = mavutil.mavlink
@@ -148,18 +145,6 @@ def fly(given: argparse.Namespace) -> None:
     shutil.copy(max([*folder.rglob("*.BIN"), *folder.rglob("*.ulg")]), folder / "onboard")
 
 
-def as_on_hardware(record: Record) -> Record:
-    """PX4 logs these faster in simulation."""
-
-    def thinned(series: Series, rate_hz: float) -> Series:
-        rows = np.unique((series.times_s * rate_hz).astype(int), return_index=True)[1]
-        return Series(series.times_s[rows], series.values[rows])
-
-    rates_hz = {"attitude": 20, "velocity_mps": 10, "position_m": 10, "filtered_rates_radps": 50}
-    changes = {name: thinned(getattr(record, name), hz) for name, hz in rates_hz.items()}
-    return dataclasses.replace(record, **changes)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda text: Path(text).resolve())
@@ -169,11 +154,8 @@ def main() -> None:
     given = parser.parse_args()
     if not (given.folder / "onboard").exists():
         fly(given)
-    records = {name: read_record(given.folder / name) for name in ("onboard", "shadow.jsonl")}
-    if records["onboard"].tuning.autopilot == "px4":
-        records["onboard, at hardware's rates"] = as_on_hardware(records["onboard"])
-    for name, record in records.items():
-        found = identify(record)
+    for name in ("onboard", "shadow.jsonl"):
+        found = identify(read_record(given.folder / name))
         print(json.dumps({"log": name, **found.values, "advice": found.advice}))
 
 

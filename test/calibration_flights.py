@@ -18,7 +18,6 @@ from uav_learning.maths import UP, ZERO, Draws, Vec3
 from uav_learning.simulation.plants import RATE_LOOP_PERIOD_S, FlightPlant
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
-from uav_learning.vehicles.rotors import bend
 
 # Seconds, then the sticks as a velocity and a rate of turn: the flight of docs/identify.md.
 CALIBRATION = [
@@ -148,23 +147,18 @@ def mixer_inputs(frame, row):
     _, speeds = frame.autopilot_step(
         flight.loop, flight.link.held, flight.body, 1.0, RATE_LOOP_PERIOD_S
     )
-    commands = bend(
-        (np.array(speeds) - frame.idle_speed) / (1 - frame.idle_speed), frame.thrust_expo
-    )
+    commands = [frame.thrust_curve._replace(curvature=0.0).throttle(speed) for speed in speeds]
     return np.linalg.lstsq([(1.0, *share) for share in frame.mix], commands, rcond=None)[0]
 
 
 def truth(frame, rows):
     """What `identify` should find: the airframe, as the flight's conditions changed it."""
-    conditions = rows[0].flight.conditions
+    conditions, slope = rows[0].flight.conditions, frame.thrust_curve.slope
 
     def hover_and_slope(row):
         full = frame.thrust_to_weight * row.flight.conditions.thrust_scale
         hover = brentq(lambda throttle: frame.thrust_share(throttle) * full - 1.0, 0.0, 1.0)
         return hover, slope(hover) * row.flight.conditions.thrust_scale
-
-    def slope(throttle):
-        return (frame.thrust_share(throttle + 1e-4) - frame.thrust_share(throttle - 1e-4)) / 2e-4
 
     hover, mean_slope = np.mean([hover_and_slope(row) for row in rows[::25]], axis=0)
     gain = mean_slope / slope(frame.hover_throttle) * conditions.rate_gain_scale

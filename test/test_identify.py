@@ -223,7 +223,7 @@ def test_a_vehicle_that_is_held_still_is_refused():
 def test_intervals_hold_the_truth_as_often_as_they_claim():
     """With errors that are far from independent, as wind's are."""
     grid = on_grid(record_of(*flights.calm_flight(0)))
-    band, rng, held = InBand(Windows.over(grid, 256), (0.3, 3.0)), np.random.default_rng(0), 0
+    band, rng, held = InBand(Windows.over(grid), (0.3, 3.0)), np.random.default_rng(0), 0
     for _ in range(100):
         cause, error = (
             np.convolve(rng.normal(size=len(grid.times_s)), np.hanning(n), "same")[:, None]
@@ -243,7 +243,7 @@ def test_the_file_flies_as_fitted_whatever_the_mass_and_arm(size):
     found = fitted(7)
     frame, hover = loaded(found, size), found.hover_throttle.value
     gains = [turn.gain_per_s.value for turn in found.turns.values()]
-    slope = (frame.thrust_share(hover + 1e-3) - frame.thrust_share(hover - 1e-3)) / 2e-3
+    slope = frame.thrust_curve.slope(hover)
     assert frame.rate_bandwidth_per_s == pytest.approx(gains, rel=0.005)
     assert slope * frame.max_thrust_n / frame.mass_kg == pytest.approx(
         found.thrust_slope_mps2.value, rel=0.01

@@ -15,7 +15,7 @@ import ulog_files as ulogs
 from uav_learning.flight.log import LogWriter
 from uav_learning.identification.airframe_file import draft_airframe
 from uav_learning.identification.fit import identify
-from uav_learning.identification.fitting.grid import LONGEST_USED_S, usable_spans_s
+from uav_learning.identification.fitting.spans import LONGEST_USED_S, usable_spans_s
 from uav_learning.identification.logs import flight_log, read_record, tables, ulog_tables
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.airframe import load_airframe

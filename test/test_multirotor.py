@@ -15,13 +15,21 @@ from uav_learning.maths import UP, ZERO, Draws, Quaternion, Vec3
 from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope
 from uav_learning.vehicles.rigid_body import State, Wrench
-from uav_learning.vehicles.rotors import Rotor
+from uav_learning.vehicles.rotors import Rotor, ThrustCurve
 
 QUAD = load_airframe("quad250")
 START = State(UP * 100.0)
 QUIET = dataclasses.replace(
     Envelope().with_noise(0.0), gust_mps=0.0, lost_messages=0.0, delay_jitter_s=0.0
 )
+
+
+@given(st.floats(0.0, 1.0), st.floats(0.0, 0.4), st.floats(0.0, 1.0), st.floats(0.1, 0.9))
+def test_a_thrust_curve_is_found_again_from_its_thrust_and_its_exponent(curvature, idle, expo, at):
+    curve = ThrustCurve(curvature, idle, expo)
+    assert curve.throttle(curve.thrust(at)) == pytest.approx(at, abs=1e-3)
+    found = ThrustCurve(0.5, idle, expo).with_exponent(curve.exponent(at), at)
+    assert found.curvature == pytest.approx(curvature, abs=1e-4)
 
 
 def step(plant, state, wrench, rng):

@@ -16,6 +16,7 @@ from uav_learning.identification.fit import Identification
 from uav_learning.identification.fitting.solver import Estimate
 from uav_learning.identification.model.priors import QUADRATIC, USUAL_GAINS_PER_S
 from uav_learning.identification.record import AXES
+from uav_learning.maths import clip
 from uav_learning.vehicles.airframe import airframe_from
 from uav_learning.vehicles.envelope import Envelope, Range
 from uav_learning.vehicles.estimates import GYRATION_PER_ARM
@@ -23,10 +24,10 @@ from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.plausible import tuning_warnings
 from uav_learning.vehicles.rate_response import gain_with_thrust
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
-from uav_learning.vehicles.rotors import bend, unbend
+from uav_learning.vehicles.rotors import ThrustCurve
 
 USUAL_LOADING_KG_PER_M2 = 30.0  # mass over the square of the arm
-USUAL_ARM_M = Range(0.04, 0.5)
+USUAL_ARM_M = Range(0.04, 0.5)  # an assumed arm is kept within these
 YAW_INERTIA_SHARE = 0.9  # of roll's and pitch's together: a nearly flat body
 # Another day brings another battery, payload and air. Each interval is stretched by these.
 OTHER_DAYS = {
@@ -35,9 +36,8 @@ OTHER_DAYS = {
     "rate_gain_scale": Range(0.75, 1.3),
     "thrust_scale": Range(0.9, 1.1),
 }
-UNKNOWN_GAIN_SCALE = Range(0.5, 2.0)
-DELAY_MARGIN = 1.5
-SLOPE_TOLERANCE = 0.005
+UNKNOWN_GAIN_SCALE = Range(0.5, 2.0)  # for a rate loop that the flight did not show
+DELAY_MARGIN = 1.5  # over a measured delay, for a busier link or computer
 
 
 class Size(NamedTuple):
@@ -79,8 +79,8 @@ def draft_airframe(found: Identification, size: Size = UNKNOWN_SIZE) -> Draft:
         **build.keys,  # guesses, which what was fitted replaces
         "parameters": dict(tuning.parameters),
     }
-    if found.thrust_slope_mps2:
-        document |= _thrust_curve(found, found.thrust_slope_mps2.value)
+    if exponent := _thrust_exponent(found):
+        document |= _thrust_curve(found, exponent)
     for name in ("motor_lag_s", "drag_per_s", "vertical_drag_per_s", QUADRATIC, "yaw_lead_s"):
         if estimate := getattr(found, name):
             document[name] = max(estimate.value, 0.0)
@@ -103,10 +103,6 @@ def draft_airframe(found: Identification, size: Size = UNKNOWN_SIZE) -> Draft:
     return Draft(document, [*notes, *tuning_warnings(_loaded(document))])
 
 
-def _knows_tilt(found: Identification) -> bool:
-    return found.known("roll") and found.known("pitch")
-
-
 def _unknown_axes(found: Identification) -> list[str]:
     return [axis for axis in AXES if not found.known(axis)]
 
@@ -115,22 +111,28 @@ def _loaded(document: dict[str, Any]) -> Any:
     return airframe_from({"name": "identified"} | document)
 
 
-def _thrust_curve(found: Identification, slope_mps2: float) -> dict[str, float]:
-    """The straightest curve with this slope in hover, as a flight does not show how it bends.
+def _thrust_curve(found: Identification, exponent: float) -> dict[str, float]:
+    """The straightest curve with the fitted slope in hover, as a flight hardly shows the bend.
 
     A bend would change the rate loop's gain with the throttle, and so its stability.
     """
-    curves: Any = np.meshgrid(np.linspace(0.0, 1.0, 101), np.linspace(0.0, 0.4, 41))
-    curvature, idle = curves
     hover, expo = found.hover_throttle.value, found.record.tuning.thrust_expo
-    below, at, above = (
-        bend(idle + (1.0 - idle) * unbend(throttle, expo), curvature)
-        for throttle in (hover - 0.01, hover, hover + 0.01)
-    )
-    miss = np.abs((above - below) / 0.02 / at * GRAVITY_MPS2 / slope_mps2 - 1.0)
-    bending = np.abs((above - 2.0 * at + below) / (above - below))
-    best = np.where(miss <= max(miss.min(), SLOPE_TOLERANCE), bending, np.inf).argmin()
-    return {"thrust_curvature": float(curvature.flat[best]), "idle_speed": float(idle.flat[best])}
+
+    def nearest(idle_speed: float) -> ThrustCurve:
+        curve = ThrustCurve(0.0, idle_speed, expo).with_exponent(exponent, hover)
+        return curve._replace(curvature=clip(curve.curvature, 0.0, 1.0))
+
+    def miss_then_bend(curve: ThrustCurve) -> tuple[float, float]:
+        miss = round(abs(curve.exponent(hover) / exponent - 1.0), 3)
+        return miss, abs(curve.slope(hover + 0.01) / curve.slope(hover - 0.01) - 1.0)
+
+    best = min(map(nearest, np.linspace(0.0, 0.4, 41).tolist()), key=miss_then_bend)
+    return {"thrust_curvature": best.curvature, "idle_speed": best.idle_speed}
+
+
+def _thrust_exponent(found: Identification) -> float | None:
+    slope_mps2 = found.thrust_slope_mps2
+    return slope_mps2.value * found.hover_throttle.value / GRAVITY_MPS2 if slope_mps2 else None
 
 
 def _completed(size: Size, likely_arm_m: float) -> tuple[float, float]:
@@ -177,14 +179,13 @@ def _envelope(found: Identification, model: Multirotor) -> dict[str, Any]:
     if found.record.origin == "sent" and dead_s * DELAY_MARGIN > usual.delay_s.high:
         ranges["delay_s"] = usual.delay_s._replace(high=dead_s * DELAY_MARGIN)
 
-    slope = found.thrust_slope_mps2
-    exponent = slope.value * hover.value / GRAVITY_MPS2 if slope else 2.0
+    exponent = _thrust_exponent(found) or 2.0  # the steepest, and so the widest range
     throttles = max(hover.high, found.hover_span.high), min(hover.low, found.hover_span.low)
     seen = Estimate(1.0, *((hover.value / throttle) ** exponent for throttle in throttles))
     low, high = _scale(OTHER_DAYS["thrust_scale"], seen)
     thrust = Range(min(low, usual.thrust_scale.low), max(high, usual.thrust_scale.high))
     ranges["thrust_scale"] = thrust
-    if _knows_tilt(found):
+    if len(tilts) == 2:
         ranges["rate_gain_scale"] = _gain_scale([turn.gain_per_s for turn in tilts], model, thrust)
     noise = {name: estimate.high for name, estimate in found.noise.items() if estimate}
     return to_document(ranges | {k: v for k, v in noise.items() if v > getattr(usual, k)})

@@ -9,14 +9,13 @@ from uav_learning.identification.model.vehicle import Vehicle
 from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
-WINDOW_STEPS = 200
 # Faster air changes what the rotors give, and stronger manoeuvres lean on the thrust curve.
 CALM_SPEED_MPS = 7.0
 CALM_LIFT_MPS2 = Range(0.6 * GRAVITY_MPS2, 2.0 * GRAVITY_MPS2)
 CALM_THRUST_SPREAD = 0.3  # between the rotors
-CALM_SATURATION = 0.01
-STRAY_SHARE = 0.3  # a window this far from the median is not free flight
-MOST_STRAYS = 0.3
+CALM_SATURATION = 0.01  # of full throttle, that the mixer cut off
+STRAY_SHARE = 0.3  # a window whose hover throttle is this far from the median is not free flight
+MOST_STRAYS = 0.3  # with a greater share of those, nor is the rest to be trusted
 NOT_FREE = (
     "cannot tell the hover throttle: the vehicle's lift does not follow its throttle. "
     "Was it held, tethered, on the ground or damaged, or only hovering in strong gusts?"
@@ -25,7 +24,7 @@ NOT_FREE = (
 
 def calm_flight(vehicle: Vehicle) -> Windows:
     grid, motors = vehicle.grid, vehicle.motors
-    windows, thrusts = Windows.over(grid, WINDOW_STEPS), motors.thrusts(vehicle.assumed)
+    windows, thrusts = Windows.over(grid), motors.thrusts(vehicle.assumed)
     speed_mps, force_mps2, thrust, spread, clipped = map(
         windows.means,
         (
@@ -72,5 +71,5 @@ def _throttles(vehicle: Vehicle, windows: Windows) -> Array:
     missed_mps2, lift_mps2 = np.subtract(*vehicle.thrust(values)), vehicle.lift_mps2(values)
     strength = 1.0 + windows.means(missed_mps2[:, 0]) / windows.means(lift_mps2[:, 0])
     hover = values["hover_throttle"]
-    exponent = hover * vehicle.motors.curve(values).gain_at(hover)
+    exponent = vehicle.motors.curve(values).exponent(hover)
     return hover * np.maximum(strength, 0.1) ** (-1.0 / exponent)

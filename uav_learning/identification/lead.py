@@ -6,6 +6,7 @@ The estimate's velocity and attitude bend to agree with its position, so only th
 import numpy as np
 
 from uav_learning.control.network import Array
+from uav_learning.identification.allowances import POSITION_LEAD
 from uav_learning.identification.fitting.criteria import InBand
 from uav_learning.identification.fitting.grid import STEP_S, Grid, derivative, filtered
 from uav_learning.identification.fitting.solver import Estimate, Prior, Values, solve
@@ -13,12 +14,11 @@ from uav_learning.identification.record import Record
 
 PRIORS = {"lead_s": Prior(0.0, 0.1), "scale": Prior(1.0, 0.05), "heading_rad": Prior(0.0, 0.05)}
 GYRO_MEMORY_S = 20.0  # over longer times, the estimate's attitude is the better
-MODEL_ERROR, TIMING_ERROR_S = 0.1, 0.01
 
 
-def fit_position_lead(record: Record, grid: Grid, band: InBand | None) -> Estimate | None:
+def fit_position_lead(record: Record, grid: Grid, band: InBand) -> Estimate | None:
     """A position that leads by a time accelerates as the vehicle does, plus that time's jerk."""
-    if not (band and record.position_m) or grid.specific_force_mps2 is None:
+    if not record.position_m or grid.specific_force_mps2 is None:
         return None
     times_s, positions_m = record.position_m
     level_m = np.column_stack([np.interp(grid.times_s, times_s, x) for x in positions_m.T[:2]])
@@ -32,8 +32,7 @@ def fit_position_lead(record: Record, grid: Grid, band: InBand | None) -> Estima
         return shown_mps2, turned_mps2 + jerk_mps3 * values["lead_s"]
 
     solution = solve(model, PRIORS, band)
-    lead_s = solution.estimates["lead_s"].widened(MODEL_ERROR, TIMING_ERROR_S)
-    return None if solution.implausible else lead_s
+    return None if solution.implausible else POSITION_LEAD.reported(solution.estimates["lead_s"])
 
 
 def _attitude_error_rad(grid: Grid) -> Array:

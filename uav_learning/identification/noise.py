@@ -5,14 +5,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from uav_learning.control.network import Array
 from uav_learning.flight.log import Series
-from uav_learning.identification.fitting.grid import Grid, rotations, within
+from uav_learning.identification.allowances import NOISE
+from uav_learning.identification.fitting.grid import Grid, rotations
 from uav_learning.identification.fitting.solver import Estimate, interval_of_mean
 from uav_learning.identification.fitting.windows import BLOCKS
-from uav_learning.identification.record import Record, period_s
+from uav_learning.identification.record import Record, period_s, within
 
 ROWS = 5  # a cubic through four of them predicts the fifth
-MEDIAN_TO_SIGMA = 1.4826
-MODEL_ERROR = 0.15  # filtered noise is not white
+MEDIAN_TO_SIGMA = 1.4826  # for the absolute value of a normal variable
 
 
 def fit_noise(record: Record, grid: Grid) -> dict[str, Estimate | None]:
@@ -44,8 +44,7 @@ def _noise(pieces: list[Series]) -> Estimate | None:
         return None
     sigmas = np.array([np.median(np.abs(part), axis=0) for part in np.array_split(errors, BLOCKS)])
     noise = interval_of_mean(sigmas[:, sigmas.mean(axis=0).argmax()] * MEDIAN_TO_SIGMA)
-    noise = noise.widened(MODEL_ERROR)
-    return noise._replace(low=max(noise.low, 0.0))
+    return NOISE.added(noise)
 
 
 def _roughness(series: Series) -> Array:

@@ -8,8 +8,8 @@ import numpy as np
 
 from uav_learning.autopilots.arducopter import ARDUCOPTER
 from uav_learning.autopilots.build import Build, ring
-from uav_learning.autopilots.catalogue import OTHER_TYPES, firmware_name
-from uav_learning.autopilots.firmware import Tuning
+from uav_learning.autopilots.catalogue import MULTIROTOR_FIRMWARES, OTHER_TYPES, firmware_name
+from uav_learning.autopilots.firmware import MultirotorFirmware, Tuning
 from uav_learning.autopilots.px4 import PX4_MULTICOPTER
 from uav_learning.control.network import Array
 from uav_learning.errors import InputError
@@ -20,12 +20,9 @@ Origin = Literal["onboard", "sent", "reported"]
 AXES = ("roll", "pitch", "yaw")
 # From north-east-down and forward-right-down. Which way the world's x points does not matter.
 FLIP = np.array([1.0, -1.0, -1.0])
-MAX_MAGNITUDE = 1e7
-MAX_RATE_RADPS = 8.0
-LIVELINESS = (1.0, 1.0, 0.3, 5.0)  # of a change in each rate, and in the throttle
-MAX_TIME_S = 1e10  # some clocks count from 1970
+MAX_MAGNITUDE, MAX_TIME_S = 1e7, 1e10  # any more is damage; some clocks count from 1970
+MAX_RATE_RADPS = 8.0  # any faster is a flip or a crash
 MULTIROTOR_TYPES = (0, 2, 13, 14, 15, 29, 35)  # MAV_TYPE: generic, then 4, 6, 8, 3, 12, 10 rotors
-UNKNOWN_TUNING = Tuning()
 UNKNOWN_BUILD = Build("quad X", ring(4, is_plus=False, first="ccw"), True, {}, [])
 
 
@@ -39,7 +36,7 @@ class Record:
     velocity_mps: Series
     flying: Series  # 1 while off the ground; each value holds until the next
     origin: Origin = "onboard"
-    tuning: Tuning = UNKNOWN_TUNING
+    tuning: Tuning = dataclasses.field(default_factory=Tuning)
     throttle_cutoff_hz: float = 0.0  # of any filter between this throttle and the mixer
     build: Build = UNKNOWN_BUILD
     gps: bool = True
@@ -49,6 +46,10 @@ class Record:
     position_m: Series | None = None
     filtered_rates_radps: Series | None = None  # what a policy sees, if `rates_radps` is raw
     notes: tuple[str, ...] = ()
+
+    @property
+    def firmware(self) -> MultirotorFirmware:
+        return MULTIROTOR_FIRMWARES[self.tuning.autopilot]
 
 
 def tidy(times_s: Array, *values: Array) -> Series:
@@ -67,7 +68,15 @@ def tidy(times_s: Array, *values: Array) -> Series:
 
 def liveliness(setpoint: Series) -> float:
     """How much a stretch of flight is likely to tell."""
-    return float(np.clip(setpoint.values, -MAX_RATE_RADPS, MAX_RATE_RADPS).std(axis=0) @ LIVELINESS)
+    spreads = np.clip(setpoint.values, -MAX_RATE_RADPS, MAX_RATE_RADPS).std(axis=0)
+    return float(spreads @ (1.0, 1.0, 0.3, 5.0))  # throttle varies little, and yaw tells little
+
+
+def within(series: Series, start_s: float, end_s: float) -> Series:
+    """The rows in a span, and the one on either side of it."""
+    first, last = np.searchsorted(series.times_s, [start_s + 1e-9, end_s])
+    rows = slice(max(first - 1, 0), last + 1)
+    return Series(series.times_s[rows], series.values[rows])
 
 
 def period_s(series: Series) -> float:
@@ -95,6 +104,6 @@ def check_multirotor(parameters: Mapping[str, float]) -> None:
 
 
 def tuning(parameters: Mapping[str, float]) -> Tuning:
-    """From either autopilot's parameters. A simulator's own give nothing away: none is read."""
+    """From either autopilot's parameters. A log that names neither is taken for PX4's."""
     is_arducopter = firmware_name(parameters) == ARDUCOPTER.name
     return (ARDUCOPTER if is_arducopter else PX4_MULTICOPTER).tuning(parameters)

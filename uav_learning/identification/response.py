@@ -8,7 +8,7 @@ import numpy as np
 
 from uav_learning.errors import InputError
 from uav_learning.identification import hover
-from uav_learning.identification.fitting.criteria import InBand, Unforeseen
+from uav_learning.identification.fitting.criteria import InBand, Innovations
 from uav_learning.identification.fitting.grid import Grid
 from uav_learning.identification.fitting.solver import (
     NORMAL_QUANTILE,
@@ -32,13 +32,9 @@ from uav_learning.identification.model.priors import (
 from uav_learning.identification.model.vehicle import Vehicle
 from uav_learning.identification.record import AXES, Record, period_s
 
-WINDOW_STEPS = 256
-LOW_HZ, HIGH_HZ = 0.3, 10.0
-CHECK_BAND_HZ = (0.7, 4.0)
-LEAST_EXPLAINED = 0.6
-SLOWEST_RATE_HZ = 19.0
-# A logged torque needs no rate loop run again, so it shows the motors at half that rate.
-SLOWEST_TORQUE_HZ, SLOW_BAND_HZ = 9.0, 2.5
+FIT_BAND_HZ = (0.3, 10.0)  # gusts rule below it, and vibration above
+CHECK_BAND_HZ = (0.7, 4.0)  # where a pilot's flicks and the calibration flight have their power
+LEAST_EXPLAINED = 0.6  # of the variance in that band, in flight that the fit was not given
 # Smaller changes are mostly the autopilot's answer to noise and gusts, which misleads a fit.
 LIVELY_SPEED_MPS = 0.4
 LIVELY_RATE_RADPS = 0.1
@@ -75,7 +71,11 @@ class Response(NamedTuple):
 
 
 def fit_response(record: Record, grid: Grid) -> Response:
-    """Thrust, roll and pitch each tell the motors' lag. The rest is fitted with their consensus."""
+    """Forces and channels are fitted in turn, twice, as each needs the others roughly right.
+
+    Thrust, roll and pitch each tell the motors' lag. A last pass holds them, and yaw, to their
+    consensus.
+    """
     priors = priors_for(record, grid)
     usual = {name: prior.centre for each in priors.values() for name, prior in each.items()}
     vehicle = Vehicle(record, grid, usual | {LAG: MOTOR_LAG_S.centre})
@@ -92,7 +92,7 @@ def fit_response(record: Record, grid: Grid) -> Response:
     axes = AXES if record.tuning.rate_gains else ()
     telling = (*axes[:2], THRUST)
     vehicle.assume(_fit_motion(vehicle, priors[DRAG], hover.calm_flight(vehicle)).values)
-    fit_each(telling, MOTOR_LAG_S)  # each needs the others' values roughly right
+    fit_each(telling, MOTOR_LAG_S)
     free_flight = hover.free_flight(vehicle)
     motion = _fit_motion(vehicle, priors[DRAG], free_flight)
     vehicle.assume(motion.values)
@@ -110,9 +110,9 @@ def fit_response(record: Record, grid: Grid) -> Response:
 
 
 def _fit_motion(vehicle: Vehicle, priors: dict[str, Prior], used: Windows) -> Solution:
-    windows = Windows.over(vehicle.grid, WINDOW_STEPS)
+    windows = Windows.over(vehicle.grid)
     lively = windows.where(windows.spreads(vehicle.grid.velocity_mps) > LIVELY_SPEED_MPS)
-    criterion = Unforeseen(vehicle.grid, used, lively)
+    criterion = Innovations(vehicle.grid, used, lively)
     return solve(lambda values: vehicle.drag(vehicle.assumed | values), priors, criterion)
 
 
@@ -125,12 +125,12 @@ def _fit(vehicle: Vehicle, name: str, priors: dict[str, Prior]) -> Channel | Non
         equation = functools.partial(vehicle.turn, name)
         setpoint = vehicle.grid.setpoint[:, [AXES.index(name)]]
         least, instrument = LIVELY_RATE_RADPS, setpoint
-    windows = Windows.over(vehicle.grid, WINDOW_STEPS)
+    windows = Windows.over(vehicle.grid)
     windows = windows.where(windows.spreads(setpoint) > least)
     if len(windows) < FEWEST_WINDOWS or is_too_slow(vehicle.record):
         return None
     highest_hz = _highest_hz(vehicle.record)
-    criterion = InBand(windows, (LOW_HZ, highest_hz), instrument)
+    criterion = InBand(windows, (FIT_BAND_HZ[0], highest_hz), instrument)
     # Seen only from setpoint to rates, slow motors in a weak loop look like quick ones in a
     # strong loop that hears its setpoint later.
     rival = None
@@ -146,7 +146,8 @@ def logged_rate_hz(record: Record) -> float:
 
 
 def is_too_slow(record: Record) -> bool:
-    return logged_rate_hz(record) < (SLOWEST_TORQUE_HZ if record.torque else SLOWEST_RATE_HZ)
+    """Running the rate loop again needs about 20 Hz. A log that has its torque needs only 10."""
+    return logged_rate_hz(record) < (9.0 if record.torque else 19.0)
 
 
 def _consensus(estimates: list[Estimate]) -> Prior:
@@ -162,4 +163,4 @@ def _consensus(estimates: list[Estimate]) -> Prior:
 def _highest_hz(record: Record) -> float:
     """Steps in a signal that was only sampled are aliased well below half its rate."""
     highest_hz = logged_rate_hz(record) / (5.0 if record.origin == "sent" else 8.0)
-    return float(np.clip(highest_hz, SLOW_BAND_HZ, HIGH_HZ))
+    return float(np.clip(highest_hz, 2.5, FIT_BAND_HZ[1]))  # a narrower band shows no lag

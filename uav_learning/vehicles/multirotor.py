@@ -11,7 +11,7 @@ from uav_learning.autopilots.firmware import Autopilot, MultirotorFirmware
 from uav_learning.autopilots.rate_loop import LoopState, RateGains, RateLoop, RateSetpoint
 from uav_learning.autopilots.rules import Parameters, Rule, near
 from uav_learning.files.schema import Between, Fraction
-from uav_learning.maths import UP, ZERO, Vec3, clip, exp, maximum
+from uav_learning.maths import UP, ZERO, Vec3, clip, exp
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope
 from uav_learning.vehicles.rigid_body import (
     GRAVITY_MPS2,
@@ -22,7 +22,7 @@ from uav_learning.vehicles.rigid_body import (
     integrate,
     newton_euler,
 )
-from uav_learning.vehicles.rotors import Rotor, allocation, bend, unbend
+from uav_learning.vehicles.rotors import Rotor, ThrustCurve, allocation, bend, unbend
 
 Speeds = tuple[float, ...]  # each rotor's speed, as a share of its top speed
 ArmLength = Annotated[float, Between(0.01, 3.0, "give metres, centre to motor")]
@@ -126,9 +126,7 @@ class Multirotor:
     @cached_property
     def authority_nm(self) -> Vec3:
         """The torque that a unit of the autopilot's normalised torque gives in hover."""
-        step = 1e-4
-        above, below = (self.thrust_share(self.hover_throttle + d) for d in (step, -step))
-        slope_n = self.rotor_max_thrust_n * (above - below) / (2 * step)
+        slope_n = self.thrust_curve.slope(self.hover_throttle, self.rotor_max_thrust_n)
         pairs = zip(self.levers_m, self.mix, strict=True)
         return sum((lever.times(share) for lever, share in pairs), ZERO) * slope_n
 
@@ -137,17 +135,16 @@ class Multirotor:
         """The angular acceleration that the autopilot answers a unit of rate error with."""
         return self.rate_gains.p.times(self.authority_nm).over(self.inertia_kgm2)
 
-    def speed(self, throttle: float) -> float:
-        """The speed that a motor settles at for the autopilot's command."""
-        return self.idle_speed + (1.0 - self.idle_speed) * unbend(throttle, self.thrust_expo)
+    @property
+    def thrust_curve(self) -> ThrustCurve:
+        return ThrustCurve(self.thrust_curvature, self.idle_speed, self.thrust_expo)
 
     def thrust_share(self, throttle: float) -> float:
-        return bend(self.speed(throttle), self.thrust_curvature)
+        return self.thrust_curve.thrust(throttle)
 
     def throttle(self, thrust_n: float) -> float:
         """The command at which the rotors together give this thrust, or the nearest."""
-        speed = unbend(clip(thrust_n / self.max_thrust_n, 0.0, 1.0), self.thrust_curvature)
-        return bend(maximum(speed - self.idle_speed, 0.0) / (1 - self.idle_speed), self.thrust_expo)
+        return self.thrust_curve.throttle(clip(thrust_n / self.max_thrust_n, 0.0, 1.0))
 
     def equilibrium_actuators(self, conditions: Conditions = NOMINAL) -> Speeds:
         return self.actuator_targets(Wrench(self.weight_n / conditions.thrust_scale, ZERO))
@@ -173,7 +170,7 @@ class Multirotor:
         commands = self.firmware.motor_commands(
             throttle, torque * gain_scale, self.mix, self.hover_throttle, self.parameters
         )
-        return loop, tuple(self.speed(command) for command in commands)
+        return loop, tuple(map(self.thrust_curve.speed, commands))
 
     def angle_boost(self, state: State) -> float:
         return self.firmware.angle_boost(state.attitude)

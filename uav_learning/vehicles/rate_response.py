@@ -15,8 +15,7 @@ def gain_with_thrust(frame: Multirotor, thrust_scale: float) -> float:
     """What stronger rotors do to the loop's gain: more torque, from lower on their curve."""
 
     def slope(thrust_n: float) -> float:
-        throttle = frame.throttle(thrust_n)
-        return frame.thrust_share(throttle + 1e-4) - frame.thrust_share(throttle - 1e-4)
+        return frame.thrust_curve.slope(frame.throttle(thrust_n))
 
     return thrust_scale * slope(frame.weight_n / thrust_scale) / slope(frame.weight_n)
 

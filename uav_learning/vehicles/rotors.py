@@ -3,13 +3,13 @@
 import dataclasses
 import math
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between
-from uav_learning.maths import Vec3, sqrt
+from uav_learning.maths import Vec3, maximum, sqrt
 
 Offset = Annotated[float, Between(-3.0, 3.0, "give metres")]
 
@@ -49,6 +49,42 @@ def unbend(y: float, curvature: float) -> float:
         return y
     vertex = (1.0 - curvature) / (2.0 * curvature)
     return sqrt(y / curvature + vertex * vertex) - vertex
+
+
+class ThrustCurve(NamedTuple):
+    """From the autopilot's throttle to a rotor's speed and thrust, as shares of their greatest."""
+
+    curvature: float  # of the rotor's thrust against its speed
+    idle_speed: float  # at zero throttle
+    expo: float = 0.0  # the curvature that the autopilot assumes, and undoes
+
+    def speed(self, throttle: float) -> float:
+        return self.idle_speed + (1.0 - self.idle_speed) * unbend(throttle, self.expo)
+
+    def thrust(self, throttle: float) -> float:
+        return bend(self.speed(throttle), self.curvature)
+
+    def throttle(self, thrust: float) -> float:
+        """The inverse of `thrust`. It is zero for less than the rotor gives at idle."""
+        above_idle = maximum(unbend(thrust, self.curvature) - self.idle_speed, 0.0)
+        return bend(above_idle / (1 - self.idle_speed), self.expo)
+
+    def slope(self, throttle: float, full_thrust: float = 1.0) -> float:
+        """The thrust that a unit of throttle adds there."""
+        step = 1e-4
+        rise = self.thrust(throttle + step) - self.thrust(throttle - step)
+        return full_thrust * rise / (2 * step)
+
+    def exponent(self, throttle: float) -> float:
+        """Near there, thrust goes as the throttle to this power."""
+        return throttle * self.slope(throttle) / self.thrust(throttle)
+
+    def with_exponent(self, exponent: float, throttle: float) -> "ThrustCurve":
+        """With the curvature that gives this `exponent`, even if that is not between 0 and 1."""
+        speed = self.speed(throttle)
+        of_speed = exponent / self._replace(curvature=0.0).exponent(throttle)
+        curvature = (of_speed - 1.0) / (2.0 * speed - 1.0 + of_speed * (1.0 - speed))
+        return self._replace(curvature=curvature)
 
 
 def allocation(levers_m: Sequence[Vec3]) -> list[tuple[float, Vec3]]:

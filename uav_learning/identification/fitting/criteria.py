@@ -9,8 +9,7 @@ from uav_learning.control.network import Array
 from uav_learning.identification.fitting.grid import Grid
 from uav_learning.identification.fitting.windows import Windows
 
-OUTLIER_POWER = 3.0  # a window with errors this far over the usual counts for less
-OUTLIER_DEVIATIONS = 3.0
+OUTLIER = 3.0  # a window whose error is this many times the usual counts for less
 LEAST_NOISE_MPS2 = 0.05  # smaller errors are the model's own and the velocity's, not the wind's
 
 
@@ -47,7 +46,7 @@ class InBand:
     def weights(self, pieces: Array) -> tuple[Array, Array]:
         power = np.abs(pieces) ** 2 + 1e-12
         by_window = (power / np.median(power, axis=0)).mean(axis=(1, 2), keepdims=True)
-        trust = np.minimum(OUTLIER_POWER * np.median(by_window) / by_window, 1.0)
+        trust = np.minimum(OUTLIER * np.median(by_window) / by_window, 1.0)
         noise = uniform_filter1d(np.log((power * trust).mean(axis=(0, 2))), 3)
         return np.sqrt(trust), np.exp(-noise / 2)[:, None]
 
@@ -59,7 +58,7 @@ class InBand:
         return np.append(errors.real, errors.imag)
 
 
-class Unforeseen:
+class Innovations:
     """Judges the part of each east, north and up error that the errors before it do not foretell.
 
     A gust moves the vehicle and the autopilot answers, so both follow the errors of the past,
@@ -67,21 +66,21 @@ class Unforeseen:
     Where the flight is not `lively`, they follow little else, and only the mean error counts.
     """
 
-    BEAT_STEPS = 10  # errors are judged once a beat
-    MEMORY_BEATS = 6
+    SAMPLE_STEPS = 10  # errors are judged once in this many steps of the grid
+    LAGS = 6  # each is predicted from this many samples before it
 
     def __init__(self, grid: Grid, used: Windows, lively: Windows) -> None:
-        beats = Windows.over(grid, (self.MEMORY_BEATS + 2) * self.BEAT_STEPS, self.BEAT_STEPS)
-        self.windows = beats.where(beats.are_within(used))
+        every = Windows.over(grid, (self.LAGS + 2) * self.SAMPLE_STEPS, self.SAMPLE_STEPS)
+        self.windows = every.where(every.are_within(used))
         self._is_lively = self.windows.are_within(lively)[:, None]
         navigating = self.windows.hold(grid.navigating)
         self._is_seen = np.column_stack([navigating, navigating, np.ones(len(navigating))])[:, None]
 
     def pieces(self, errors: Array) -> Array:
-        """Each is averaged twice, so it is the change in the mean velocity from beat to beat."""
+        """Each is averaged twice, so it is the change in the mean velocity between samples."""
         for _ in range(2):
-            errors = uniform_filter1d(errors, self.BEAT_STEPS, axis=0)
-        return errors[self.windows.rows[:, self.BEAT_STEPS :: self.BEAT_STEPS]]
+            errors = uniform_filter1d(errors, self.SAMPLE_STEPS, axis=0)
+        return errors[self.windows.rows[:, self.SAMPLE_STEPS :: self.SAMPLE_STEPS]]
 
     def weights(self, pieces: Array) -> tuple[Array, Array]:
         trust = self._is_seen
@@ -90,7 +89,7 @@ class Unforeseen:
             level, up = (_whitening(varying[..., axes], trust[..., axes]) for axes in ([0, 1], [2]))
             weights = np.column_stack([level, level, up])
             deviations = np.abs(np.sum(varying * weights, axis=1, keepdims=True))
-            trust = self._is_seen * OUTLIER_DEVIATIONS / np.maximum(deviations, OUTLIER_DEVIATIONS)
+            trust = self._is_seen * OUTLIER / np.maximum(deviations, OUTLIER)
         return trust, weights
 
     def terms(self, pieces: Array, trust: Array, weights: Array) -> Array:

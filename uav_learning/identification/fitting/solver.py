@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares
-from scipy.special import stdtrit
+from scipy.special import ndtr, stdtrit
 
 from uav_learning.control.network import Array
 from uav_learning.identification.fitting.criteria import Criterion, InBand
 
-CONFIDENCE = 0.95
-NORMAL_QUANTILE = 1.96
+NORMAL_QUANTILE = 1.96  # intervals are of 95%
 SURPRISE = 4.0  # a value this many deviations from its prior means that the model is wrong
-REWEIGHINGS = 3
+REWEIGHINGS = 3  # the weights depend on the errors, and so on the fit
 RIVAL_COST = 2.0  # a second fit that is not this many times worse cannot be ruled out
 
 Values = dict[str, float]
@@ -156,6 +155,7 @@ def solve(
         inverse = np.linalg.pinv(np.vstack([np.column_stack(columns), unit]))
         return -inverse @ np.append(missed, point), inverse
 
+    # A jackknife over the blocks, plus whatever doubt only the priors have settled.
     windows = criterion.windows
     blocks, count = windows.blocks, windows.blocks[-1] + 1
     steps = np.array([refit(trust * (blocks != b)[:, None, None])[0] for b in range(count)])
@@ -177,4 +177,5 @@ def solve(
 
 
 def _quantile(count: int) -> float:
-    return float(stdtrit(count - 1, (1 + CONFIDENCE) / 2))
+    """Student's t, for a spread that was itself measured from so few samples."""
+    return float(stdtrit(count - 1, ndtr(NORMAL_QUANTILE)))

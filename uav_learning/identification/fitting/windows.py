@@ -7,8 +7,9 @@ import numpy as np
 from uav_learning.control.network import Array
 from uav_learning.identification.fitting.grid import STEP_S, Grid
 
-BLOCKS = 10
-FEWEST_WINDOWS = 6
+WINDOW_STEPS = 256  # two or more of a pilot's flicks, and short enough to fit between dropouts
+BLOCKS = 10  # each is left out in turn, for the intervals
+FEWEST_WINDOWS = 6  # with fewer, their scatter gives no useful interval
 EDGE_STEPS = 20  # filters carry a little of one stretch into the next
 
 
@@ -18,7 +19,7 @@ class Windows:
     grid_steps: int
 
     @staticmethod
-    def over(grid: Grid, steps: int, apart: int | None = None) -> "Windows":
+    def over(grid: Grid, steps: int = WINDOW_STEPS, apart: int | None = None) -> "Windows":
         """They overlap by half, unless they start `apart` steps from each other."""
         starts = [
             start

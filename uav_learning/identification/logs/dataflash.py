@@ -19,9 +19,9 @@ from uav_learning.identification.record import FLIP, Record
 OTHER_FIRMWARES = (b"ArduPlane", b"ArduRover", b"ArduSub", b"AntennaTracker", b"Blimp")
 IS_FLYING_AFTER = {11: False, 18: False, 28: True}  # events: disarmed, landed, no longer landed
 HAS_LEVEL_VELOCITY = 0b10  # in the estimator's status
-USUAL_FILTER_HZ = 20.0
+USUAL_FILTER_HZ = 20.0  # the default of both the gyro's and the accelerometer's
 ESTIMATORS = ("XKF", "NKF")  # the prefixes of EKF3's and EKF2's messages
-RARE = ("PARM", "MSG", "EV")
+RARE = ("PARM", "MSG", "EV")  # kept from the whole log, however large
 MESSAGES = (*RARE, "RATE", "IMU", "ATT", *(f"{each}{n}" for each in ESTIMATORS for n in (1, 4)))
 
 

@@ -27,7 +27,8 @@ from uav_learning.identification.record import (
     tuning,
 )
 
-ARMED = 2
+ARMED = 2  # of `arming_state`
+SLOWEST_PERIOD_S = 0.03  # a torque or an accelerometer that is logged more slowly is not used
 ON_GROUND = ("landed", "maybe_landed", "ground_contact")
 
 
@@ -59,7 +60,7 @@ SOURCES: dict[str, Sequence[tuple[str, tuple[str, ...]]]] = {
     "arming": [("vehicle_status", ("arming_state",))],
     "on ground": [("vehicle_land_detected", ON_GROUND), ("vehicle_land_detected", ("landed",))],
 }
-RARE = (PARAMETERS, "vehicle_status", "vehicle_land_detected")
+RARE = (PARAMETERS, "vehicle_status", "vehicle_land_detected")  # kept from the whole log
 STAMP, GYRO_SPAN = "timestamp", "gyro_integral_dt"
 
 
@@ -76,7 +77,7 @@ def read_ulog(data: mmap.mmap) -> Record:
     for name in ("setpoint", "attitude", "velocity"):
         if name not in found:
             raise InputError(f"has no valid {SOURCES[name][0][0]}; set SDLOG_PROFILE to include 1")
-    # The raw gyro has no filter's delay in it, so it is used unless it is logged too slowly.
+    # The raw gyro has no filter's delay in it, so it is used unless it is logged under 80 Hz.
     rates = [found[name] for name in ("gyro", "filtered rates") if name in found]
     if not rates:
         raise InputError("has no sensor_combined; set SDLOG_PROFILE to include 1")
@@ -94,7 +95,7 @@ def read_ulog(data: mmap.mmap) -> Record:
     times_s, setpoint = found["setpoint"]
     torque, force = found.get("torque"), found.get("accelerometer")
     # Battery scaling acts after the setpoint, so the logged torque is not what a policy would get.
-    if parameters.get("MC_BAT_SCALE_EN") or (torque and period_s(torque) > 0.03):
+    if parameters.get("MC_BAT_SCALE_EN") or (torque and period_s(torque) > SLOWEST_PERIOD_S):
         torque = None
     return Record(
         setpoint=Series(times_s, np.column_stack([setpoint[:, :3] * FLIP, np.abs(setpoint[:, 3])])),
@@ -107,7 +108,9 @@ def read_ulog(data: mmap.mmap) -> Record:
         gps="global" not in found or bool(found["global"].values.any()),
         navigating=found.get("navigating"),
         torque=flipped(torque),
-        specific_force_mps2=flipped(force if force and period_s(force) < 0.03 else None),
+        specific_force_mps2=flipped(
+            force if force and period_s(force) < SLOWEST_PERIOD_S else None
+        ),
         position_m=flipped(found.get("position")),
         filtered_rates_radps=found.get("filtered rates"),
         notes=tuple(notes),

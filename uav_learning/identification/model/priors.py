@@ -4,10 +4,10 @@ from uav_learning.identification.fitting.grid import Grid
 from uav_learning.identification.fitting.solver import Prior
 from uav_learning.identification.record import AXES, Record
 
-DRAG, THRUST = "drag", "thrust"
+DRAG, THRUST = "drag", "thrust"  # with the three axes, the names of the equations
 QUADRATIC, QUADRATIC_PER_M = "quadratic_drag_per_m", Prior(0.01, 0.05)
 MOTOR_LAG_S = Prior(0.04, 0.8, is_ratio=True, least=0.002)  # the least that a file takes
-USUAL_GAINS_PER_S = (25.0, 25.0, 5.0)
+USUAL_GAINS_PER_S = (25.0, 25.0, 5.0)  # of a tuned rate loop, in roll, pitch and yaw
 # The dead time between a recorded setpoint and the measured answer.
 DELAYS_S = {
     "onboard": Prior(0.005, 0.008, least=0.0),
@@ -23,8 +23,8 @@ def wind_names(grid: Grid) -> list[tuple[str, str]]:
 def priors_for(record: Record, grid: Grid) -> dict[str, dict[str, Prior]]:
     delay = DELAYS_S[record.origin]
     thrust = {
-        "thrust_slope": Prior(1.4, 0.3, is_ratio=True),
-        "idle_thrust": Prior(0.1, 0.15),
+        "thrust_exponent": Prior(1.4, 0.3, is_ratio=True),  # 2 for an ideal rotor with no idle
+        "idle_speed": Prior(0.1, 0.1),
         # Without an accelerometer, thrust is seen through a velocity of unknown age.
         "thrust_delay_s": delay if record.specific_force_mps2 else Prior(delay.centre, 0.05),
     }
@@ -35,6 +35,7 @@ def priors_for(record: Record, grid: Grid) -> dict[str, dict[str, Prior]]:
         "sag_bend": Prior(0.0, 0.01),
         "drag_per_s": Prior(0.2, 1.0),
         "vertical_drag_per_s": Prior(0.4, 0.6),
+        # The rest are faults of the measurement, which would otherwise pass for drag.
         "tilt_bias_x": Prior(0.0, 0.05),
         "tilt_bias_y": Prior(0.0, 0.05),
         "tilt_error": Prior(0.0, 0.03),  # the share of a tilt that the estimate misses
@@ -43,7 +44,7 @@ def priors_for(record: Record, grid: Grid) -> dict[str, dict[str, Prior]]:
     }
     winds = {name: Prior(0.0, 5.0) for pair in wind_names(grid) for name in pair}
     priors = {DRAG: drag | winds | thrust, THRUST: thrust}
-    p_gains = record.tuning.rate_gains.p if record.tuning.rate_gains else (0.15, 0.15, 0.2)
+    p_gains = (record.tuning.rate_gains or record.firmware.default_gains).p
     for axis, p_gain, gain_per_s in zip(AXES, p_gains, USUAL_GAINS_PER_S, strict=True):
         priors[axis] = {
             f"{axis}_authority_radps2": Prior(gain_per_s / p_gain, 1.0, is_ratio=True),

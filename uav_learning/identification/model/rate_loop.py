@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 
-from uav_learning.autopilots.catalogue import MULTIROTOR_FIRMWARES
 from uav_learning.autopilots.rate_loop import Paths, RateGains
 from uav_learning.control.network import Array
 from uav_learning.identification.fitting.grid import STEP_S, Grid, derivative, filtered
@@ -18,12 +17,12 @@ from uav_learning.vehicles.rotors import Rotor, allocation
 LEAK_PER_S = 0.15
 
 
-class RateLoop:
+class LoggedLoop:
     """The simulator's rate loop and mixer, on whole signals."""
 
     def __init__(self, record: Record, grid: Grid) -> None:
         levers_m = [Rotor(*place).torque_per_newton_m(0.1) for place in record.build.rotors]
-        self._firmware = MULTIROTOR_FIRMWARES[record.tuning.autopilot]
+        self._firmware = record.firmware
         self._parameters = record.tuning.parameters
         self._shares = self._firmware.mix(allocation(levers_m))
         self.mix = np.array(self._shares)
@@ -72,7 +71,7 @@ class RateLoop:
 
 def _both_paths(record: Record, gains: RateGains, grid: Grid) -> tuple[Array, Array]:
     """The torque that follows from the setpoint, and what the measured rates take from it."""
-    loop = MULTIROTOR_FIRMWARES[record.tuning.autopilot].loop(gains, record.tuning.parameters)
+    loop = record.firmware.loop(gains, record.tuning.parameters)
 
     def paths(s: Array) -> Paths:
         return loop.paths(s, integral=s / (s**2 - LEAK_PER_S**2))

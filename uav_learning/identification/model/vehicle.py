@@ -3,7 +3,7 @@
 import numpy as np
 
 from uav_learning.control.network import Array
-from uav_learning.identification.fitting.criteria import Unforeseen
+from uav_learning.identification.fitting.criteria import Innovations
 from uav_learning.identification.fitting.grid import STEP_S, Grid, derivative, filtered
 from uav_learning.identification.fitting.solver import Values
 from uav_learning.identification.fitting.windows import Windows
@@ -48,8 +48,8 @@ class Vehicle:
         drags_per_s = np.array([level_per_s, level_per_s, vertical_per_s])
         if quadratic_per_m := values.get(QUADRATIC):
             drags_per_s = drags_per_s + quadratic_per_m * np.linalg.norm(air_mps, axis=1)[:, None]
-        # A gust adds speed within the very beat that it is judged in, which would hide some drag.
-        share = 1.0 / (1.0 + drags_per_s * Unforeseen.BEAT_STEPS * STEP_S / 2)
+        # A gust adds speed within the very sample that it is judged in, which would hide some drag.
+        share = 1.0 / (1.0 + drags_per_s * Innovations.SAMPLE_STEPS * STEP_S / 2)
         rest_mps2 = (self._force_mps2 - axis * self.lift_mps2(values)) * share
         drag_mps2 = air_mps * (-drags_per_s * share)
         return _turned(self._to_world, rest_mps2), _turned(self._to_world, drag_mps2)
@@ -63,7 +63,8 @@ class Vehicle:
         """About one axis."""
         index, motors = AXES.index(axis), self.motors
         mix = motors.loop.mix[:, index]
-        gain = motors.curve(values).gain_at(values["hover_throttle"])
+        hover = values["hover_throttle"]
+        gain = motors.curve(values).exponent(hover) / hover
         torque = motors.thrusts(values) @ mix[:, None] / (mix @ mix * gain)
         delay_s, lead_s = values[f"{axis}_delay_s"], values.get(f"{axis}_lead_s", 0.0)
         torque = filtered(torque, lambda s: np.exp(-s * delay_s) * (1.0 + s * lead_s))

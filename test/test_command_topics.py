@@ -155,9 +155,8 @@ def test_one_engagement_flies_a_long_trajectory_a_velocity_and_a_landing(graph):
     pad = PoseStamped()
     pad.pose.position.x, pad.pose.position.y = 2.0, -1.0
     pads = graph.publisher(PoseStamped, "landing_pad")
-    graph.until(pads.get_subscription_count)
     pads.publish(pad)
-    graph.spin(0.1)
+    graph.until(lambda: controller._pad)
     assert graph.call(Trigger, "land").message == "landing at (2, -1, 0)"
     graph.until(lambda: simulator.is_on_ground)
     assert math.dist(simulator.truth.position_m, (2.0, -1.0, 0.0)) < 0.2

@@ -270,6 +270,28 @@ def test_it_lands_on_a_pad_that_a_camera_keeps_reporting():
     assert math.dist(flight.flown()[-1], (2.0, 1.0, 1.5)) < 0.4
 
 
+def test_an_old_pad_is_neither_flown_to_nor_silently_dropped():
+    controller, pad_m = Controller(TRAJECTORY), Vec3(2.0, 1.0, 0.0)
+    controller.update(1000.0, State(UP * 5.0))
+    with pytest.raises(InputError, match=r"stamped 11\.0 s ago"):
+        controller.set_pad(pad_m, 989.0)
+    controller.set_pad(pad_m, 994.0)
+    controller.update(1005.0, State(UP * 5.0))
+    with pytest.raises(InputError, match="over 10 s old"):
+        controller.land()
+    assert controller.in_force is None
+    assert controller.land() is None
+    assert controller.in_force == Land()
+
+    controller.set_pad(pad_m)
+    controller.update(1020.0, State(UP * 5.0))
+    assert controller.land() == pad_m  # a landing that has begun keeps its pad
+    controller.set_engaged(False)
+    controller.set_engaged(True)
+    with pytest.raises(InputError, match="over 10 s old"):
+        controller.land()
+
+
 def test_a_pose_that_is_sent_again_after_another_command_is_flown_again():
     flight = stream(Flight().fly(2.0, pose(1, 0, 5)), 1.0, Velocity(UP))
     assert math.dist(flight.fly(3.0, pose(1, 0, 5)).flown()[-1], (1, 0, 5)) < 0.1

@@ -157,30 +157,32 @@ def test_a_goal_in_an_unknown_frame_is_refused(graph):
     assert distance_m(simulator, (0, 0, 3)) < 0.05
 
 
-def answer_to(graph, state, also=None):
-    """Publishes one state for half a second, or until it is answered."""
+def answer_to(graph, state, also=None, is_expected=True):
+    """Publishes one state until it is answered, or for half a second if it should not be."""
     wrenches = graph.listen(WrenchStamped, "command_wrench", 10)
     odometry = graph.publisher(Odometry, "odom", qos_profile_sensor_data)
     graph.until(lambda: graph.probe.count_publishers("command_wrench"))
-    for _ in range(25):
+    for _ in range(3000 if is_expected else 25):
         stamp = graph.probe.get_clock().now().to_msg()
         if also:
             also(stamp)
         odometry.publish(messages.to_odometry(state, stamp))
         graph.spin(0.02)
-    return wrenches[-1].wrench if wrenches else None
+        if wrenches:
+            return wrenches[-1].wrench
+    return None
 
 
 def test_the_policy_runs_alone_on_odometry(graph):
     graph.start(PolicyNode, policy=str(shipped_policy("hover", "ideal")))
-    assert answer_to(graph, State(Vec3(math.nan, 0.0, 3.0))) is None
+    assert answer_to(graph, State(Vec3(math.nan, 0.0, 3.0)), is_expected=False) is None
     assert answer_to(graph, State(Vec3(4.0, 5.0, 6.0))).force.z == pytest.approx(14.7, abs=0.5)
 
 
 def test_a_fixed_wing_never_flies_on_ground_speed(graph):
     node = graph.start(PolicyNode, policy=str(shipped_policy("fw-cruise")))
     state, _ = node.controller.law.equilibrium()
-    assert answer_to(graph, state) is None
+    assert answer_to(graph, state, is_expected=False) is None
     pitot = graph.publisher(Vector3Stamped, "airspeed", qos_profile_sensor_data)
     wrench = answer_to(graph, state, lambda stamp: pitot.publish(messages.to_airspeed(25.0, stamp)))
     assert wrench.force.x > 10.0

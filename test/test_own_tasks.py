@@ -16,7 +16,7 @@ from uav_learning.tasks.catalogue import TASKS, find_task
 from uav_learning.tasks.fingerprint import fingerprint
 
 HEADER = """\
-import functools, math, random, time
+import functools, io, math, random, time
 import numpy as np
 from uav_learning.maths import *
 from uav_learning.tasks import *
@@ -230,6 +230,11 @@ def test_an_impure_or_ambiguous_line_is_refused(tmp_path, line, cause):
             line := "def reward(self, moment): return random.Random().random()",
             line,
             "random number",
+        ),
+        (
+            line := "def reward(self, moment, tape=io.BytesIO(b'ab')): return tape.read(1)[0]",
+            line,
+            "two results",
         ),
         (line := "def reward(self, moment): moment.time_s", line, "must return"),
     ],

@@ -10,6 +10,7 @@ from uav_learning.control.commands import (
     MAX_COORDINATE,
     MAX_TRAJECTORY_S,
     Command,
+    Land,
     Route,
     Trajectory,
     Velocity,
@@ -22,14 +23,14 @@ from uav_learning.errors import InputError
 from uav_learning.flight.policy import Policy
 from uav_learning.flight.repeats import Repeats
 from uav_learning.flight.turns import Turns
-from uav_learning.maths import ZERO
+from uav_learning.maths import ZERO, Vec3
 from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 LONGEST_STEP_S = 0.25  # a longer silence is not integrated over
-STALE_S, STALE_VELOCITY_S = 10.0, 2.0
-ENDING_S = 0.5
-SKEW_S = 1.0
+STALE_S, STALE_VELOCITY_S = 10.0, 2.0  # an older command, or landing pad, is refused
+ENDING_S = 0.5  # a trajectory with less than this left may be sent again, for another lap
+SKEW_S = 1.0  # how far a sender's clock may be ahead of the states'
 NORM_TOLERANCE = 0.01  # of an attitude's quaternion
 
 
@@ -74,6 +75,7 @@ class Controller:
         self._memory, self._turns = self.law.first_memory(State(ZERO)), Turns()
         self._repeats, self._running_s = Repeats(), 0.0  # unlike guidance's, this clock runs on
         self._start_afresh(limits or policy.flight_limits())
+        self._pad: tuple[Vec3, float] | None = None  # with its time, on the states' clock
         self._given, self._home = mission, home
         self._mission = self._prepared_mission()
         if isinstance(self._mission, InputError) and (home or not isinstance(mission, GeoRoute)):
@@ -142,6 +144,33 @@ class Controller:
         if not isinstance(command, Prepared) or command.limits != self.limits:
             command = self.prepare(plain)
         self._follow(command, stamp_s)
+
+    def set_pad(self, pad_m: Vec3, stamp_s: float | None = None) -> None:
+        """Where `land` will go, or raise `InputError`. A landing that is under way moves to it."""
+        landing = self.prepare(Land(pad_m))
+        own_stamp_s = self._on_own_clock(landing.command, stamp_s)
+        age_s = 0.0 if own_stamp_s is None else self._guided_s - own_stamp_s
+        self._pad = pad_m, self._turns.last_s - age_s
+        if isinstance(self.in_force, Land):
+            self.command(landing)
+
+    def land(self) -> Vec3 | None:
+        """Land at the pad, which it returns, or here if there is none; or raise `InputError`.
+
+        An old pad may have moved, or be of an earlier flight, and the ground here may be no place
+        to land. Neither is guessed at: the call is refused once, and the pad forgotten.
+        """
+        if isinstance(self.in_force, Land):
+            return self.in_force.pad_m
+        pad_m, seen_s = self._pad or (None, 0.0)
+        if pad_m and self.engaged and not abs(self._turns.last_s - seen_s) <= STALE_S:
+            self._pad = None
+            raise InputError(
+                f"the last landing_pad is over {STALE_S:g} s old: send it again, "
+                "or call land again to land here"
+            )
+        self.command(Land(pad_m))
+        return pad_m
 
     def update(self, time_s: float, state: State) -> Wrench | None:
         """The answer to a state; None if it is invalid, out of order or too soon, or on `failure`.
@@ -229,7 +258,6 @@ class Controller:
 
     @property
     def _is_under_way(self) -> bool:
-        """A trajectory that is all but over may be sent again for another lap."""
         if isinstance(self.in_force, Trajectory):
             return bool(self._guided_s < self._zero_s + self.in_force.times_s[-1] - ENDING_S)
         return not self.guidance.is_finished

@@ -15,13 +15,13 @@ from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, Empty, String
 from std_srvs.srv import Trigger
 
-from uav_learning.control.commands import Command, Land, Route
+from uav_learning.control.commands import Command, Route
 from uav_learning.control.geography import GeoRoute, Home
 from uav_learning.control.limits import Limits
 from uav_learning.errors import InputError, concerning
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.route_file import load_route
-from uav_learning.maths import Quaternion, Vec3
+from uav_learning.maths import Quaternion
 from uav_learning.nodes import command_reading, messages
 from uav_learning.nodes.common import COMMANDS, LATCHED, WORLD_FRAME, Diagnostics, run_node
 from uav_learning.nodes.display import Display
@@ -33,9 +33,8 @@ from uav_learning.nodes.policy_link import FlightParameters
 AIRSPEED_TIMEOUT_S = 0.5
 REPORT_PERIOD_S = 1.0
 ANSWERS_PER_SHOWING = 5
-THREAD_TURN_S = (
-    0.0002  # with Python's 5 ms, an answer waits that long again and again for the inbox
-)
+# How often threads switch. With Python's usual 5 ms, the inbox's thread would hold up each answer.
+THREAD_TURN_S = 0.0002
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,7 +57,6 @@ class PolicyNode(Node):
             self.controller = Controller(policy, route, limits, home)
         self._vehicle = policy.airframe.kind
         self._frame, self._body_frames = WORLD_FRAME, {given.body_frame or BODY_FRAME}
-        self._pad_m: Vec3 | None = None
         self._airspeed: Any = None
         self._last_odometry_s = self._answers = self._saturated = 0.0
         self.last_refusal = self.last_failure = ""
@@ -107,25 +105,21 @@ class PolicyNode(Node):
             self._refuse(f"home: {error}")
 
     def _on_pad(self, message: bytes) -> None:
-        """A landing that is under way moves to the new pad."""
         try:
-            pose = self._meant(command_reading.pose(message))
+            pose = self._meant(received := command_reading.pose(message))
             assert isinstance(pose, Route)
-            landing = self.controller.prepare(Land(pose.points_m[0]))
-            self._pad_m = pose.points_m[0]
-            if isinstance(self.controller.in_force, Land):
-                self.controller.command(landing)
+            self.controller.set_pad(pose.points_m[0], received.stamp_s)
         except InputError as error:
             self._refuse(f"landing_pad: {error}")
 
     def _on_land(self, _: Any, response: Any) -> Any:
         try:
-            self.controller.command(Land(self._pad_m))
+            pad_m = self.controller.land()
         except InputError as error:
             response.message = f"refused: {error}"
             return response
         self._inbox.clear()
-        pad = ", ".join(f"{value:.4g}" for value in self._pad_m or ())
+        pad = ", ".join(f"{value:.4g}" for value in pad_m or ())
         response.success, response.message = True, f"landing at ({pad})" if pad else "landing here"
         return response
 

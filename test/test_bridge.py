@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from uav_learning import InputError, load_airframe, load_policy
-from uav_learning.autopilots.checks import parameter_problems, suggested_parameters
+from uav_learning.autopilots.checks import parameter_problems
 from uav_learning.autopilots.dump import read_dump
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.capability import wind_share
@@ -283,7 +283,7 @@ def test_refusals_name_their_cause(rig, spoil, words):
 )
 def test_an_unsafe_parameter_is_named_with_its_remedy(airframe, changes, words):
     frame = load_airframe(airframe)
-    values = {name: float(np.float32(v)) for name, v in suggested_parameters(frame).items()}
+    values = {rule.name: float(np.float32(rule.suggested)) for rule in frame.parameter_rules({})}
     assert parameter_problems(frame, values) == []
     assert words in parameter_problems(frame, values | changes)[0]
 

@@ -50,7 +50,10 @@ def test_two_vehicles_with_one_system_id_share_no_name():
 
 
 def test_each_distribution_is_kept_local_by_the_variable_that_it_reads():
-    assert local_discovery("jazzy") == {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    assert local_discovery("jazzy") == {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "ROS_STATIC_PEERS": "",
+    }
     assert local_discovery("humble")["ROS_LOCALHOST_ONLY"] == "1"
 
 

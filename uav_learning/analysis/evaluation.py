@@ -12,9 +12,8 @@ from uav_learning.engine.blocks import Floats
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Results, Rollouts
-from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Seed, checked
-from uav_learning.flight.policy import Policy
+from uav_learning.flight.policy import Policy, require_policy
 from uav_learning.flight.summary import Spread, Summary, Tails
 from uav_learning.settings import MAX_EPISODES
 from uav_learning.tasks.task import Ending, is_crash, is_finish
@@ -39,8 +38,7 @@ def evaluate(
     Returns:
         The return, the success rate, the error and the endings, over all episodes.
     """
-    if not isinstance(policy, Policy):
-        raise InputError("evaluate takes a Policy; read a file with load_policy first")
+    require_policy(policy, "evaluate")
     episodes = checked("episodes", Annotated[int, Between(1, MAX_EPISODES)], episodes)
     seed = checked("seed", Seed, seed)
     rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape))

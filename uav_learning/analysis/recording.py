@@ -12,7 +12,7 @@ from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Frame, Rollouts
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Seed, checked
-from uav_learning.flight.policy import Policy
+from uav_learning.flight.policy import Policy, require_policy
 from uav_learning.maths import Quaternion, Vec3
 from uav_learning.settings import MAX_EPISODES
 from uav_learning.tasks.task import Ending
@@ -34,8 +34,7 @@ def record(policy: Policy, episodes: int = 100, seed: int = 1) -> dict[str, Arra
         step and axis, and are NaN once their episode has ended. A step holds the true state and
         the goal at `time_s`, what the policy saw and did, and the reward that followed.
     """
-    if not isinstance(policy, Policy):
-        raise InputError("record takes a Policy; read a file with load_policy first")
+    require_policy(policy, "record")
     episodes = checked("episodes", Annotated[int, Between(1, MAX_EPISODES)], episodes)
     keys = episode_keys(checked("seed", Seed, seed), np.arange(episodes))
     task = policy.make_task()

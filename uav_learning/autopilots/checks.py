@@ -29,11 +29,6 @@ def parameter_names(airframe: Vehicle, known: Parameters, is_settled: bool = Tru
     return list(dict.fromkeys([*marks, *ruled, *airframe.firmware.optional_names]))
 
 
-def suggested_parameters(airframe: Vehicle) -> dict[str, float]:
-    """The parameters of an autopilot that is set up for this airframe."""
-    return {rule.name: float(rule.suggested) for rule in airframe.parameter_rules({})}
-
-
 def parameter_problems(airframe: Vehicle, values: Parameters) -> list[str]:
     found, wanted = firmware_name(values), airframe.firmware.name
     if found is None or (found == wanted and len(values) == 1):

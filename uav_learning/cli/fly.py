@@ -15,7 +15,7 @@ from uav_learning.cli.main import INTERRUPTED
 from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, checked
 from uav_learning.files.text import check_writable
-from uav_learning.nodes.graph import simulated_flight
+from uav_learning.nodes.graph import local_discovery, simulated_flight
 from uav_learning.simulation.flight_record import LONGEST_S, FlightRecord
 from uav_learning.tasks.catalogue import TASKS
 
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> Answer:
         **texts, lockstep=arguments.lockstep, seed=arguments.seed, wind_mps=arguments.wind
     )
     # A simulated vehicle's topics must not meet a real one's.
-    os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_STATIC_PEERS="")
+    os.environ.update(local_discovery(os.environ.get("ROS_DISTRO", "")))
     os.environ.setdefault("ROS_DOMAIN_ID", SIMULATION_DOMAIN)
     from uav_learning.nodes.in_process import fly
 

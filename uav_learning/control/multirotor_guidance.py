@@ -30,11 +30,11 @@ from uav_learning.errors import InputError
 from uav_learning.maths import UP, Vec3, clip, wrap_angle
 from uav_learning.vehicles.rigid_body import State
 
-REPLAN_S = 0.099
+REPLAN_S = 0.099  # every fifth answer, whatever the rounding
 GATE_M = 1.0  # over the pad or the floor, whichever is higher
-GATE_RADIUS_M, GATE_SPEED_MPS = 0.3, 0.6
+GATE_RADIUS_M, GATE_SPEED_MPS = 0.3, 0.6  # within these, it is at the gate
 GATE_PATIENCE_S = 5.0  # in gusts it may never be centred, and a battery does not wait
-TURNING_PER_S = 3.0
+TURNING_PER_S = 3.0  # the yaw rate for each radian of heading still to turn
 
 
 class MultirotorGuidance(Guidance):
@@ -107,9 +107,9 @@ class MultirotorGuidance(Guidance):
             is_ending = (
                 left_s < 2.0 * self._planner.durations_s[0] and rates[0].norm() < GATE_SPEED_MPS
             )
-            self._is_at_gate |= left_s < -GATE_PATIENCE_S or (
-                is_ending and is_at_gate(gate_m, state)
-            )
+            # A policy that lags its goal is still sinking fast when the goal has all but stopped.
+            is_there = is_at_gate(gate_m, state) and state.velocity_mps.z > -GATE_SPEED_MPS
+            self._is_at_gate |= (is_ending and is_there) or left_s < -GATE_PATIENCE_S
         velocity_mps, acceleration_mps2, jerk_mps3 = rates
         return Goal(
             position_m,
@@ -132,7 +132,7 @@ class MultirotorGuidance(Guidance):
         self._state, self._now_s, self._plan_due_s = state, time_s, time_s
         self._heading_rad, self._yaw_rate_radps = state.attitude.heading_rad(), 0.0
         self._knot, planner = steady(state.position_m, state.velocity_mps), self._planner
-        stop_s = planner.durations_s[4]
+        stop_s = planner.full_speed_s
         end = steady(stopping_points_m(self._knot, np.array([stop_s]))[0])
         forced = Motion(time_s + np.array([0.0, stop_s]), np.array([self._knot, end]))
         self._motion = planner.stop(time_s, self._knot) or forced

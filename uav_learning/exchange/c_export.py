@@ -25,8 +25,8 @@ from uav_learning.exchange.named_trace import NamedGraph
 from uav_learning.flight.controller import LONGEST_STEP_S, NORM_TOLERANCE
 from uav_learning.flight.policy import Policy
 from uav_learning.maths import ZERO
-from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Task
+from uav_learning.tasks.user_code import blaming_user_code
 from uav_learning.tracing.branches import down_every_branch
 from uav_learning.tracing.symbols import FLOAT
 from uav_learning.tracing.trees import leaves, map_leaves

@@ -7,7 +7,7 @@ from uav_learning.errors import InputError, concerning
 from uav_learning.exchange.c_export import c_files
 from uav_learning.exchange.extras import needing_onnx
 from uav_learning.files.text import PathLike, check_writable, write_file
-from uav_learning.flight.policy import Policy
+from uav_learning.flight.policy import Policy, require_policy
 
 
 def export_policy(policy: Policy, path: PathLike, overwrite: bool = False) -> list[Path]:
@@ -21,8 +21,7 @@ def export_policy(policy: Policy, path: PathLike, overwrite: bool = False) -> li
     Returns:
         The files written.
     """
-    if not isinstance(policy, Policy):
-        raise InputError("export_policy takes a Policy; read a file with load_policy first")
+    require_policy(policy, "export_policy")
     target = check_writable(path, overwrite)
     files: Mapping[Path, str | bytes]
     with concerning(target):

@@ -14,7 +14,7 @@ MAX_FILE_BYTES = 4_000_000
 
 def read_text(path: PathLike, most_bytes: int = MAX_FILE_BYTES) -> str:
     """Errors do not name the file: call this inside `concerning(path)`."""
-    with _reading(), Path(path).expanduser().open(encoding="utf-8-sig") as file:
+    with reading(), Path(path).expanduser().open(encoding="utf-8-sig") as file:
         text = file.read(most_bytes + 1)
     if len(text) > most_bytes:
         raise InputError(f"is over the limit of {most_bytes // 1_000_000} MB")
@@ -23,7 +23,7 @@ def read_text(path: PathLike, most_bytes: int = MAX_FILE_BYTES) -> str:
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """As `read_text`, for a binary file of at most `limit` bytes."""
-    with _reading(), Path(path).expanduser().open("rb") as file:
+    with reading(), Path(path).expanduser().open("rb") as file:
         content = file.read(limit + 1)
     if len(content) > limit:
         raise InputError(f"is over the limit of {limit // 1_000_000} MB")
@@ -31,7 +31,7 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 
 @contextlib.contextmanager
-def _reading() -> Iterator[None]:
+def reading() -> Iterator[None]:
     try:
         yield
     except OSError as error:

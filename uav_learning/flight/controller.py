@@ -22,9 +22,9 @@ from uav_learning.control.limits import Limits
 from uav_learning.errors import InputError
 from uav_learning.flight.policy import Policy
 from uav_learning.flight.repeats import Repeats
-from uav_learning.flight.turns import Turns
+from uav_learning.flight.schedule import Schedule
 from uav_learning.maths import ZERO, Vec3
-from uav_learning.tasks.catalogue import blaming_user_code
+from uav_learning.tasks.user_code import blaming_user_code
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 LONGEST_STEP_S = 0.25  # a longer silence is not integrated over
@@ -67,14 +67,15 @@ class Controller:
     ) -> None:
         task = policy.make_task()
         self.policy, self._own_law, self._task_kind = policy, task.law, type(task)
-        self.law = self._law_under(limits or policy.flight_limits())
+        limits = limits or policy.flight_limits()
+        self.law = self._law_under(limits)
         self.engaged = True
         self.refusal = ""  # why a state or the mission was not taken as it came
         self.failure = ""  # why the last state got no answer, if the task's own code is to blame
         self.action: Action = ()
-        self._memory, self._turns = self.law.first_memory(State(ZERO)), Turns()
+        self._memory, self._schedule = self.law.first_memory(State(ZERO)), Schedule()
         self._repeats, self._running_s = Repeats(), 0.0  # unlike guidance's, this clock runs on
-        self._start_afresh(limits or policy.flight_limits())
+        self._start_afresh(limits)
         self._pad: tuple[Vec3, float] | None = None  # with its time, on the states' clock
         self._given, self._home = mission, home
         self._mission = self._prepared_mission()
@@ -150,7 +151,7 @@ class Controller:
         landing = self.prepare(Land(pad_m))
         own_stamp_s = self._on_own_clock(landing.command, stamp_s)
         age_s = 0.0 if own_stamp_s is None else self._guided_s - own_stamp_s
-        self._pad = pad_m, self._turns.last_s - age_s
+        self._pad = pad_m, self._schedule.last_s - age_s
         if isinstance(self.in_force, Land):
             self.command(landing)
 
@@ -163,7 +164,7 @@ class Controller:
         if isinstance(self.in_force, Land):
             return self.in_force.pad_m
         pad_m, seen_s = self._pad or (None, 0.0)
-        if pad_m and self.engaged and not abs(self._turns.last_s - seen_s) <= STALE_S:
+        if pad_m and self.engaged and not abs(self._schedule.last_s - seen_s) <= STALE_S:
             self._pad = None
             raise InputError(
                 f"the last landing_pad is over {STALE_S:g} s old: send it again, "
@@ -180,7 +181,7 @@ class Controller:
         if not (is_valid(state) and math.isfinite(time_s)):
             return None
         try:
-            dt_s = self._turns.take(time_s, self.limits.timeout_s)
+            dt_s = self._schedule.take(time_s, self.limits.timeout_s)
         except InputError as error:
             self.refusal, dt_s = f"a state: {error}", None
         if dt_s is None:
@@ -229,7 +230,7 @@ class Controller:
 
     def _on_own_clock(self, command: Command, stamp_s: float | None) -> float | None:
         """A command's stamp by the guidance's clock, if it is of use; refused if it is stale."""
-        if stamp_s is None or not math.isfinite(age_s := self._turns.last_s - stamp_s):
+        if stamp_s is None or not math.isfinite(age_s := self._schedule.last_s - stamp_s):
             return None
         if isinstance(command, Trajectory):
             ahead_s, most_s = MAX_TRAJECTORY_S, float(command.times_s[-1])

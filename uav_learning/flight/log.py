@@ -1,6 +1,7 @@
 """The flight log: one JSON object a line, so that a kill loses at most the line being written."""
 
 import array
+import contextlib
 import json
 import threading
 from collections import deque
@@ -13,7 +14,7 @@ import numpy as np
 from uav_learning.control.network import Array
 from uav_learning.errors import InputError, concerning
 from uav_learning.files.schema import FORMAT_VERSION
-from uav_learning.files.text import PathLike
+from uav_learning.files.text import PathLike, reading
 
 MAX_LOG_BYTES = 1_000_000_000
 FLUSH_PERIOD_S = 0.05
@@ -132,31 +133,38 @@ def is_flight_log(start: bytes) -> bool:
     return _MARK.encode() in start[:64]
 
 
+@contextlib.contextmanager
+def opened_log(path: PathLike) -> Iterator[BinaryIO]:
+    """A log of any format, if it is within the limit on size. Errors inside name the file."""
+    with concerning(path), reading():
+        path = Path(path).expanduser()
+        if path.stat().st_size > MAX_LOG_BYTES:
+            raise InputError(f"is over the limit of {MAX_LOG_BYTES // 10**9} GB")
+        if not path.is_file():
+            raise InputError("is not a file")
+        with path.open("rb") as file:
+            yield file
+
+
 def read_log(path: PathLike, names: Collection[str] = CHANNELS) -> FlightLog:
     """Lines that a kill or a power loss damaged are counted and passed over.
 
     Only the channels in `names` are kept.
     """
-    with concerning(path):
-        try:
-            if Path(path).stat().st_size > MAX_LOG_BYTES:
-                raise InputError(f"is over the limit of {MAX_LOG_BYTES // 10**9} GB")
-            with Path(path).open("rb") as file:
-                return _parse(_header(file.readline(100_000)), file, names)
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror}") from None
+    with opened_log(path) as file:
+        return _parse(_header(file), file, names)
 
 
 def read_parts(file: BinaryIO, part_bytes: int) -> Iterator[FlightLog]:
     """For a log that may be too large to hold."""
-    header = _header(file.readline(100_000))
+    header = _header(file)
     while lines := file.readlines(part_bytes):
         yield _parse(header, lines, CHANNELS)
 
 
-def _header(line: bytes) -> dict[str, Any]:
+def _header(file: BinaryIO) -> dict[str, Any]:
     try:
-        header: dict[str, Any] = json.loads(line)
+        header: dict[str, Any] = json.loads(file.readline(100_000))
         is_newer = header.pop(_MARK) > FORMAT_VERSION
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError("is not a uav_learning flight log") from None

@@ -245,6 +245,12 @@ def load_policy(
         return dataclasses.replace(policy, task_sha256=fingerprint(made))
 
 
+def require_policy(given: object, caller: str) -> None:
+    """For public functions, which are often given a path by mistake."""
+    if not isinstance(given, Policy):
+        raise InputError(f"{caller} takes a Policy; read a file with load_policy first")
+
+
 def shipped_policy(task: str, profile: str = "flight") -> Path:
     path = SHIPPED / f"{task}.{profile}.yaml"
     if not path.is_file():

@@ -52,7 +52,7 @@ def local_discovery(distribution: str) -> dict[str, str]:
 
     What is set already tells nothing of the user's wish: sourcing ROS sets the range to SUBNET.
     """
-    local = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    local = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
     return local | {"ROS_LOCALHOST_ONLY": "1"} if distribution == "humble" else local
 
 

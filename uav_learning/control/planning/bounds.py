@@ -16,14 +16,15 @@ from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 JOINING_SHARE = 0.95  # of each limit
 CURVE_MARGIN_M, JOINING_MARGIN_M = 0.2, 0.1  # inside the fence
-EASY_LOOK_AHEAD_S = 0.8
-SPEED_ROOM_MPS, GPS_SPEED_ROOM_MPS = 0.8, 1.5
-# Of a curve's, as a move peaks only for a moment. A satellite estimate lags, and so overshoots.
+EASY_LOOK_AHEAD_S = 0.8  # further than the supervisor looks, so that a move slows in good time
+SPEED_ROOM_MPS, GPS_SPEED_ROOM_MPS = 0.8, 1.5  # under the speed limit, for the vehicle's overshoot
+# A move's tilting rate, over that allowed for a lasting curve. It may be more, as a move peaks only
+# for a moment; but with GPS the estimate lags, and the vehicle overshoots.
 EASY_RATE_SHARE, GPS_RATE_SHARE = 1.3, 0.9
-EASY_LIFT_SHARE = 0.6  # of the weight
+EASY_LIFT_SHARE = 0.6  # the least lift, over the weight
 FLOOR_MPS, FLOOR_PER_S = 0.3, 0.7  # the easy descent at the floor, and its growth with height
 LAGGING_MPS = 2.0  # for a policy that does not see its goal's motion
-VERTICAL_JERK_MPS3, YAW_RADPS2 = 15.0, 2.0
+VERTICAL_JERK_MPS3, YAW_RADPS2 = 15.0, 2.0  # the most that guidance asks of any vehicle
 
 
 class Needs(NamedTuple):
@@ -41,21 +42,25 @@ class Needs(NamedTuple):
     vertical_jerk_mps3: float = math.inf
 
 
+# How much of each need, beyond what is easy, makes one unit of strain.
 _SCALES = np.array(Needs(1.0, 2.0, 1.0, 0.5, 5.0, 5.0, 2.0, 2.0, 1.0, 20.0))[:, None]
 
 
 class Bounds:
-    """Three tiers: `easy` for moves that guidance makes up, `curve` for a user's own, and a
-    little more, `joining`, to get on or off such a curve.
+    """The most that a reference may need, in three tiers.
+
+    `easy` is for moves that guidance makes up, and `curve` for a user's own. `joining` allows a
+    little more, to get on or off such a curve.
     """
 
     def __init__(self, law: MultirotorLaw, limits: Limits) -> None:
-        self._frame, self.limits = frame, _ = law.airframe, limits
+        frame = law.airframe
+        self._frame, self.limits = frame, limits
         agility = capability.agility(frame, limits.max_tilt_deg)
         is_ideal = law.profile == "ideal"
         # The bridge fits the law to its limits anew, if they are not those of the policy.
-        lawful_rad = max(law.constants.tilt_limit_rad, agility.tilt_limit_rad)
-        lawful_radps = max(law.constants.max_tilt_rate_radps, agility.max_tilt_rate_radps)
+        law_rad = max(law.constants.tilt_limit_rad, agility.tilt_limit_rad)
+        law_radps = max(law.constants.max_tilt_rate_radps, agility.max_tilt_rate_radps)
 
         def hard(share: float, margin_m: float) -> Needs:
             tilt_rad = share * math.radians(limits.max_tilt_deg)
@@ -64,10 +69,10 @@ class Bounds:
                 -margin_m,
                 share * limits.max_speed_mps,
                 limits.max_descent_mps,
-                tilt_rad if is_ideal else min(tilt_rad, spare * lawful_rad),
+                tilt_rad if is_ideal else min(tilt_rad, spare * law_rad),
                 share * frame.max_thrust_n / frame.mass_kg,
                 spare * (1.0 - law.constants.min_thrust_share) * GRAVITY_MPS2,
-                spare * (capability.MOST_RATE_RADPS if is_ideal else lawful_radps),
+                spare * (capability.MOST_RATE_RADPS if is_ideal else law_radps),
             )
 
         self.curve = hard(REFERENCE_SHARE, CURVE_MARGIN_M)

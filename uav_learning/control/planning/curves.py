@@ -7,11 +7,11 @@ import numpy as np
 
 from uav_learning.control.commands import Trajectory
 from uav_learning.control.network import Array
-from uav_learning.control.planning.motion import Motion
+from uav_learning.control.planning.motion import Motion, hermite
 from uav_learning.control.planning.planner import Planner
 from uav_learning.errors import InputError
 
-SPARSE_S = 1.0
+SPARSE_S = 1.0  # points this far apart are corners of a route, and not samples of a curve
 SWING_M = 0.2  # how far the velocity at a sparse point may take the curve off a straight line
 # Knots this far apart pass over the rounding in users' points; wider ones, over kinks too.
 KNOT_STEPS_S = (0.1, 0.2, 0.3, 0.4)
@@ -19,14 +19,7 @@ SMOOTHED_M = 0.15  # the most that wider knots may move the curve
 TURNING_S = 2.5  # a heading may jump, but not outrun the yaw rate for this long
 COUNTS_ON_RAD = 7.0  # headings beyond this do not wrap round
 
-# The quintic that has a given value, slope and curvature at each end of the unit interval.
-_HERMITE = np.linalg.inv(
-    [
-        [math.perm(power, order) * end ** max(power - order, 0) for power in range(6)]
-        for end in (0, 1)
-        for order in range(3)
-    ]
-)
+_QUINTIC = hermite(3)
 # A quintic B-spline's knot, from seven samples round it. The last factor undoes its blur.
 _SPLINE = np.array(
     [
@@ -125,7 +118,7 @@ class Interpolation:
     def at(self, times_s: Array) -> Array:
         index = np.searchsorted(self._times_s[1:-1], times_s)
         spans_s = self._spans_s[index]
-        weights = np.vander((times_s - self._times_s[index]) / spans_s, 6, True) @ _HERMITE
+        weights = np.vander((times_s - self._times_s[index]) / spans_s, 6, True) @ _QUINTIC
         weights *= np.tile(np.vander(spans_s, 3, True), 2)
         ends = np.concatenate([self._points[index], self._points[index + 1]], axis=1)
         return (weights[:, None] @ ends)[:, 0]

@@ -19,13 +19,15 @@ EASING_S = 1.5  # a velocity is cut so as not to reach the fence sooner
 ANSWERING_S = 0.45  # about how far the reference's velocity lags a steady stream of commands
 
 POSE_GAP_S = 0.55  # poses that come more often than this are of a moving target
-POSE_SPACING_S = 0.07
-STILL_MPS = 0.15
+POSE_SPACING_S = 0.07  # poses that are closer in time give too noisy a velocity
+STILL_MPS = 0.15  # a slower target, or reference, counts as at rest
 
-JOINING_S, RETRYING_S = 2.6, 0.5
-ON_CURVE_M, CORRIDOR_M = 1.0, 0.3
-SLOW_PACES = (1.0, 0.6, 0.45, 0.3)
-ON_PATH_M, GENTLE_MPS2 = 0.5, 2.0
+JOINING_S = 2.6  # a curve that cannot be joined on time within this is flown late
+RETRYING_S = 0.5  # a moving reference keeps trying to join for this long, before it goes round
+ON_CURVE_M, ON_PATH_M = 1.0, 0.5  # from this near, each is joined where the reference is
+CORRIDOR_M = 0.3  # how far from the line the joining may stray
+SLOW_PACES = (1.0, 0.6, 0.45, 0.3)  # at which a curve's clock may run, while it is joined from rest
+GENTLE_MPS2 = 2.0  # for joining a path, if there is room
 STALE_PATH_S = 1.5  # a planner's path starts where the vehicle was up to this long ago
 
 
@@ -157,7 +159,7 @@ class CurveFollower(Follower):
         self, planner: Planner, now_s: float, start: Array, due: Array
     ) -> Motion | None:
         clock_s, durations_s = now_s - self._zero_s, planner.durations_s
-        durations_s = durations_s[durations_s <= max(JOINING_S, durations_s[4])]
+        durations_s = durations_s[durations_s <= max(JOINING_S, planner.full_speed_s)]
         if 0.2 < (left_s := self._curve.times_s[-1] - clock_s) < durations_s[0]:
             durations_s = np.append(durations_s, left_s)  # a planner's horizon may be short
         # It may stray by as much as it is off the curve, or its momentum will take it off.

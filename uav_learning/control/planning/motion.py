@@ -14,14 +14,25 @@ from uav_learning.control.network import Array
 _ORDERS, _POWERS = np.arange(4), np.arange(8)
 
 
-def _derivatives(share: float) -> Array:
-    """Those of each power of the share of a piece that has passed, from order 0 to 3."""
+def _derivatives(share: float, orders: int = 4) -> Array:
+    """Those of each power of the share of a piece that has passed, with a row for each order."""
     return np.array(
-        [[math.perm(n, order) * share ** max(n - order, 0) for n in range(8)] for order in range(4)]
+        [
+            [
+                math.perm(power, order) * share ** max(power - order, 0)
+                for power in range(2 * orders)
+            ]
+            for order in range(orders)
+        ]
     )
 
 
-_HERMITE = np.linalg.inv(np.vstack([_derivatives(0.0), _derivatives(1.0)]))
+def hermite(orders: int) -> Array:
+    """From so many derivatives at each end of the unit interval to a polynomial's coefficients."""
+    return np.linalg.inv(np.vstack([_derivatives(0.0, orders), _derivatives(1.0, orders)]))
+
+
+_HERMITE = hermite(4)
 _FACTORS, _EXPONENTS = _derivatives(1.0), np.maximum(_POWERS - _ORDERS[:, None], 0)
 _SAMPLING = np.stack([_derivatives(share) @ _HERMITE for share in np.linspace(0, 1, 15)], axis=1)
 

@@ -18,9 +18,9 @@ from uav_learning.errors import InputError
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
 CUT_M = 0.17  # how far inside a corner it may pass
-MOST_MPS2 = 3.0
-CRAWL_MPS = 0.15
-STEP_M, MOST_STEPS, STEP_S = 0.1, 50_000, 0.1
+MOST_MPS2 = 3.0  # along the route
+CRAWL_MPS = 0.15  # the least speed, so that every step takes a finite time
+STEP_M, MOST_STEPS, STEP_S = 0.1, 50_000, 0.1  # the grids on which speeds and knots are found
 LONGEST_S = 7200.0
 EFFORTS = (1.0, 0.6, 0.3)  # tried in turn, as turning and braking together may be too much
 # Averaging a step of 1 m/s over 1 s cuts the corner by this much, with this much jerk.

@@ -1,12 +1,11 @@
 """Tells the three kinds of log apart by their content."""
 
 import mmap
-from pathlib import Path
 from typing import BinaryIO
 
-from uav_learning.errors import InputError, concerning
+from uav_learning.errors import InputError
 from uav_learning.files.text import PathLike
-from uav_learning.flight.log import MAX_LOG_BYTES, is_flight_log
+from uav_learning.flight.log import is_flight_log, opened_log
 from uav_learning.identification.logs import dataflash_tables, ulog_tables
 from uav_learning.identification.logs.dataflash import read_dataflash
 from uav_learning.identification.logs.flight_log import read_flight_log
@@ -16,17 +15,8 @@ from uav_learning.identification.record import Record
 
 def read_record(path: PathLike) -> Record:
     """Of a large log, it holds the liveliest parts."""
-    path = Path(path).expanduser()
-    with concerning(path):
-        try:
-            if path.stat().st_size > MAX_LOG_BYTES:
-                raise InputError(f"is over the limit of {MAX_LOG_BYTES // 10**9} GB")
-            if not path.is_file():
-                raise InputError("is not a file")
-            with path.open("rb") as file:
-                return _read(file)
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror}") from None
+    with opened_log(path) as file:
+        return _read(file)
 
 
 def _read(file: BinaryIO) -> Record:

@@ -106,11 +106,8 @@ class StandInAutopilot:
         simulator.follow(self._command())
         simulator.step()
         if simulator.is_on_ground and not self.is_landed:
-            self.is_landed, self._touchdown_s, self.touchdown_mps = (
-                True,
-                simulator.time_s,
-                speed_mps,
-            )
+            self.is_landed = True
+            self._touchdown_s, self.touchdown_mps = simulator.time_s, speed_mps
         if self.is_landed and simulator.time_s - self._touchdown_s > DISARM_S:
             self.is_armed = False
 
@@ -181,9 +178,9 @@ class StandInAutopilot:
             velocity_mps, acceleration_mps2 = setpoint.motion or (ZERO, ZERO)
             return self._fly_to(Goal(point_m, heading_rad, velocity_mps, acceleration_mps2))
         velocity_mps = self.stick_velocity_mps if self.mode == self.pilot_mode else ZERO
-        if self.mode == self.dialect.fallback_mode:
-            velocity_mps = UP * -LANDING_MPS
         point_m = self._goal.position_m + velocity_mps * self.simulator.period_s
+        if self.mode == self.dialect.fallback_mode:  # a landing holds a speed, and not a height
+            point_m, velocity_mps = point_m._replace(z=state.position_m.z), UP * -LANDING_MPS
         self._goal = Goal(point_m, self._goal.heading_rad, velocity_mps)
         return self._fly_to(self._goal)
 

@@ -5,7 +5,7 @@ import itertools
 import math
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
-from uav_learning.control.commands import Route
+from uav_learning.control.commands import Land
 from uav_learning.flight.bridge.core import Phase
 from uav_learning.flight.bridge.mavros import Stream
 from uav_learning.flight.controller import Controller
@@ -132,16 +132,10 @@ def _land(rig: Rig, ground_m: float) -> str:
     autopilot, pad_m = rig.autopilot, Vec3(1.0, -1.0, 0.0)
     autopilot.estimate_offset_m = UP * ground_m
     rig.engage()
-    if rig.law.landing_gate_m:
-        rig.controllers[0].command(Route((pad_m,)))
-    else:  # only a landing policy has a gate, so this one is told that it is there
-        pad_m = rig.state.position_m
-        rig.bridge.on_landing_gate(rig.now_s)
-    expect(rig.fly(25.0, lambda: autopilot.is_landed), "it did not land")
-    speed_mps, off_m = (
-        autopilot.touchdown_mps or 0.0,
-        (rig.state.position_m - pad_m).horizontal().norm(),
-    )
+    rig.controllers[0].command(Land(pad_m))
+    expect(rig.fly(60.0, lambda: autopilot.is_landed), "it did not land")
+    speed_mps = autopilot.touchdown_mps or 0.0
+    off_m = (rig.state.position_m - pad_m).horizontal().norm()
     expect(autopilot.mode == rig.dialect.fallback_mode, f"it landed in {autopilot.mode}")
     expect(speed_mps < SOFT_MPS and off_m < PAD_RADIUS_M, f"{speed_mps:.1f} m/s, {off_m:.1f} m off")
     return f"{autopilot.mode} touched down at {speed_mps:.2f} m/s, {off_m:.2f} m from the pad"

@@ -146,10 +146,8 @@ class StandInMavros:
         state, heartbeat, target = autopilot.estimate, autopilot.heartbeat, autopilot.target
         if self.is_thrust_unreported:
             target = target._replace(throttle=0.0)
-        is_landed, estimator = (
-            autopilot.is_landed,
-            (self.has_position, autopilot.has_global_position),
-        )
+        is_landed = autopilot.is_landed
+        estimator = self.has_position, autopilot.has_global_position
         calibrated_mps = state.airspeed_mps / getattr(autopilot.airframe, "true_per_calibrated", 1)
         is_airborne = not is_landed and not heartbeat.mode.endswith("LAND")
 

@@ -5,12 +5,14 @@ import math
 from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.errors import InputError
 
-JITTER_S = CONTROL_PERIOD_S / 4
+JITTER_S = CONTROL_PERIOD_S / 4  # a state that comes this early still gets its answer
 CLOCK_RESET_S = 1.0  # a stamp further off than this is of a new clock, and not late or early
-STEADY_STEPS = 3
+STEADY_STEPS = 3  # answers in a row, after which the stream counts as steady
 
 
-class Turns:
+class Schedule:
+    """One answer a control period, however often the states come."""
+
     def __init__(self) -> None:
         self.last_s = self._due_s = -math.inf
         self._steady_steps = 0  # in a row, with no long gap

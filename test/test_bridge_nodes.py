@@ -22,9 +22,10 @@ from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 from visualization_msgs.msg import MarkerArray
 
+from uav_learning.flight.bridge.mavros import PositionSetpoint
 from uav_learning.flight.log import BackgroundLog, read_log
 from uav_learning.flight.policy import load_policy, shipped_policy
-from uav_learning.nodes import messages
+from uav_learning.nodes import guard, messages
 from uav_learning.nodes.common import LATCHED
 from uav_learning.nodes.guard import GuardNode
 from uav_learning.nodes.mavros_bridge import BridgeNode, BridgeParameters
@@ -69,15 +70,31 @@ def engage(graph):
     graph.until(is_granted)
 
 
+def step_on_each_command(vehicle, bridge):
+    """While engaged, the vehicle does not wait for its timer."""
+    timer = next(each for each in vehicle.timers if each.callback == vehicle._step)
+    send = vehicle.mavros.send
+
+    def send_and_step(setpoint):
+        send(setpoint)
+        if bridge.is_engaged and not isinstance(setpoint, PositionSetpoint):
+            timer.reset()
+            timer.callback()
+
+    vehicle.mavros.send = send_and_step
+
+
 @pytest.mark.parametrize("task", TASKS)
 def test_every_task_flies_in_wind_through_the_bridge(graph, patient, tmp_path, monkeypatch, task):
     """A fixed wing's mission takes over a minute, so only its first seconds are flown here."""
     policy = patient_policy(task, tmp_path)
+    monkeypatch.setattr(guard, "READY_PERIOD_S", 0.05)  # as the vehicle's clock may run fast
     vehicle = start_vehicle(graph, policy, mission=True)
     simulator = vehicle.simulator
     # A busy machine slows the vehicle's clock. A curve timed by the wall's would run away from it.
     monkeypatch.setattr(BridgeNode, "_now_s", lambda _: 1000.0 + simulator.time_s)
     bridge = graph.start(BridgeNode, policy=policy, **patient).bridge
+    step_on_each_command(vehicle, bridge)
     graph.until(lambda: bridge.is_engaged)
     began_s = simulator.time_s
     if task == "landing":

@@ -19,7 +19,7 @@ Where to look:
     allowances   what is added to each interval, and when a value is reported as unknown
     advice       what to tell the user about each unknown value
 
-Every threshold is a named constant in the module that uses it. They were chosen by judgement and
-tried on simulated flights, never on hardware. After changing one, run benchmarks/identify.py, whose
-airframes are not those of the tests, and test/test_identify_arducopter.py, for a real firmware.
+Each threshold stands in the module that uses it. They have been tried only on simulated flights.
+After changing one, run benchmarks/identify.py, whose airframes are not those of the tests, and
+test/test_identify_arducopter.py, which fits a real firmware's logs.
 """

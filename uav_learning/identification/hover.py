@@ -9,6 +9,7 @@ from uav_learning.identification.model.vehicle import Vehicle
 from uav_learning.vehicles.envelope import Range
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
+WINDOW_STEPS = 200  # shorter than usual, so that a brief or broken flight still has enough
 # Faster air changes what the rotors give, and stronger manoeuvres lean on the thrust curve.
 CALM_SPEED_MPS = 7.0
 CALM_LIFT_MPS2 = Range(0.6 * GRAVITY_MPS2, 2.0 * GRAVITY_MPS2)
@@ -24,7 +25,7 @@ NOT_FREE = (
 
 def calm_flight(vehicle: Vehicle) -> Windows:
     grid, motors = vehicle.grid, vehicle.motors
-    windows, thrusts = Windows.over(grid), motors.thrusts(vehicle.assumed)
+    windows, thrusts = Windows.over(grid, WINDOW_STEPS), motors.thrusts(vehicle.assumed)
     speed_mps, force_mps2, thrust, spread, clipped = map(
         windows.means,
         (

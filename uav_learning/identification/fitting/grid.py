@@ -13,7 +13,7 @@ from uav_learning.flight.log import Series
 from uav_learning.identification.fitting.spans import usable_spans_s
 from uav_learning.identification.record import Record, held_at, period_s, within
 
-STEP_S = 0.01
+STEP_S = 0.01  # ten steps to a period of the fastest response that is fitted
 MOST_FLIGHTS = 4  # each has a wind of its own to fit
 
 

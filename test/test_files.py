@@ -267,3 +267,20 @@ def test_a_kill_during_a_save_leaves_the_old_file_whole(saved):
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == -signal.SIGKILL
     assert path.read_text() == "old"
+
+
+def test_a_line_that_is_indented_with_a_tab_is_named(tmp_path):
+    (path := tmp_path / "quad.yaml").write_text("mass_kg: 1\nenvelope:\n\twind_mps: 2\n")
+    with pytest.raises(InputError, match=r"line 3: .* spaces, not tabs"):
+        load_airframe(path)
+
+
+def test_a_tables_headings_may_give_their_units_as_people_write_them(tmp_path):
+    header = "Time (s),X (m),Y [m],z m,vx (m/s),vy (m/s),vz (m/s),Yaw (°)"
+    (path := tmp_path / "route.csv").write_text(f"{header}\n0,0,0,3,1,0,0,0\n2,2,0,3,1,0,0,90\n")
+    route = load_route(path)
+    assert route.velocities_mps.tolist() == [[1.0, 0.0, 0.0]] * 2
+    assert route.headings_rad.tolist() == pytest.approx([0.0, 1.570796])
+    path.write_text("x (ft),y (ft),z (ft)\n0,0,10\n")
+    with pytest.raises(InputError, match="x_m: the column is missing"):
+        load_route(path)

@@ -28,7 +28,9 @@ def parse_yaml(text: str) -> Any:
         ]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"line {line}: is not valid YAML: {error.problem}") from None
+        is_tabbed = "".join(text.splitlines()[line - 1 : line]).lstrip(" ").startswith("\t")
+        cause = "indent with spaces, not tabs" if is_tabbed else error.problem
+        raise InputError(f"line {line}: is not valid YAML: {cause}") from None
     except yaml.YAMLError:
         raise InputError("is not YAML text: it holds control characters") from None
     documents = [document for document in documents if document is not None]

@@ -27,7 +27,7 @@ POSITION, VELOCITY, ACCELERATION, ATTITUDE = (
 )
 # Each column's other names.
 _SPELLINGS = {
-    "time_s": ["t"],
+    "time_s": ["t", "t_s"],
     "heading_rad": ["yaw_rad", "yaw"],
     "heading_deg": ["yaw_deg"],
     **{f"{axis}_m": [axis, f"p_{axis}", f"p{axis}"] for axis in "xyz"},

@@ -47,7 +47,7 @@ class Table:
             rows = [(first + reader.line_num, [cell.strip() for cell in row]) for row in reader]
         except csv.Error as error:
             raise InputError(f"is not a table: {error}") from None
-        self.names = [cell.lower() for cell in rows[0][1]]
+        self.names = [_name(cell) for cell in rows[0][1]]
         self._rows = [each for each in rows[1:] if any(each[1]) and not _COMMENT.match(each[1][0])]
         if len(self._rows) > most_rows:
             raise InputError(f"is over the limit of {most_rows:,} points")
@@ -81,6 +81,12 @@ class Table:
             for name, cells in zip(names, zip(*rows, strict=True), strict=True)
             if any(cells) or name not in optional
         }
+
+
+def _name(heading: str) -> str:
+    """`X (m)` is x_m, and `vx [m/s]` is vx_mps."""
+    text = re.sub(r"/s\^?", "ps", heading.lower()).replace("²", "2").replace("°", " deg")
+    return "_".join(re.findall(r"[^\s()\[\]]+", text))
 
 
 def _numbers(name: str, lines: list[int], cells: tuple[str, ...]) -> Array:

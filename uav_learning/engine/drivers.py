@@ -5,42 +5,77 @@ Numba notices edits to this file alone, so all that its functions use is defined
 
 import contextlib
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numba
-import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from uav_learning.engine.cache import DriverCache
 
 LANES = 16  # one AVX-512 register, or two of AVX2; more would spill
 ADDRESS_WORDS = 2
+NO_EPISODE = -1
+_WORD = ir.IntType(32)
 
 
 def driver(function: Any) -> Any:
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    """A driver allocates nothing, so it goes without counting references to its arrays."""
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
     # Numba tries the package's folder, then the user's cache; with neither, go without.
     with contextlib.suppress(RuntimeError):
         compiled._cache = DriverCache(function)
     return compiled
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def run(typing_context: Any, routine: Any, block: Any, other: Any) -> Any:
-    """Call a compiled program on two contiguous arrays. `routine` is its address and its table."""
+def _inlined(emit: Callable[..., Any]) -> Any:
+    """A function of contiguous arrays for drivers to call. `emit` is given their addresses."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start, *arrays = (
-            context.make_array(kind)(context, builder, value).data
-            for kind, value in zip(signature.args, arguments, strict=True)
-        )
-        function = ir.FunctionType(ir.VoidType(), [start.type] * 3).as_pointer()
-        address = builder.load(builder.bitcast(start, function.as_pointer()))
-        builder.call(address, [*arrays, builder.gep(start, [ir.IntType(32)(ADDRESS_WORDS)])])
-        return context.get_dummy_value()
+        arrays = zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True)
+        data = (context.make_array(kind)(context, builder, value).data for kind, value in arrays)
+        return emit(builder, *data) or _WORD(0)
 
-    return numba.types.none(routine, block, other), generate
+    def typed(typing_context: Any, *arrays: Any) -> Any:
+        return numba.int32(numba.types.StarArgTuple.from_types(arrays)), generate
+
+    return intrinsic(typed)
+
+
+def _lanes(builder: Any, row: Any) -> Any:
+    """The address of a row, as that of one vector. Numba's loops would take a lane at a time."""
+    return builder.bitcast(row, ir.VectorType(row.type.pointee, LANES).as_pointer())
+
+
+@_inlined
+def run(builder: Any, routine: Any, block: Any, other: Any) -> None:
+    """Call a compiled program. `routine` holds its address, and then its table."""
+    function = ir.FunctionType(ir.VoidType(), [routine.type] * 3).as_pointer()
+    address = builder.load(builder.bitcast(routine, function.as_pointer()))
+    builder.call(address, [block, other, builder.gep(routine, [_WORD(ADDRESS_WORDS)])])
+
+
+@_inlined
+def copy_row(builder: Any, target: Any, row: Any) -> None:
+    builder.store(builder.load(_lanes(builder, row), align=4), _lanes(builder, target), align=4)
+
+
+@_inlined
+def add_squares(builder: Any, target: Any, totals: Any, row: Any) -> None:
+    before = builder.load(_lanes(builder, totals), align=4)
+    values = builder.fpext(builder.load(_lanes(builder, row), align=4), before.type)
+    after = builder.fadd(before, builder.fmul(values, values))
+    builder.store(after, _lanes(builder, target), align=4)
+
+
+@_inlined
+def nonzero_bits(builder: Any, row: Any) -> Any:
+    """A bit for each lane."""
+    values = builder.load(_lanes(builder, row), align=4)
+    truths = builder.fcmp_unordered("!=", values, values.type(None))
+    return builder.zext(builder.bitcast(truths, ir.IntType(LANES)), _WORD)
 
 
 @driver
@@ -56,37 +91,48 @@ def whole_episodes(
     starts: Any,
     candidates: Any,
     results: Any,
-    block: Any,
-    errors: Any,
+    room: Any,
     first: int,
     last: int,
 ) -> None:
-    """Fly a share of all (candidate, block) pairs to their ends.
+    """Fly a share of all (candidate, block) pairs. When an episode ends, the next takes its lane.
 
-    A result holds the tally's rows and then the RMS error over each episode's second half.
+    `results` holds the tally's rows, and then the RMS error over each episode's second half.
     """
-    tally, tally_size, length, ending, error = rows
-    for job in range(first, last):
-        candidate, index = divmod(job, len(starts))
-        weights, start, result = candidates[candidate], starts[index], results[candidate, index]
-        for row in range(len(block)):
-            for lane in range(LANES):
-                block[row, lane] = start[row, lane]
-        steps, flying = 0, LANES
-        while flying:
-            run(program, block, weights)
-            flying = 0
-            for lane in range(LANES):
-                errors[steps, lane] = block[error, lane]
-                flying += block[ending, lane] == 0
-            steps += 1
+    started, tally, length, ending, error = rows
+    block, squares, episodes = room  # `squares` is a ring of the running totals of squared error
+    ring = len(squares) - 1
+    for candidate in range(first // len(starts), (last - 1) // len(starts) + 1):
+        weights, step = candidates[candidate], 0
+        waiting = max(first - candidate * len(starts), 0) * LANES
+        end = min((last - candidate * len(starts)) * LANES, results.shape[2])
         for lane in range(LANES):
-            end, squares = int(block[length, lane]), np.float32(0)
-            for step in range(end // 2, end):
-                squares += errors[step, lane] * errors[step, lane]
-            result[tally_size, lane] = math.sqrt(squares / np.float32(end - end // 2))
-            for row in range(tally_size):
-                result[row, lane] = block[tally + row, lane]
+            block[ending, lane], episodes[lane] = 1.0, NO_EPISODE
+        while True:
+            for lane in range(len(episodes)):
+                column = block[:, lane]
+                if column[ending] == 0:
+                    continue
+                if episodes[lane] != NO_EPISODE:
+                    result = results[:, candidate, episodes[lane]]
+                    for field, row in enumerate(tally):
+                        result[field] = column[row]
+                    late = (int(column[length]) + 1) // 2
+                    total = squares[step & ring, lane] - squares[(step - late) & ring, lane]
+                    result[-1], episodes[lane] = math.sqrt(total / late), NO_EPISODE
+                if waiting < end:
+                    start = starts[waiting // LANES, :, waiting % LANES]
+                    for row in started:
+                        column[row] = start[row]
+                    episodes[lane], squares[step & ring, lane] = waiting, 0.0
+                    waiting += 1
+            idle = nonzero_bits(block[ending])
+            if idle == 2**LANES - 1:
+                break
+            while nonzero_bits(block[ending]) == idle:
+                run(program, block, weights)
+                add_squares(squares[(step + 1) & ring], squares[step & ring], block[error])
+                step += 1
 
 
 @driver
@@ -97,15 +143,13 @@ def there_and_back(program: Any, backward: Any, blocks: Any, weights: Any, tape:
         block = blocks[index]
         for step in range(steps + 1):
             for row in range(height):
-                for lane in range(LANES):
-                    tape[step, row, lane] = block[row, lane]
+                copy_row(tape[step, row], block[row])
             if step < steps:
                 run(program, block, weights)
         for step in range(steps - 1, -2, -1):  # it ends at -1, which puts the last rows back
             saved = tape[step]
             for row in range(height):
-                for lane in range(LANES):
-                    block[row, lane] = saved[row, lane]
+                copy_row(block[row], saved[row])
             if step >= 0:
                 run(backward, block, weights)
 
@@ -132,11 +176,8 @@ def gather_outcomes(
     """
     (reward_row, ending_row, succeeded_row), count = rows, 0
     for index in range(len(blocks)):
-        has_ending = False
-        for lane in range(LANES):
-            rewards[index * LANES + lane] = blocks[index, reward_row, lane]
-            has_ending |= blocks[index, ending_row, lane] != 0
-        if not has_ending:
+        copy_row(rewards[index], blocks[index, reward_row])
+        if not nonzero_bits(blocks[index, ending_row]):
             continue
         for environment in range(index * LANES, min((index + 1) * LANES, flags.shape[1])):
             ending = blocks[index, ending_row, environment % LANES]

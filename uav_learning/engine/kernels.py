@@ -11,6 +11,7 @@ import numpy as np
 from uav_learning.engine import cache, drivers
 from uav_learning.engine.blocks import LANES, Floats
 from uav_learning.engine.lowering import FUNCTION_NAME, lower
+from uav_learning.engine.rewriting import scheduled
 from uav_learning.tracing.program import Program
 
 Kernel = Callable[..., Any]
@@ -28,7 +29,7 @@ def _routine(program: Program, lanes: int) -> Floats:
     The cache is keyed on the traced arithmetic itself, without its numbers. So an edit to any
     formula that a task reaches, in any file, gives new code, and an edit to a value does not.
     """
-    source, table = lower(program, lanes)
+    source, table = lower(scheduled(program), lanes)
     digest = hashlib.sha256(f"{_processor()}{source}".encode()).hexdigest()[:24]
     if digest not in _loaded:
         code = cache.stored(drivers.each_block, digest, lambda: _machine_code(source))

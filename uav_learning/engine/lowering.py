@@ -6,6 +6,7 @@ so two airframes that differ only in their numbers share one function.
 """
 
 import contextlib
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -14,12 +15,13 @@ from uav_learning.tracing.symbols import BITS, BOOL, FLOAT
 from uav_learning.tracing.weights import Matrix
 
 FUNCTION_NAME = "program"
-# Without the attribute, LLVM splits each vector in two on processors that have AVX-512.
+# Without these attributes, LLVM halves each AVX-512 vector, and spills across cache lines.
 _HEAD = (
     f"define void @{FUNCTION_NAME}(float* %block, float* %other, float* noalias %table) nounwind "
-    '"min-legal-vector-width"="512" {'
+    '"min-legal-vector-width"="512" alignstack(64) {'
 )
 _ROWS_AT_ONCE = 6  # enough sums to keep the multipliers busy, and AVX2's registers hold no more
+_PARTS_OF_A_SUM = 3
 _ELEMENTS = {BOOL: "i1", BITS: "i32", FLOAT: "float"}
 _CASTS = {"reinterpret": "bitcast", "to_float": "sitofp", "to_integer": "fptosi"}
 _FUNCTIONS = ("sqrt", "floor", "fabs")
@@ -139,10 +141,13 @@ class _Emitter:
             ]
 
         if matrix.rows <= _ROWS_AT_ONCE:
-            sums = [_ZERO] * matrix.rows
+            # Each product would wait for the sum before it, so a row is summed in several parts.
+            parts = [[_ZERO] * matrix.rows] * _PARTS_OF_A_SUM
             for column, value in enumerate(inputs):
-                sums = added(sums, matrix.start + column * strides[1], value)
-            return sums.__getitem__
+                parts = [*parts[1:], added(parts[0], matrix.start + column * strides[1], value)]
+            return [
+                functools.reduce(self._add, row) for row in zip(*parts, strict=True)
+            ].__getitem__
         given, results = self._array(inputs), self._room(matrix.rows)
         last = matrix.rows - _ROWS_AT_ONCE
         with self._loop(-(-matrix.rows // _ROWS_AT_ONCE)) as (group, _):
@@ -196,7 +201,10 @@ class _Emitter:
 
     def _add_product(self, total: str, first: str, second: str) -> str:
         product = self._value(f"fmul contract {self._vector} {first}, {second}")
-        return self._value(f"fadd contract {self._vector} {total}, {product}")
+        return self._add(total, product)
+
+    def _add(self, first: str, second: str) -> str:
+        return self._value(f"fadd contract {self._vector} {first}, {second}")
 
     def _function(self, name: str) -> str:
         return f"@llvm.{name}.v{self._lanes}f32"

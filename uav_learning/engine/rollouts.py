@@ -12,6 +12,7 @@ from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligne
 from uav_learning.engine.kernels import Kernel, compile_kernel
 from uav_learning.engine.keys import Key, Keys, traced_draws
 from uav_learning.engine.program import number_rows
+from uav_learning.engine.rewriting import carrying, loaded_rows
 from uav_learning.engine.threads import share_out
 from uav_learning.engine.tracing import Tracer, begin
 from uav_learning.flight.oscillation import Oscillation
@@ -94,17 +95,20 @@ class Rollouts:
         """Fly each row of `candidates`. The results do not depend on the number of threads."""
         blocks = starts if isinstance(starts, Blocks) else self.start(starts)
         candidates = np.ascontiguousarray(np.atleast_2d(candidates), np.float32)
-        shape = (len(candidates), len(blocks.array), len(Results._fields), LANES)
-        results, kernel = np.empty(shape, np.float32), self._episodes_kernel
+        results = np.empty((len(Results._fields), len(candidates), blocks.count), np.float32)
+        fill, kernel, height = self._flier
+        ready = aligned_zeros(len(blocks.array), height, LANES)
+        ready[:, : self._height] = blocks.array
+        fill(ready, NO_WEIGHTS)
+        ring = 2 ** (self.task.steps // 2 + 1).bit_length()  # it reaches back half an episode
 
         def fly(first: int, last: int) -> None:
-            block = aligned_zeros(*blocks.array.shape[1:])
-            errors_m = np.empty((self.task.steps, LANES), np.float32)
-            kernel(blocks.array, candidates, results, block, errors_m, first, last)
+            squares_m2 = aligned_zeros(ring, 2 * LANES).view(np.float64)
+            room = aligned_zeros(height, LANES), squares_m2, np.empty(LANES, np.intp)
+            kernel(ready, candidates, results, room, first, last)
 
-        share_out(fly, shape[0] * shape[1], threads, JOBS_PER_THREAD)
-        by_field = results.transpose(2, 0, 1, 3).reshape(shape[2], shape[0], -1)
-        flown = Results(*by_field[:, :, : blocks.count])
+        share_out(fly, len(candidates) * len(ready), threads, JOBS_PER_THREAD)
+        flown = Results(*results)
         if not np.isfinite(flown.total_reward[flown.ending != Ending.DIVERGED]).all():
             raise reward_is_not_finite(self.task)
         return flown
@@ -170,11 +174,16 @@ class Rollouts:
         return compile_kernel(drivers.each_block, program)
 
     @functools.cached_property
-    def _episodes_kernel(self) -> Kernel:
-        tally = self.layout.tally
-        kernel = compile_kernel(drivers.whole_episodes, self._tracer.trace(self.layout, self._step))
-        rows = tally[0], len(leaves(tally)), tally.length, tally.ending, self.layout.error_m
-        return functools.partial(kernel, rows)
+    def _flier(self) -> tuple[Kernel, Kernel, int]:
+        """What readies the starts, what flies them, and the height of their blocks."""
+        layout, tally = self.layout, self.layout.tally
+        fill, step, height = carrying(self._tracer.trace(layout, self._step), self._height)
+        # Unsigned, as Numba would test each for counting from the end.
+        counted = np.array(leaves(tally), np.uintp)
+        started = np.union1d(np.array(loaded_rows(step), np.uintp), counted)
+        rows = started, counted, tally.length, tally.ending, layout.error_m
+        fly = functools.partial(compile_kernel(drivers.whole_episodes, step), rows)
+        return compile_kernel(drivers.each_block, fill), fly, height
 
     @functools.cached_property
     def _recorder(self) -> tuple[_Rows, Kernel]:

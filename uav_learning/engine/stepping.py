@@ -142,8 +142,8 @@ class BatchStepper(_Stepper):
     def outcomes(self) -> Outcomes:
         """Those of the last step. An environment that has restarted since has none."""
         blocks, count = self.blocks.array, self.blocks.count
-        rewards, flags = np.empty(len(blocks) * LANES, np.float32), np.zeros((4, count), bool)
+        rewards, flags = np.empty((len(blocks), LANES), np.float32), np.zeros((4, count), bool)
         indices, endings = self._indices, self._endings
         ended = self._gather(blocks, rewards, flags, indices, endings)
         rows = flags[0], flags[1], flags[2], flags[3]  # a microsecond quicker than unpacking
-        return Outcomes(rewards[:count], *rows, indices[:ended], endings[:ended])
+        return Outcomes(rewards.ravel()[:count], *rows, indices[:ended], endings[:ended])

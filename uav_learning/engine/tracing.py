@@ -7,8 +7,8 @@ from typing import Any, cast
 from uav_learning.engine.keys import Key, traced_draws
 from uav_learning.engine.program import Program, load, number_rows, trace
 from uav_learning.simulation.episode import Episode, Snapshot
-from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Task
+from uav_learning.tasks.user_code import blaming_user_code
 from uav_learning.tracing.branches import down_every_branch
 from uav_learning.tracing.program import program_of
 from uav_learning.tracing.symbols import Graph, Symbol

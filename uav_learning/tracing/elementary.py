@@ -6,7 +6,7 @@ Each is within about 1e-6 of the true value, relatively for `exp` and absolutely
 import math
 from typing import Any
 
-from uav_learning.maths.scalars import clip, floor, maximum, minimum, polynomial, where
+from uav_learning.maths.scalars import clip, floor, maximum, minimum, polynomial, where, wrap_angle
 
 MANTISSA_BITS = 23
 EXPONENT_BIAS = 127
@@ -36,15 +36,16 @@ def log_of_positive(x: Any) -> Any:
 
 
 def sin(angle_rad: Any) -> Any:
-    half_turns = floor(angle_rad / math.pi + 0.5)
-    x = angle_rad - math.pi * half_turns
-    is_odd = half_turns - 2.0 * floor(half_turns / 2.0)
-    series = ((-1) ** term / math.factorial(2 * term + 1) for term in range(6))
-    return x * polynomial(x * x, *series) * (1.0 - 2.0 * is_odd)
+    """This and `cos` are least-squares fits over a whole turn, at Chebyshev's points."""
+    x = wrap_angle(angle_rad)
+    series = (1.0, -1.666666564e-1, 8.333317295e-3, -1.984036208e-4)
+    return x * polynomial(x * x, *series, 2.753258992e-6, -2.470039272e-8, 1.351994059e-10)
 
 
 def cos(angle_rad: Any) -> Any:
-    return sin(angle_rad + math.pi / 2)
+    x = wrap_angle(angle_rad)
+    series = (1.0, -4.999999220e-1, 4.166651436e-2, -1.388789093e-3)
+    return polynomial(x * x, *series, 2.477135794e-5, -2.709097853e-7, 1.728232979e-9)
 
 
 def tanh(x: Any) -> Any:

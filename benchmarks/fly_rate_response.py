@@ -3,9 +3,9 @@
     python benchmarks/fly_rate_response.py ADDRESS OUT [--parameters FILE] [--amplitude RADPS]
 
 ADDRESS is as pymavlink takes it, such as tcp:127.0.0.1:5760 or udpin:127.0.0.1:14540. The
-simulator must be disarmed on the ground. This writes OUT.csv, with the simulator's true rates, and
-OUT.param, with every parameter that the autopilot reported. test/test_rate_response.py holds the
-model to those under test/data/rate_responses.
+simulator must be disarmed on the ground. Run both in a network namespace with only loopback.
+This writes OUT.csv, with the simulator's true rates, and OUT.param, with every parameter that the
+autopilot reported. test/test_rate_response.py holds the model to those in test/data/rate_responses.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from flying import require_isolation
 from pymavlink import mavutil
 
 from uav_learning.autopilots.dump import read_dump
@@ -170,6 +171,7 @@ def main() -> None:
     parser.add_argument("--amplitude", type=float, default=0.5, help="rad/s; default: %(default)s")
     arguments = parser.parse_args()
 
+    require_isolation()
     vehicle = Vehicle(arguments.address)
     vehicle.start_streams()
     known = vehicle.parameters()

@@ -5,7 +5,6 @@ python benchmarks/guidance.py latency       # odometry to wrench, over DDS, betw
 """
 
 import argparse
-import dataclasses
 import gc
 import json
 import math
@@ -32,8 +31,7 @@ from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import Policy, shipped_policy
 from uav_learning.maths import Vec3
 from uav_learning.nodes import messages
-from uav_learning.simulation.simulator import Simulator
-from uav_learning.vehicles.envelope import Conditions, Range
+from uav_learning.simulation.simulator import Simulator, steady_conditions
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
 
 MOVE_M, ARRIVED_M = 20.0, 0.1
@@ -43,11 +41,8 @@ TIMED_S = 15.0
 
 def move(policy: Policy, wind_mps: float, seed: int) -> tuple[float, float]:
     """The time until it is within `ARRIVED_M` of the end, and its overshoot."""
-    envelope = dataclasses.replace(
-        policy.airframe.envelope, delay_s=Range(DELAY_S, DELAY_S), gust_mps=0.0
-    )
-    conditions = Conditions(wind_mps=Vec3(wind_mps, 0.0, 0.0), delay_s=DELAY_S)
-    simulator = Simulator(policy.make_task(), seed, CONTROL_PERIOD_S, envelope, conditions)
+    steady = steady_conditions(policy.airframe.envelope, wind_mps, 0.0, DELAY_S)
+    simulator = Simulator(policy.make_task(), seed, CONTROL_PERIOD_S, *steady)
     start_m, end_m = Vec3(-MOVE_M / 2, 0.0, 5.0), Vec3(MOVE_M / 2, 0.0, 5.0)
     simulator.place(State(start_m))
     controller, track_m = Controller(policy), []

@@ -1,7 +1,5 @@
 """A controller, a simulated vehicle and the supervisor, joined by plain calls."""
 
-import dataclasses
-
 import numpy as np
 
 from uav_learning import load_policy
@@ -10,8 +8,7 @@ from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.flight.supervisor import Supervisor
 from uav_learning.maths import Vec3
-from uav_learning.simulation.simulator import Simulator
-from uav_learning.vehicles.envelope import Conditions, Range
+from uav_learning.simulation.simulator import Simulator, steady_conditions
 from uav_learning.vehicles.rigid_body import State
 
 TRAJECTORY = load_policy(shipped_policy("trajectory"))
@@ -21,11 +18,8 @@ class Flight:
     """It starts at rest, and fails the test if it is handed back."""
 
     def __init__(self, start_m=(0, 0, 5), policy=TRAJECTORY, limits=None, wind_mps=0.0, seed=0):
-        envelope = dataclasses.replace(
-            policy.airframe.envelope, delay_s=Range(0.03, 0.03), gust_mps=wind_mps / 5
-        )
-        conditions = Conditions(wind_mps=Vec3(wind_mps, 0.0, 0.0), delay_s=0.03)
-        self.simulator = Simulator(policy.make_task(), seed, 0.02, envelope, conditions)
+        steady = steady_conditions(policy.airframe.envelope, wind_mps, wind_mps / 5, 0.03)
+        self.simulator = Simulator(policy.make_task(), seed, 0.02, *steady)
         self.simulator.place(State(Vec3(*map(float, start_m))))
         self.controller = Controller(policy, limits=limits)
         self.supervisor = Supervisor(policy.airframe, self.controller.limits)

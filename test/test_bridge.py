@@ -216,13 +216,13 @@ def test_a_request_that_is_granted_after_it_was_withdrawn_is_handed_back(rig):
     rig.bridge.engage(rig.now_s)
     rig.bridge.disengage(rig.now_s, "changed my mind")
     assert not rig.fly(4.0, lambda: rig.bridge.is_engaged)
-    assert rig.autopilot.mode == rig.dialect.hold_mode
+    assert rig.autopilot.mode == rig.firmware.hold_mode
 
 
 def test_a_mode_that_a_failsafe_restores_does_not_engage(rig):
     rig.await_ready()
     rig.bridge.on_heartbeat(rig.now_s, Heartbeat("AVOID_ADSB", True, is_in_failsafe=True))
-    rig.bridge.on_heartbeat(rig.now_s, Heartbeat(rig.dialect.offboard_mode, True))
+    rig.bridge.on_heartbeat(rig.now_s, Heartbeat(rig.firmware.offboard_mode, True))
     assert not rig.bridge.is_engaged
 
 
@@ -231,7 +231,7 @@ def test_the_pilot_may_engage_again_after_a_hand_back(rig):
     rig.bridge.disengage(rig.now_s, "asked")
     rig.fly(1.0, lambda: rig.bridge.phase is Phase.STANDBY)
     rig.engage()
-    assert rig.autopilot.mode == rig.dialect.offboard_mode
+    assert rig.autopilot.mode == rig.firmware.offboard_mode
 
 
 def test_the_floor_rises_with_ground_that_the_estimate_puts_high(rig):

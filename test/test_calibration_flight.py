@@ -38,7 +38,7 @@ def test_it_flies_every_move_inside_a_small_room_and_hands_back():
 def test_only_the_engage_service_starts_it(autopilot):
     rig = calibrating(autopilot)
     rig.await_ready()
-    rig.autopilot.select(rig.dialect.offboard_mode)
+    rig.autopilot.select(rig.firmware.offboard_mode)
     assert not rig.fly(2.0, lambda: rig.bridge.is_engaged)
     assert not rig.sent
 

@@ -120,12 +120,12 @@ def ask(rig):
 
 def switch(rig):
     before = rig.autopilot.mode
-    rig.autopilot.select(rig.dialect.offboard_mode)
+    rig.autopilot.select(rig.firmware.offboard_mode)
     return rig.autopilot.is_px4 and rig.autopilot.mode != before
 
 
 def refuse(kind):
-    return lambda rig: rig.autopilot.refused_modes.add(getattr(rig.dialect, kind))
+    return lambda rig: rig.autopilot.refused_modes.add(getattr(rig.firmware, kind))
 
 
 EVENTS = st.one_of(

@@ -15,8 +15,8 @@ from uav_learning.control.network import NUDGE, Array, Layer, forward, gains_at
 from uav_learning.engine.program import number_rows
 from uav_learning.maths import ZERO, Draws, Vec3
 from uav_learning.simulation.plants import plant_for
-from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Task
+from uav_learning.tasks.user_code import blaming_user_code
 from uav_learning.tracing.trees import leaves, map_leaves
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Range
 from uav_learning.vehicles.rigid_body import Wrench

@@ -20,7 +20,8 @@ from uav_learning.learning.lints import Check
 from uav_learning.learning.search import CLONED_EPISODES, Generation, Search
 from uav_learning.learning.training import train
 from uav_learning.settings import Settings, load_settings
-from uav_learning.tasks.catalogue import TaskLike, blaming_user_code, find_task
+from uav_learning.tasks.catalogue import TaskLike, find_task
+from uav_learning.tasks.user_code import blaming_user_code
 from uav_learning.vehicles.airframe import Airframe
 
 EPISODES = 1000

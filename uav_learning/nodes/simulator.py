@@ -19,16 +19,14 @@ from uav_learning.errors import InputError
 from uav_learning.files.schema import Between, Seed
 from uav_learning.flight.policy import load_policy
 from uav_learning.flight.supervisor import Supervisor
-from uav_learning.maths import Vec3
 from uav_learning.nodes import messages
 from uav_learning.nodes.common import COMMANDS, Diagnostics, run_node
 from uav_learning.nodes.parameters import declare, parameter
 from uav_learning.nodes.policy_link import PolicyLink
-from uav_learning.simulation.simulator import Simulator
+from uav_learning.simulation.simulator import Simulator, steady_conditions
 from uav_learning.tasks.catalogue import find_task
 from uav_learning.tasks.task import Task
 from uav_learning.vehicles.airframe import load_airframe
-from uav_learning.vehicles.envelope import Conditions, Range
 
 BRIEFING_S = 0.3  # for the mission to reach the policy before the vehicle is let go
 LOCKSTEP_PATIENCE_S = 1.0
@@ -76,13 +74,9 @@ class SimulatorParameters:
                 SimulatorParameters, name
             ):
                 raise InputError(f"parameter: {name}: only the flight profile has this")
-        envelope = dataclasses.replace(
-            task.airframe.envelope.with_noise(self.noise_scale),
-            delay_s=Range(self.delay_s, self.delay_s),
-            gust_mps=self.gust_mps,
-        )
-        conditions = Conditions(wind_mps=Vec3(self.wind_mps, 0.0, 0.0), delay_s=self.delay_s)
-        simulator = Simulator(task, self.seed, period_s, envelope, conditions, not self.mission)
+        envelope = task.airframe.envelope.with_noise(self.noise_scale)
+        steady = steady_conditions(envelope, self.wind_mps, self.gust_mps, self.delay_s)
+        simulator = Simulator(task, self.seed, period_s, *steady, is_calm=not self.mission)
         if side := task.limits.outside(simulator.truth.position_m):
             advice = "fly a route that fits, or " if task.vehicle == "multirotor" else ""
             raise InputError(f"the task starts beyond {side}: {advice}give wider limits")

@@ -10,13 +10,13 @@ from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.commands import Command, Course, Route, Trajectory
 from uav_learning.control.law import CONTROL_PERIOD_S, NO_ACTION, Goal
 from uav_learning.control.limits import Limits
-from uav_learning.maths import UP, ZERO, Draws, Quaternion
+from uav_learning.maths import UP, ZERO, Draws, Quaternion, Vec3
 from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.simulation.plants import plant_for
 from uav_learning.tasks import fw_cruise, fw_waypoint
-from uav_learning.tasks.catalogue import blaming_user_code
 from uav_learning.tasks.task import Ending, Task
-from uav_learning.vehicles.envelope import Conditions, Envelope
+from uav_learning.tasks.user_code import blaming_user_code
+from uav_learning.vehicles.envelope import Conditions, Envelope, Range
 from uav_learning.vehicles.rigid_body import State, Wrench
 
 MISSION_SAMPLE_S = 0.1
@@ -38,6 +38,16 @@ class MissionResult:
             f"{'succeeded' if self.succeeded else 'FAILED'}: {self.termination_reason} at "
             f"{self.seconds:.1f} s, {self.error_m:.3f} m RMS error in the second half"
         )
+
+
+def steady_conditions(
+    envelope: Envelope, wind_mps: float, gust_mps: float, delay_s: float
+) -> tuple[Envelope, Conditions]:
+    """For a `Simulator`: the nominal vehicle, with a fixed delay, in a wind from the west."""
+    return (
+        dataclasses.replace(envelope, delay_s=Range(delay_s, delay_s), gust_mps=gust_mps),
+        Conditions(wind_mps=Vec3(wind_mps, 0.0, 0.0), delay_s=delay_s),
+    )
 
 
 class Simulator:

@@ -18,8 +18,7 @@ from uav_learning.tasks.landing import Landing
 from uav_learning.tasks.loading import LoadedFile, load_class, names_python
 from uav_learning.tasks.task import Demands, Task
 from uav_learning.tasks.trajectory import Trajectory
-from uav_learning.tasks.user_code import blaming_user_code as blaming_user_code
-from uav_learning.tasks.user_code import name_of
+from uav_learning.tasks.user_code import blaming_user_code, name_of
 from uav_learning.tasks.waypoint import Waypoint
 from uav_learning.vehicles.airframe import Airframe, load_airframe
 

@@ -38,10 +38,10 @@ class StandInAutopilot:
     def __init__(self, simulator: Simulator) -> None:
         self.simulator = simulator
         self.airframe = frame = simulator.task.airframe
-        self.dialect = frame.firmware
+        self.firmware = frame.firmware
         self.parameters = owners_parameters(frame)
         self.is_px4 = frame.autopilot == "px4"
-        self.is_arduplane = self.dialect is ARDUPLANE
+        self.is_arduplane = self.firmware is ARDUPLANE
         self.pilot_mode = "POSCTL" if self.is_px4 else "CRUISE" if self.is_arduplane else "LOITER"
         self.mode = self._selected = self.pilot_mode
         self.is_armed, self.is_landed = True, False
@@ -74,7 +74,7 @@ class StandInAutopilot:
 
     def select(self, mode: str) -> None:
         """From the transmitter, or over MAVLink."""
-        lacks_setpoints = self.is_px4 and mode == self.dialect.offboard_mode and self._has_lapsed
+        lacks_setpoints = self.is_px4 and mode == self.firmware.offboard_mode and self._has_lapsed
         self._kind_due_s = min(self._kind_due_s, self.simulator.time_s)  # any command wakes it
         if self._can_fly(mode) and not lacks_setpoints:
             self._selected = mode
@@ -82,7 +82,7 @@ class StandInAutopilot:
 
     def receive(self, setpoint: Setpoint) -> None:
         self._setpoint_s = now_s = self.simulator.time_s
-        if self.mode != self.dialect.offboard_mode:
+        if self.mode != self.firmware.offboard_mode:
             return
         if self.is_px4 and isinstance(self._setpoint, RateSetpoint):
             if isinstance(setpoint, RateSetpoint):
@@ -93,11 +93,11 @@ class StandInAutopilot:
         self._setpoint = setpoint
 
     def step(self) -> None:
-        simulator, dialect = self.simulator, self.dialect
-        if self.is_px4 and self._selected == dialect.offboard_mode:
+        simulator, firmware = self.simulator, self.firmware
+        if self.is_px4 and self._selected == firmware.offboard_mode:
             # It remembers the selection, and so returns to OFFBOARD when setpoints do.
-            can_hold = self._can_fly(dialect.hold_mode)
-            failsafe = dialect.hold_mode if can_hold else dialect.fallback_mode
+            can_hold = self._can_fly(firmware.hold_mode)
+            failsafe = firmware.hold_mode if can_hold else firmware.fallback_mode
             self._enter(failsafe if self._has_lapsed else self._selected)
         if not self.is_px4:
             self._watch_companion()
@@ -179,7 +179,7 @@ class StandInAutopilot:
             return self._fly_to(Goal(point_m, heading_rad, velocity_mps, acceleration_mps2))
         velocity_mps = self.stick_velocity_mps if self.mode == self.pilot_mode else ZERO
         point_m = self._goal.position_m + velocity_mps * self.simulator.period_s
-        if self.mode == self.dialect.fallback_mode:  # a landing holds a speed, and not a height
+        if self.mode == self.firmware.fallback_mode:  # a landing holds a speed, and not a height
             point_m, velocity_mps = point_m._replace(z=state.position_m.z), UP * -LANDING_MPS
         self._goal = Goal(point_m, self._goal.heading_rad, velocity_mps)
         return self._fly_to(self._goal)

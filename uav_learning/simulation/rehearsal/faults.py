@@ -49,7 +49,7 @@ def policy_goes_silent_and_the_first_hand_back_is_lost(rig: Rig) -> str:
     rig.manoeuvre()
     rig.controllers.clear()
     rig.mavros.mode_requests_to_lose = 1
-    rig.fly(0.8, lambda: rig.autopilot.mode != rig.dialect.offboard_mode)
+    rig.fly(0.8, lambda: rig.autopilot.mode != rig.firmware.offboard_mode)
     tilt_deg = math.degrees(rig.state.attitude.tilt_rad())
     expect("silent" in rig.bridge.last_fault, f"it gave the wrong reason: {rig.bridge.last_fault}")
     expect(rig.is_wing or tilt_deg < 15.0, f"it was still tilted {tilt_deg:.0f}°")
@@ -112,11 +112,11 @@ def setpoints_resume_after_the_autopilots_failsafe(rig: Rig) -> str:
 
 
 def hold_is_refused(rig: Rig) -> str:
-    rig.autopilot.refused_modes.add(rig.dialect.hold_mode)
+    rig.autopilot.refused_modes.add(rig.firmware.hold_mode)
     rig.engage()
     rig.controllers.clear()
     outcome = rig.expect_hand_back("silent", REACTION_S)
-    expect(rig.autopilot.mode == rig.dialect.fallback_mode, outcome)
+    expect(rig.autopilot.mode == rig.firmware.fallback_mode, outcome)
     return outcome
 
 
@@ -136,7 +136,7 @@ def _land(rig: Rig, ground_m: float) -> str:
     expect(rig.fly(60.0, lambda: autopilot.is_landed), "it did not land")
     speed_mps = autopilot.touchdown_mps or 0.0
     off_m = (rig.state.position_m - pad_m).horizontal().norm()
-    expect(autopilot.mode == rig.dialect.fallback_mode, f"it landed in {autopilot.mode}")
+    expect(autopilot.mode == rig.firmware.fallback_mode, f"it landed in {autopilot.mode}")
     expect(speed_mps < SOFT_MPS and off_m < PAD_RADIUS_M, f"{speed_mps:.1f} m/s, {off_m:.1f} m off")
     return f"{autopilot.mode} touched down at {speed_mps:.2f} m/s, {off_m:.2f} m from the pad"
 

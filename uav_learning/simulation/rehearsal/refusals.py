@@ -21,7 +21,7 @@ def mavros_has_dropped_its_settings_or_scales_thrust(rig: Rig) -> str:
 
 
 def mode_is_sent_but_never_changes(rig: Rig) -> str:
-    rig.autopilot.refused_modes.add(rig.dialect.offboard_mode)
+    rig.autopilot.refused_modes.add(rig.firmware.offboard_mode)
     rig.await_ready()
     rig.bridge.engage(rig.now_s)
     expect(not rig.fly(ENGAGE_TIMEOUT_S + 0.5, lambda: rig.bridge.is_engaged), "it engaged")
@@ -67,7 +67,7 @@ def engage_after_a_minute_of_manual_flight(rig: Rig) -> str:
     rig.fly(3.0)
     start_m, worst_m = rig.state.position_m, 0.0
     if rig.autopilot.is_px4:
-        rig.autopilot.select(rig.dialect.offboard_mode)
+        rig.autopilot.select(rig.firmware.offboard_mode)
     else:
         rig.bridge.engage(rig.now_s)
     expect(rig.fly(1.1, lambda: rig.bridge.is_engaged), "it did not engage")
@@ -84,7 +84,7 @@ def switch_while_a_check_fails_or_in_shadow_mode(rig: Rig) -> str:
         rig.mavros.batteries = {"id0": battery}
         rig.start_bridge(shadow=shadow)
         rig.fly(SETTLE_S + 1.0)
-        rig.autopilot.select(rig.dialect.offboard_mode)
+        rig.autopilot.select(rig.firmware.offboard_mode)
         expect(not rig.fly(1.5, lambda: rig.bridge.is_engaged), "it engaged")
         expect(not rig.sent, "it sent setpoints")
     return f"nothing was sent; the autopilot flies on by itself in {rig.autopilot.mode}"
@@ -98,7 +98,7 @@ def policy_is_for_another_airframe_vehicle_or_profile(rig: Rig) -> str:
     other = load_airframe("x500_ardupilot" if rig.autopilot.is_px4 else "x500")
     rig.start_bridge(dataclasses.replace(rig.policy, airframe=other, constants=None), vehicle=other)
     rig.fly(SETTLE_S)
-    return rig.expect_refusal("the policy is for", rig.dialect.name)
+    return rig.expect_refusal("the policy is for", rig.firmware.name)
 
 
 def goal_is_far_underground_or_outside_the_fence(rig: Rig) -> str:
@@ -134,9 +134,9 @@ def autopilot_has_its_stock_parameters(rig: Rig) -> str:
 
 def ground_station_selects_guided(rig: Rig) -> str:
     rig.await_ready()
-    rig.autopilot.select(rig.dialect.offboard_mode)
+    rig.autopilot.select(rig.firmware.offboard_mode)
     expect(not rig.fly(SETTLE_S, lambda: rig.bridge.is_engaged), "it engaged")
-    expect(not rig.sent and rig.autopilot.mode == rig.dialect.offboard_mode, "it interfered")
+    expect(not rig.sent and rig.autopilot.mode == rig.firmware.offboard_mode, "it interfered")
     rig.engage()
     return "left it to the ground station, until engage was called"
 

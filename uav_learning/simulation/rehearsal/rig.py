@@ -10,7 +10,7 @@ from uav_learning.autopilots.arduplane_loop import BankSetpoint
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control.commands import Course, Route
 from uav_learning.control.fixed_wing import course_rad
-from uav_learning.control.law import ControlLaw
+from uav_learning.control.law import CONTROL_PERIOD_S, ControlLaw
 from uav_learning.control.limits import load_limits
 from uav_learning.flight.bridge.core import Bridge, Phase
 from uav_learning.flight.bridge.guard import Guard
@@ -23,9 +23,8 @@ from uav_learning.flight.supervisor import Supervisor
 from uav_learning.maths import Vec3
 from uav_learning.simulation.rehearsal.autopilot import StandInAutopilot
 from uav_learning.simulation.rehearsal.mavros import StandInMavros
-from uav_learning.simulation.simulator import Simulator
+from uav_learning.simulation.simulator import Simulator, steady_conditions
 from uav_learning.vehicles.airframe import Airframe
-from uav_learning.vehicles.envelope import Conditions, Range
 from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.rigid_body import State, Wrench
 
@@ -158,16 +157,13 @@ class Rig:
         self.law = task.law
         # Whatever wind the policy passed for, it is light for this vehicle.
         share = policy.demands.wind_share
-        envelope = dataclasses.replace(
-            frame.envelope, delay_s=Range(DELAY_S, DELAY_S), gust_mps=GUST_MPS * share
-        )
-        conditions = Conditions(wind_mps=Vec3(WIND_MPS * share, 0.0, 0.0), delay_s=DELAY_S)
-        self.simulator = Simulator(task, seed, envelope=envelope, conditions=conditions)
+        steady = steady_conditions(frame.envelope, WIND_MPS * share, GUST_MPS * share, DELAY_S)
+        self.simulator = Simulator(task, seed, CONTROL_PERIOD_S, *steady)
         self.is_wing = isinstance(frame, FixedWing)
         start = self.law.equilibrium()[0]
         self.simulator.place(start if self.is_wing else State(Vec3(0.0, 0.0, START_HEIGHT_M)))
         self.autopilot = StandInAutopilot(self.simulator)
-        self.dialect = self.autopilot.dialect
+        self.firmware = self.autopilot.firmware
         self.mavros = _Link(self)
         self.controllers = [Controller(self.policy)]
         self.sent: list[tuple[float, Setpoint]] = []
@@ -281,13 +277,13 @@ class Rig:
             self.fly(0.1)
             worst_m = max(worst_m, (self.state.position_m - start_m).horizontal().norm())
         mode, speed_mps = self.autopilot.mode, self.state.velocity_mps.horizontal().norm()
-        expect(mode != self.dialect.offboard_mode, f"it stayed in {mode}")
+        expect(mode != self.firmware.offboard_mode, f"it stayed in {mode}")
         expect(worst_m < within_m and speed_mps < 1.0, f"it went {worst_m:.1f} m, in {mode}")
         return f"stopped within {worst_m:.1f} m, in {mode}"
 
     def expect_autopilot(self) -> str:
         """The autopilot must take over, keep the vehicle upright, and never lose it again."""
-        autopilot, offboard = self.autopilot, self.dialect.offboard_mode
+        autopilot, offboard = self.autopilot, self.firmware.offboard_mode
         expect(self.fly(6.0, lambda: autopilot.mode != offboard), f"it stayed in {offboard}")
         has_returned = self.fly(3.0, lambda: autopilot.mode == offboard or self.bridge.is_engaged)
         expect(not has_returned, "it took control again by itself")

@@ -13,7 +13,7 @@ def heading_estimate_is_30_degrees_wrong(rig: Rig) -> str:
     rig.autopilot.estimate_turn = Quaternion.from_euler(0.0, 0.0, math.radians(30.0))
     rig.engage()
     worst_deg, end_s = 0.0, rig.now_s + 24.0
-    while rig.now_s < end_s and rig.autopilot.mode == rig.dialect.offboard_mode:
+    while rig.now_s < end_s and rig.autopilot.mode == rig.firmware.offboard_mode:
         rig.step()
         worst_deg = max(worst_deg, math.degrees(rig.state.attitude.tilt_rad()))
     expect(worst_deg < 45.0, f"it tilted {worst_deg:.0f}°")

@@ -19,7 +19,7 @@ from uav_learning.engine.blocks import NO_WEIGHTS, Blocks
 from uav_learning.engine.kernels import compile_kernel
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import expert_pilot, network_pilot
-from uav_learning.engine.program import trace
+from uav_learning.engine.program import load, storing
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.simulation.episode import Episode
@@ -28,6 +28,12 @@ from uav_learning.tasks.catalogue import TASKS, find_task
 from uav_learning.tasks.hover import Hover
 from uav_learning.tracing.branches import down_every_branch, trace_call
 from uav_learning.tracing.replay import Replayed
+from uav_learning.tracing.symbols import Graph
+
+
+def trace(layout, function):
+    graph = Graph()
+    return storing(graph, layout, function(graph, load(graph, layout)))
 
 
 def compiled(function, x, y):

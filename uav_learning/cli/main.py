@@ -1,7 +1,9 @@
 """Picks the subcommand, and turns its answer or its error into output and an exit status."""
 
 import argparse
+import atexit
 import contextlib
+import gc
 import importlib
 import json
 import sys
@@ -36,6 +38,7 @@ TRAINING_LIBRARIES = ("gymnasium", "llvmlite", "matplotlib", "numba", "scipy", "
 @surviving_closed_pipes()
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
+    atexit.register(gc.freeze)  # or Python searches all of Numba for garbage on its way out
     arguments = _parser(chosen=argv[0] if argv else "").parse_args(argv)
     try:
         # Whatever a library or a user's task prints must not end up inside the JSON.

@@ -11,6 +11,7 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from uav_learning.engine.cache import DriverCache
@@ -109,10 +110,10 @@ def whole_episodes(
         for lane in range(LANES):
             block[ending, lane], episodes[lane] = 1.0, NO_EPISODE
         while True:
-            for lane in range(len(episodes)):
-                column = block[:, lane]
-                if column[ending] == 0:
-                    continue
+            left = nonzero_bits(block[ending])
+            while left:
+                lane = trailing_zeros(left)
+                column, left = block[:, lane], left & left - 1
                 if episodes[lane] != NO_EPISODE:
                     result = results[:, candidate, episodes[lane]]
                     for field, row in enumerate(tally):
@@ -155,36 +156,49 @@ def there_and_back(program: Any, backward: Any, blocks: Any, weights: Any, tape:
 
 
 @driver
-def step_environments(
-    take: Any, program: Any, export: Any, blocks: Any, actions: Any, observations: Any
-) -> None:
-    """Step by the actions, if there are any. Both have a row for each block."""
+def observe_environments(export: Any, blocks: Any, observations: Any) -> None:
     for index in range(len(blocks)):
-        if len(actions):
-            run(take, blocks[index], actions[index])
-            run(program, blocks[index], blocks[index])
         run(export, blocks[index], observations[index])
 
 
 @driver
-def gather_outcomes(
-    rows: Any, time_limit: int, blocks: Any, rewards: Any, flags: Any, ended: Any, endings: Any
+def step_environments(
+    take: Any,
+    program: Any,
+    export: Any,
+    rows: Any,
+    is_backwards: bool,
+    blocks: Any,
+    actions: Any,
+    observations: Any,
+    rewards: Any,
+    flags: Any,
+    ended: Any,
 ) -> int:
-    """Every reward; and for those that have just ended, their index, their ending and `flags`.
+    """Step each block by its row of `actions`, and give how many episodes have just ended.
 
-    The rows of `flags` are: ended, terminated, truncated and succeeded. It gives how many ended.
+    `ended` gets their indices and their endings. The rows of `flags` are: ended, terminated,
+    truncated and succeeded. An episode that had ended before the step has no outcome.
     """
-    (reward_row, ending_row, succeeded_row), count = rows, 0
-    for index in range(len(blocks)):
-        copy_row(rewards[index], blocks[index, reward_row])
-        if not nonzero_bits(blocks[index, ending_row]):
-            continue
-        for environment in range(index * LANES, min((index + 1) * LANES, flags.shape[1])):
-            ending = blocks[index, ending_row, environment % LANES]
-            if ending != 0:
-                flags[0, environment] = flags[2 if ending == time_limit else 1, environment] = True
-                flags[3, environment] = blocks[index, succeeded_row, environment % LANES] != 0
-                ended[count], endings[count] = environment, ending
+    (reward, ending, succeeded, time_limit), count = rows, 0
+    for turn in range(len(blocks)):
+        index = len(blocks) - 1 - turn if is_backwards else turn
+        block = blocks[index]
+        were_over = nonzero_bits(block[ending])
+        run(take, block, actions[index])
+        run(program, block, block)
+        run(export, block, observations[index])
+        copy_row(rewards[index], block[reward])
+        left = were_over | nonzero_bits(block[ending])
+        while left:
+            lane = trailing_zeros(left)
+            place, code, left = index * LANES + lane, block[ending, lane], left & left - 1
+            if were_over >> lane & 1:
+                rewards[index, lane] = 0.0
+            elif place < flags.shape[1]:
+                flags[0, place] = flags[2 if code == time_limit else 1, place] = True
+                flags[3, place] = block[succeeded, lane] != 0
+                ended[0, count], ended[1, count] = place, code
                 count += 1
     return count
 
@@ -194,16 +208,18 @@ def restart_environments(
     program: Any, rows: Any, blocks: Any, chosen: Any, spare: Any, observations: Any
 ) -> None:
     """Few restart at once, so their keys are packed into a spare block and started together."""
-    key_size, first_observed = rows
+    key_size, started, first_observed = rows
     for first in range(0, len(chosen), LANES):
         group = chosen[first : first + LANES]
         for slot, environment in enumerate(group):
+            column = blocks[environment // LANES, :, environment % LANES]
             for row in range(key_size):
-                spare[row, slot] = blocks[environment // LANES, row, environment % LANES]
+                spare[row, slot] = column[row]
         run(program, spare, spare)
         for slot, environment in enumerate(group):
-            block, lane = blocks[environment // LANES], environment % LANES
-            for row in range(len(spare)):
-                block[row, lane] = spare[row, slot]
-            for column in range(observations.shape[1]):
-                observations[environment, column] = spare[first_observed + column, slot]
+            column, start = blocks[environment // LANES, :, environment % LANES], spare[:, slot]
+            for row in started:
+                column[row] = start[row]
+            observation, observed = observations[environment], start[first_observed:]
+            for row in range(len(observation)):
+                observation[row] = observed[row]

@@ -1,6 +1,5 @@
 """The exact slope of a loss by a policy's weights, back through a stretch of many episodes."""
 
-import functools
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -9,9 +8,9 @@ import numpy as np
 from uav_learning.control.law import Action, Percept
 from uav_learning.engine import drivers
 from uav_learning.engine.blocks import LANES, Blocks, Floats, aligned_zeros
-from uav_learning.engine.kernels import Kernel, compile_kernel
+from uav_learning.engine.kernels import compile_kernel
 from uav_learning.engine.keys import Key, traced_draws
-from uav_learning.engine.program import load, number_rows
+from uav_learning.engine.program import load, number_rows, storing
 from uav_learning.engine.rollouts import Pilot
 from uav_learning.engine.threads import share_out
 from uav_learning.engine.tracing import Tracer
@@ -19,6 +18,7 @@ from uav_learning.maths import where
 from uav_learning.simulation.episode import Episode, Snapshot
 from uav_learning.tasks.task import Ending, Moment, Task
 from uav_learning.tracing.derivatives import pull_back, varied_symbols
+from uav_learning.tracing.program import program_of
 from uav_learning.tracing.symbols import FLOAT, Graph, Symbol
 from uav_learning.tracing.trees import leaves
 from uav_learning.tracing.weights import Weights
@@ -68,13 +68,18 @@ class Gradients:
         envelope: Envelope | None = None,
     ) -> None:
         self._pilot, self._size, self._objective = pilot, size, objective
-        self._tracer = Tracer(task, envelope)
-        start, observation = self._tracer.sample_start(), (0.0,) * len(task.observation_names)
-        self.layout = number_rows(
-            _Rows(Key(), start, objective.first_memory, 0.0, 0.0, {}, observation)
+        tracer = Tracer(task, envelope)
+        carried = number_rows(
+            _Rows(Key(), tracer.start()[2], objective.first_memory, 0.0, 0.0, {}, ())
         )
-        self._tracer.record(self._name_costs)
+        with tracer.tracing() as (episode, graph):
+            step = self._step(episode, graph, load(graph, carried))
+        self.layout = number_rows(carried._replace(costs=step.costs, observation=step.observation))
         self._height = len(leaves(self.layout))
+        rows = load(graph, self.layout)
+        forward = storing(graph, self.layout, _counted(rows, step))
+        backward = program_of(self._backward(graph, rows, step))[0]
+        self._kernel = compile_kernel(drivers.there_and_back, forward, backward)
         self._fresh = np.array(leaves((objective.first_memory, Ending.FLYING)), np.float32)
 
     def empty(self, count: int) -> Blocks:
@@ -118,11 +123,6 @@ class Gradients:
         costs, flown, ending = blocks.read((layout.costs, layout.steps, layout.ending))
         return Stretch(slopes, costs, flown, ending != Ending.FLYING)
 
-    def _name_costs(self, episode: Episode, graph: Graph) -> list[Symbol]:
-        costs = self._step(episode, graph, load(graph, self.layout)).costs
-        self.layout = number_rows(self.layout._replace(costs=dict.fromkeys(costs, 0.0)))
-        return []
-
     def _step(self, episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
         """The rows of one step alone."""
         decided: list[tuple[Percept, Action]] = []
@@ -137,17 +137,8 @@ class Gradients:
         memory, costs = self._objective.costs(episode, rows.memory, moment, ending, action)
         return _Rows(rows.key, after, memory, ending, 1.0, costs, percept.observation)
 
-    def _forward(self, episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
-        step = self._step(episode, graph, rows)
-        totals = {name: total + step.costs[name] for name, total in rows.costs.items()}
-        counted = step.ending, rows.steps + step.steps, totals, step.observation
-        kept = where(rows.ending == Ending.FLYING, counted, rows[3:])
-        return _Rows(step.key, step.snapshot, step.memory, *kept)
-
-    def _backward(self, episode: Episode, graph: Graph) -> list[Symbol]:
+    def _backward(self, graph: Graph, rows: _Rows, step: _Rows) -> list[Symbol]:
         """Turns the adjoints of a step's results into its inputs', and adds to the slopes."""
-        rows = load(graph, self.layout)
-        step = self._step(episode, graph, rows)
         prices = {name: load(graph, self._height + row) for name, row in self.layout.costs.items()}
         loss = graph.symbol(sum(prices[name] * cost for name, cost in step.costs.items()))
         before, after = (leaves((each.snapshot, each.memory)) for each in (rows, step))
@@ -170,7 +161,10 @@ class Gradients:
             effects.append(graph.node("store", FLOAT, adjoint, literal=row))
         return effects
 
-    @functools.cached_property
-    def _kernel(self) -> Kernel:
-        forward = self._tracer.trace(self.layout, self._forward)
-        return compile_kernel(drivers.there_and_back, forward, self._tracer.record(self._backward))
+
+def _counted(rows: _Rows, step: _Rows) -> _Rows:
+    """The rows after a step, which counts only if the episode was still flying."""
+    totals = {name: total + step.costs[name] for name, total in rows.costs.items()}
+    counted = step.ending, rows.steps + step.steps, totals, step.observation
+    kept = where(rows.ending == Ending.FLYING, counted, rows[3:])
+    return _Rows(step.key, step.snapshot, step.memory, *kept)

@@ -10,6 +10,7 @@ import numpy as np
 
 from uav_learning.engine import cache, drivers
 from uav_learning.engine.blocks import LANES, Floats
+from uav_learning.engine.garbage import uncollected
 from uav_learning.engine.lowering import FUNCTION_NAME, lower
 from uav_learning.engine.rewriting import scheduled
 from uav_learning.tracing.program import Program
@@ -18,6 +19,7 @@ Kernel = Callable[..., Any]
 _loaded: dict[str, Any] = {}  # each engine owns its machine code, so it is kept
 
 
+@uncollected()
 def compile_kernel(driver: Any, *programs: Program, lanes: int = LANES) -> Kernel:
     """`driver`, with these programs as its first arguments."""
     return functools.partial(driver, *(_routine(program, lanes) for program in programs))

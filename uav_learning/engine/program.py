@@ -4,14 +4,11 @@ A block is a float32 array with a row for each number of an episode and a column
 """
 
 import itertools
-from collections.abc import Callable
 from typing import Any
 
 from uav_learning.tracing.program import Instruction, Program, program_of
 from uav_learning.tracing.symbols import FLOAT, Graph
 from uav_learning.tracing.trees import leaves, map_leaves
-
-__all__ = ["Program", "load", "number_rows", "taking", "trace", "transposing"]
 
 
 def number_rows(tree: Any) -> Any:
@@ -24,15 +21,13 @@ def load(graph: Graph, layout: Any) -> Any:
     return map_leaves(lambda row: graph.node("load", FLOAT, literal=row), layout)
 
 
-def trace(layout: Any, function: Callable[[Graph, Any], Any]) -> Program:
-    """The program that replaces a block's contents with `function` of them."""
-    graph = Graph()
-    before = load(graph, layout)
-    after = map_leaves(lambda _, value: graph.symbol(value), before, function(graph, before))
+def storing(graph: Graph, layout: Any, values: Any) -> Program:
+    """The program that computes these values, and puts each in its row."""
+    symbols = leaves(map_leaves(lambda _, value: graph.symbol(value), layout, values))
     stores = [
-        graph.node("store", FLOAT, new, literal=old.literal)
-        for old, new in zip(leaves(before), leaves(after), strict=True)
-        if new is not old
+        graph.node("store", FLOAT, symbol, literal=row)
+        for row, symbol in zip(leaves(layout), symbols, strict=True)
+        if (symbol.operation, symbol.literal) != ("load", row)
     ]
     return program_of(stores)[0]
 

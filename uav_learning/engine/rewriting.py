@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from uav_learning.engine.garbage import uncollected
 from uav_learning.tracing.program import Instruction, Program
 from uav_learning.tracing.symbols import FLOAT
 
@@ -36,6 +37,7 @@ def scheduled(program: Program) -> Program:
     return _picked(program, order)
 
 
+@uncollected()
 def carrying(step: Program, first_row: int) -> tuple[Program, Program, int]:
     """A step that is repeated, without the work that the step before it has done already.
 

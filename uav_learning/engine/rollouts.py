@@ -11,10 +11,10 @@ from uav_learning.engine import drivers
 from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligned_zeros
 from uav_learning.engine.kernels import Kernel, compile_kernel
 from uav_learning.engine.keys import Key, Keys, traced_draws
-from uav_learning.engine.program import number_rows
+from uav_learning.engine.program import number_rows, storing
 from uav_learning.engine.rewriting import carrying, loaded_rows
 from uav_learning.engine.threads import share_out
-from uav_learning.engine.tracing import Tracer, begin
+from uav_learning.engine.tracing import Tracer
 from uav_learning.flight.oscillation import Oscillation
 from uav_learning.maths import Draws, where
 from uav_learning.simulation.episode import Episode, Snapshot
@@ -82,7 +82,9 @@ class Rollouts:
     def __init__(self, task: Task, pilot: Pilot, envelope: Envelope | None = None) -> None:
         self.task, self._pilot = task, pilot
         self._tracer = Tracer(task, envelope)
-        self.layout = number_rows(_Rows(Key(), self._tracer.sample_start()))
+        graph, key, start = self._tracer.start()
+        self.layout = number_rows(_Rows(key, start))
+        self._start_program = storing(graph, self.layout, _Rows(key, start))
         self._height = len(leaves(self.layout))
 
     def start(self, keys: Keys) -> Blocks:
@@ -168,10 +170,7 @@ class Rollouts:
 
     @functools.cached_property
     def _start_kernel(self) -> Kernel:
-        program = self._tracer.trace(
-            self.layout, lambda episode, _, rows: _Rows(rows.key, begin(episode, rows.key))
-        )
-        return compile_kernel(drivers.each_block, program)
+        return compile_kernel(drivers.each_block, self._start_program)
 
     @functools.cached_property
     def _flier(self) -> tuple[Kernel, Kernel, int]:

@@ -10,13 +10,15 @@ from uav_learning.engine import drivers
 from uav_learning.engine.blocks import LANES, NO_WEIGHTS, Blocks, Floats, aligned_zeros
 from uav_learning.engine.kernels import Kernel, compile_kernel
 from uav_learning.engine.keys import Key, episode_keys, traced_draws
-from uav_learning.engine.program import Program, number_rows, taking, transposing
+from uav_learning.engine.program import number_rows, taking, transposing
+from uav_learning.engine.rewriting import loaded_rows
 from uav_learning.engine.tracing import Tracer, begin
 from uav_learning.maths import is_finite, where
 from uav_learning.simulation.episode import Episode, Outcome, Snapshot
 from uav_learning.tasks.task import Ending, Task
+from uav_learning.tracing.program import Program
 from uav_learning.tracing.symbols import Graph
-from uav_learning.tracing.trees import map_leaves
+from uav_learning.tracing.trees import leaves, map_leaves
 
 _BEFORE_FIRST_EPISODE = 2**32 - 1  # a restart adds one, which wraps to zero
 
@@ -50,7 +52,7 @@ def _restart(episode: Episode, graph: Graph, rows: _Rows) -> _Rows:
 
 def _traced(task: Task) -> tuple[Any, Program, Program]:
     tracer = Tracer(task)
-    layout = number_rows(_Rows(Key(), tracer.sample_start(), (0.0,) * len(task.observation_names)))
+    layout = number_rows(_Rows(Key(), tracer.start()[2], (0.0,) * len(task.observation_names)))
     return layout, tracer.trace(layout, _step), tracer.trace(layout, _restart)
 
 
@@ -100,6 +102,7 @@ class SingleStepper(_Stepper):
 
 
 class Outcomes(NamedTuple):
+    observations: Floats
     rewards: Floats
     ended: Any  # this and the next three have a truth value for each environment
     terminated: Any
@@ -118,32 +121,45 @@ class BatchStepper(_Stepper):
         layout = self.layout
         self._spare = aligned_zeros(*self.blocks.array.shape[1:])
         self._padding = np.zeros((-count % LANES, len(NO_ACTION)), np.float32)
-        self._indices, self._endings = np.empty((2, count), np.intp)
+        self._ended, self._is_backwards = np.empty((2, count), np.intp), False
         take, export = taking(layout.action, LANES), transposing(layout.observation, LANES)
-        self._step = compile_kernel(drivers.step_environments, take, self._step_program, export)
-        rows = layout.outcome.reward, layout.outcome.ending, layout.outcome.succeeded
-        self._gather = functools.partial(drivers.gather_outcomes, rows, int(Ending.TIME_LIMIT))
+        self._observe = compile_kernel(drivers.observe_environments, export)
+        step = compile_kernel(drivers.step_environments, take, self._step_program, export)
+        rows = *layout.outcome[:3], int(Ending.TIME_LIMIT)
+        self._step = functools.partial(step, rows)
         restart = compile_kernel(drivers.restart_environments, self._restart_program)
-        self._restart = functools.partial(restart, (len(layout.key), layout.observation[0]))
+        unused = {*leaves(layout.snapshot.memory)} - {*loaded_rows(self._step_program)}
+        started = np.array([row for row in leaves(layout) if row not in unused], np.uintp)
+        self._restart = functools.partial(
+            restart, (len(layout.key), started, layout.observation[0])
+        )
 
-    def step(self, actions: Floats = NO_WEIGHTS) -> Floats:
-        """A new array of observations. With no actions, nothing moves."""
-        blocks, size = self.blocks.array, len(self.layout.observation)
-        if len(actions) % LANES:
+    def observe(self) -> Floats:
+        """A new array of observations."""
+        room, observations = self._room()
+        self._observe(self.blocks.array, room)
+        return observations
+
+    def step(self, actions: Floats) -> Outcomes:
+        """An environment that had ended, and has not been restarted, has no outcome."""
+        blocks, count = self.blocks.array, self.blocks.count
+        if count % LANES:
             actions = np.concatenate([actions, self._padding])
-        observations = np.empty((len(blocks), LANES * size), np.float32)
-        self._step(blocks, actions.reshape(-1, LANES * len(NO_ACTION)), observations)
-        return observations.reshape(-1, size)[: self.blocks.count]
+        actions, (room, observations) = actions.reshape(len(blocks), -1), self._room()
+        rewards, flags = np.empty((len(blocks), LANES), np.float32), np.zeros((4, count), bool)
+        # Each pass starts with the blocks that the last one left in the processor's cache.
+        self._is_backwards = is_backwards = not self._is_backwards
+        ended = self._step(is_backwards, blocks, actions, room, rewards, flags, self._ended)
+        rows = flags[0], flags[1], flags[2], flags[3]  # a microsecond quicker than unpacking
+        indices, endings = self._ended[0, :ended], self._ended[1, :ended]
+        return Outcomes(observations, rewards.ravel()[:count], *rows, indices, endings)
 
     def restart(self, chosen: Any, observations: Floats) -> None:
         """Begin the next episodes of the environments at these indices, and observe them."""
         self._restart(self.blocks.array, chosen, self._spare, observations)
 
-    def outcomes(self) -> Outcomes:
-        """Those of the last step. An environment that has restarted since has none."""
-        blocks, count = self.blocks.array, self.blocks.count
-        rewards, flags = np.empty((len(blocks), LANES), np.float32), np.zeros((4, count), bool)
-        indices, endings = self._indices, self._endings
-        ended = self._gather(blocks, rewards, flags, indices, endings)
-        rows = flags[0], flags[1], flags[2], flags[3]  # a microsecond quicker than unpacking
-        return Outcomes(rewards.ravel()[:count], *rows, indices[:ended], endings[:ended])
+    def _room(self) -> tuple[Floats, Floats]:
+        """For observations: with a row for each block, and with one for each environment."""
+        size = len(self.layout.observation)
+        room = np.empty((len(self.blocks.array), LANES * size), np.float32)
+        return room, room.reshape(-1, size)[: self.blocks.count]

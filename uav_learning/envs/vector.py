@@ -76,7 +76,7 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
             raise ResetNeeded("the first reset must be of every environment")
         self._seed(seed, mask)
         self._waiting = self._waiting[~mask[self._waiting]]
-        observations = self._stepper.step()
+        observations = self._stepper.observe()
         self._stepper.restart(np.flatnonzero(mask), observations)
         return observations, {}
 
@@ -91,14 +91,13 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
         if actions.shape != self.action_space.shape:
             raise common.wrong_shape(actions, self.action_space.shape)
 
-        observations = self._stepper.step(actions)
+        outcomes = self._stepper.step(actions)
+        observations, rewards, ended, terminated, truncated, _, indices, _ = outcomes
         if len(self._waiting):
             self._stepper.restart(self._waiting, observations)
-        outcomes = self._stepper.outcomes()
-        rewards, ended, terminated, truncated, _, indices, _ = outcomes
         infos = _ending_infos(outcomes) if len(indices) else {}
         if self._mode is not AutoresetMode.SAME_STEP:
-            self._waiting = indices
+            self._waiting = indices.copy()
         elif infos:
             final = np.empty(self.num_envs, dtype=object)
             final[indices] = np.fromiter(observations[indices], dtype=object)
@@ -135,7 +134,7 @@ class FlightVectorEnv(VectorEnv[Any, Any, Any]):
 
 
 def _ending_infos(outcomes: Outcomes) -> dict[str, Any]:
-    reasons = np.empty(len(outcomes.ended), dtype=object)
+    reasons: Any = np.ndarray(len(outcomes.ended), object)  # `np.empty` would write None twice
     reasons[outcomes.indices] = _REASONS[outcomes.endings]
     return {
         "termination_reason": reasons,

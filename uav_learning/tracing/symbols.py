@@ -40,7 +40,11 @@ class Graph:
         return self._calls.get(symbol.index, (symbol.operation, symbol.inputs))
 
     def node(self, operation: str, kind: str, *inputs: Symbol, literal: Any = None) -> Symbol:
-        nodes, key = self._nodes, (operation, kind, repr(literal), *map(_INDEX, inputs))
+        nodes = self._nodes
+        if len(inputs) == 2 and literal is None:  # most are, and this key is quicker to make
+            key: tuple[Any, ...] = operation, inputs[0].index, inputs[1].index
+        else:
+            key = operation, kind, repr(literal), *map(_INDEX, inputs)
         if (symbol := nodes.get(key)) is None:
             symbol = nodes[key] = Symbol(self, len(nodes), operation, kind, inputs, literal)
         return symbol

@@ -9,7 +9,7 @@ _SEQUENCES = (tuple, list)
 def map_leaves(function: Callable[..., Any], tree: Any, *others: Any) -> Any:
     """A tree of the same shape, with `function` applied to the matching leaves of all of them."""
     for other in others:
-        if _keys(other) != _keys(tree):
+        if _shape(other) != _shape(tree):
             raise TypeError(
                 "a value must keep its shape on every branch and from step to step, "
                 f"but here {_shape(tree)} meets {_shape(other)}"
@@ -29,12 +29,6 @@ def leaves(tree: Any) -> list[Any]:
     if isinstance(tree, (dict, *_SEQUENCES)):
         return [leaf for part in parts for leaf in leaves(part)]
     return [tree]
-
-
-def _keys(tree: Any) -> list[Any] | int | None:
-    if isinstance(tree, dict):
-        return list(tree)
-    return len(tree) if isinstance(tree, _SEQUENCES) else None
 
 
 def _shape(tree: Any) -> str:

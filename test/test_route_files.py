@@ -22,9 +22,9 @@ PIECES = "duration," + "".join(f"{axis}^{n}," for axis in ("x", "y", "z", "yaw")
 
 @pytest.fixture
 def load(tmp_path):
-    def load(text, suffix=".csv"):
+    def load(text, suffix=".csv", **options):
         (path := tmp_path / f"route{suffix}").write_text(text)
-        return load_route(path)
+        return load_route(path, **options)
 
     return load
 
@@ -75,6 +75,37 @@ def test_a_mission_is_placed_by_the_autopilots_home(load, write, suffix, usual_m
 def test_a_landing_does_not_climb_to_its_items_altitude(load, given_m, pad_m):
     mission = load(waypoints(WAYPOINT, item(21, 0, 0, 0, 0, 0, 0, given_m)), ".waypoints")
     assert mission.over_home.points_m[-1].z == pad_m
+
+
+LANDING_PATTERN = {"type": "ComplexItem", "complexItemType": "fwLandingPattern"}
+APPROACH = (item(189, frame=2), item(31, 1, 75, 0, 1, NORTH, EAST, 3), item(21))
+
+
+@pytest.mark.parametrize(
+    ("write", "suffix", "ending", "points", "landing"),
+    [
+        (plan, ".plan", [LANDING_PATTERN], 1, "item 3"),
+        (plan, ".plan", [item(21)], 1, "item 3"),
+        (waypoints, ".waypoints", APPROACH, 1, "line 5"),
+        (waypoints, ".waypoints", [item(20, frame=2)], 2, ""),
+        (plan, ".plan", [item(20, frame=2), *APPROACH], 2, "item 4"),
+    ],
+)
+def test_a_wing_flies_what_lies_between_take_off_and_landing(
+    load, write, suffix, ending, points, landing
+):
+    mission = load(write(MISSION[0], WAYPOINT, *ending), suffix, for_wing=True)
+    route = mission.placed(HOME, "px4")
+    assert np.subtract(route.points_m, [HOME.position_m]) == pytest.approx(
+        np.array([(0, 11.119, 5), (0, 0, 5)][:points]), abs=0.002
+    )
+    assert route.is_plain
+    assert mission.landing_item == landing
+
+
+def test_a_wing_is_not_given_a_ground_speed_as_an_airspeed(load):
+    with pytest.raises(InputError, match="item 3: sets a ground speed"):
+        load(plan(*MISSION), ".plan", for_wing=True)
 
 
 def test_a_degree_of_latitude_is_as_long_as_each_autopilot_has_it(load):

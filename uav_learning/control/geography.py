@@ -40,6 +40,7 @@ class GeoRoute:
     over_home: Route  # all but where its points are: each is at its height, over the origin
     places_deg: tuple[tuple[float, float] | None, ...]  # latitude and longitude; None is home
     planned_home: Home
+    landing_item: str = ""  # where a fixed wing's landing begins, which is left out
 
     def placed(self, home: Home, autopilot: str) -> Route:
         radius_m = EARTH_RADII_M[autopilot]

@@ -11,13 +11,13 @@ from uav_learning.flight.routes import missions, points, polynomials
 from uav_learning.flight.routes.table import Table
 
 
-def load_route(path: PathLike) -> Route | Trajectory | GeoRoute:
+def load_route(path: PathLike, for_wing: bool = False) -> Route | Trajectory | GeoRoute:
     with concerning(path):
         suffix, text = Path(path).suffix.lower(), read_text(path)
         if suffix == ".plan":
-            return missions.from_plan(text)
+            return missions.from_plan(text, for_wing)
         if suffix == ".waypoints" or text.lstrip().startswith("QGC WPL"):
-            return missions.from_waypoints(text)
+            return missions.from_waypoints(text, for_wing)
         if suffix not in (".csv", ".tsv", ".txt"):
             return points.from_document(read_document(path))
         table = Table(text, _is_header, "x_m, y_m and z_m; for latitudes, use a .plan file")

@@ -51,7 +51,13 @@ class PolicyNode(Node):
         given = declare(self, PolicyParameters)
         policy = given.load_policy(given.controller)
         limits = policy.flight_limits(given.limits)
-        route: Any = load_route(given.route) if given.route else None
+        is_wing = policy.airframe.kind == "fixed_wing"
+        route: Any = load_route(given.route, is_wing) if given.route else None
+        if isinstance(route, GeoRoute) and route.landing_item:
+            self.get_logger().warning(
+                f"{given.route}: the landing, from {route.landing_item} on, is not flown: the "
+                "aircraft will circle the last waypoint until you hand back for the autopilot's own"
+            )
         home = route.planned_home if isinstance(route, GeoRoute) and given.planned_home else None
         with concerning(given.route) if route else contextlib.nullcontext():
             self.controller = Controller(policy, route, limits, home)

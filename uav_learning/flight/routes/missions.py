@@ -1,5 +1,7 @@
 """Ground stations' missions: QGroundControl's `.plan`, and Mission Planner's `.waypoints`."""
 
+import dataclasses
+import itertools
 import json
 import math
 import re
@@ -14,7 +16,7 @@ from uav_learning.files.schema import Between, checked
 from uav_learning.maths import UP
 
 WAYPOINT, LOITER_UNLIMITED, LOITER_TIME, RETURN, LAND, TAKE_OFF = 16, 17, 19, 20, 21, 22
-DELAYS, CHANGE_SPEED = (93, 112), 178
+DELAYS, CHANGE_SPEED, LAND_START = (93, 112), 178, 189
 _COMMAND_NAMES = {  # MAVLink's, for those that ground stations offer
     18: "NAV_LOITER_TURNS",
     30: "NAV_CONTINUE_AND_CHANGE_ALT",
@@ -46,6 +48,7 @@ _COMMAND_NAMES = {  # MAVLink's, for those that ground stations offer
     2501: "VIDEO_STOP_CAPTURE",
     3000: "DO_VTOL_TRANSITION",
 }
+AIRSPEED, GROUND_SPEED = 0.0, 1.0  # what a change of speed sets
 OVER_HOME_FRAMES = (3, 6)
 _FRAME_NAMES = {0: "sea level", 5: "sea level", 10: "the terrain", 11: "the terrain"}
 PX4, FIXED_WING = 12, 1  # in a plan's firmwareType and vehicleType
@@ -69,7 +72,7 @@ class _Point(NamedTuple):
     hold_s: float | None
 
 
-def from_plan(text: str) -> GeoRoute:
+def from_plan(text: str, for_wing: bool = False) -> GeoRoute:
     try:
         plan = json.loads(text)
         mission, fence = plan["mission"], plan.get("geoFence") or {}
@@ -77,7 +80,7 @@ def from_plan(text: str) -> GeoRoute:
             raise InputError(
                 "geoFence: only a limits file fences a policy; take it out of the plan"
             )
-        is_wing = mission.get("vehicleType") == FIXED_WING
+        is_wing = for_wing or mission.get("vehicleType") == FIXED_WING
         speed_mps = checked(
             "hoverSpeed", Speed | None, None if is_wing else mission.get("hoverSpeed")
         )
@@ -92,10 +95,12 @@ def from_plan(text: str) -> GeoRoute:
         raise InputError(f"is not a QGroundControl plan, as it has no {error}") from None
     except (TypeError, AttributeError, ValueError, RecursionError):
         raise InputError("is not laid out as a QGroundControl plan") from None
+    if for_wing:
+        return _wing_route(items, home)
     return _route(items, home, speed_mps, zero_is_north=mission.get("firmwareType") == PX4)
 
 
-def from_waypoints(text: str) -> GeoRoute:
+def from_waypoints(text: str, for_wing: bool = False) -> GeoRoute:
     lines = [
         (f"line {number}", re.split(r"[\s,]+", line.strip(" \t,")))
         for number, line in enumerate(text.splitlines(), 1)
@@ -111,7 +116,8 @@ def from_waypoints(text: str) -> GeoRoute:
         items.append(_item(name, cells[3], cells[2], parameters, checked(name, int, cells[11])))
     if not items or items[0].command != WAYPOINT or items[0].frame in OVER_HOME_FRAMES:
         raise InputError("its first item must be the home position, at its height over sea level")
-    return _route(items[1:], _home(items[0].name, *items[0].parameters[4:6]), None, False)
+    home = _home(items[0].name, *items[0].parameters[4:6])
+    return _wing_route(items[1:], home) if for_wing else _route(items[1:], home)
 
 
 def _home(name: str, latitude_deg: Any, longitude_deg: Any) -> Home:
@@ -129,6 +135,8 @@ def _plan_items(items: list[dict[str, Any]], within: str = "") -> Iterator[_Item
             )
         elif laid_out := item.get("TransectStyleComplexItem", {}).get("Items"):
             yield from _plan_items(laid_out, f"{name}, a {item['complexItemType']}")
+        elif item["complexItemType"] == "fwLandingPattern":
+            yield _item(name, LAND_START, 2, [None] * 7, True)
         else:
             raise InputError(f"{name}: a {item['complexItemType']} cannot be flown by a policy")
 
@@ -142,8 +150,23 @@ def _item(name: str, command: Any, frame: Any, parameters: list[Any], continues:
     return _Item(name, *kinds, numbers, bool(continues))
 
 
+def _wing_route(items: list[_Item], home: Home) -> GeoRoute:
+    """The part between the take-off and the landing, which are the autopilot's to fly."""
+    flown = list(itertools.takewhile(lambda item: item.command not in (LAND_START, LAND), items))
+    left = items[len(flown) :]
+    for item in flown:
+        if item.command == CHANGE_SPEED and item.parameters[0] == GROUND_SPEED:
+            raise InputError(f"{item.name}: sets a ground speed; a fixed wing takes an airspeed")
+    route = _route([item for item in flown if item.command != TAKE_OFF], home, can_land=False)
+    return dataclasses.replace(route, landing_item=left[0].name) if left else route
+
+
 def _route(
-    items: list[_Item], home: Home, speed_mps: float | None, zero_is_north: bool
+    items: list[_Item],
+    home: Home,
+    speed_mps: float | None = None,
+    zero_is_north: bool = False,
+    can_land: bool = True,
 ) -> GeoRoute:
     """`zero_is_north` is for PX4, which turns to a waypoint's yaw. ArduPilot leaves 0 for none."""
     points: list[_Point] = []
@@ -164,17 +187,20 @@ def _route(
         last = item
     if not (points and last):
         raise InputError("has no waypoints")
+    lands = last.command in (LAND, RETURN)
+    if lands and not can_land:  # a return then ends over home, as the autopilots' own does
+        points, lands = points[:-1], False
     places_deg, heights_m, *columns = zip(*points, strict=True)
     headings_rad, speeds_mps, holds_s = (
         column if any(value is not None for value in column) else None for column in columns
     )
-    over_home_m, lands = tuple(UP * each for each in heights_m), last.command in (LAND, RETURN)
+    over_home_m = tuple(UP * each for each in heights_m)
     return GeoRoute(Route(over_home_m, headings_rad, speeds_mps, holds_s, lands), places_deg, home)
 
 
 def _changed_speed_mps(item: _Item, now_mps: float | None, usual_mps: float | None) -> float | None:
     kind, speed_mps = item.parameters[:2]
-    if kind not in (0.0, 1.0):
+    if kind not in (AIRSPEED, GROUND_SPEED):
         raise InputError("DO_CHANGE_SPEED cannot set a climb or descent speed; see max_descent_mps")
     if speed_mps in (None, 0.0, -1.0, -2.0):
         return usual_mps if speed_mps == -2.0 else now_mps

@@ -48,6 +48,7 @@ def test_a_tailed_aircraft_comes_near_its_flight_model():
         assert found == pytest.approx(known, rel=0.3), (part, key)
     assert own.stall_speed_mps == pytest.approx(RASCAL.stall_speed_mps, rel=0.1)
     assert own.roll.aileron > 0.0 > max(own.pitch.elevator, own.yaw.rudder, own.roll.beta)
+    assert RASCAL.pitch.elevator / own.pitch.elevator > own.envelope.rate_gain_scale.low
     assert {"lift", "roll", "inertia_kgm2", "propeller"} <= set(own.estimated)
     assert own.envelope.aerodynamic_scale.low < RASCAL.envelope.aerodynamic_scale.low
     assert own.envelope.inertia_scale.high > RASCAL.envelope.inertia_scale.high
@@ -59,9 +60,10 @@ def test_a_flying_wing_comes_near_the_wind_tunnel():
         found, known = (getattr(getattr(wing, part), key) for wing in (own, x8))
         assert found == pytest.approx(known, rel=0.25), (part, key)
     assert own.inertia_kgm2 == pytest.approx(x8.inertia_kgm2, rel=0.25)
+    assert own.roll.aileron == pytest.approx(x8.roll.aileron, rel=0.3)
+    assert own.pitch.elevator == pytest.approx(x8.pitch.elevator, rel=0.3)
     assert own.elevons
     assert not own.yaw.rudder
-    assert own.pitch.elevator < 0.0
 
 
 def test_the_written_file_needs_no_library(cli, monkeypatch):

@@ -21,8 +21,9 @@ Airframe = Multirotor | FixedWing
 SHIPPED = Path(__file__).parent / "airframes"
 # A value that was estimated is drawn from a wider range than one that was given.
 FIXED_WING_RANGES = {
-    "inertia_kgm2": ("inertia_scale", Range(0.6, 2.0)),
-    **dict.fromkeys(("lift", "pitch", "roll", "yaw"), ("aerodynamic_scale", Range(0.75, 1.3))),
+    "inertia_scale": (Range(0.6, 2.0), {"inertia_kgm2"}),
+    "aerodynamic_scale": (Range(0.75, 1.3), {"lift", "pitch", "roll", "yaw"}),
+    "rate_gain_scale": (Range(0.5, 1.6), {"pitch", "roll", "yaw"}),  # it scales the surfaces' power
 }
 
 
@@ -78,8 +79,8 @@ def _fixed_wing_from(document: dict[str, Any]) -> FixedWing:
         wing = dataclasses.replace(wing, rate_gains=wing.firmware.default_gains)
     wider: dict[str, Any] = {
         key: span
-        for name, (key, span) in FIXED_WING_RANGES.items()
-        if name in wing.estimated and key not in document.get("envelope", ())
+        for key, (span, names) in FIXED_WING_RANGES.items()
+        if names.intersection(wing.estimated) and key not in document.get("envelope", ())
     }
     wing = dataclasses.replace(wing, envelope=dataclasses.replace(wing.envelope, **wider))
     if "trim" not in document:

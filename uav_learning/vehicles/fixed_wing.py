@@ -38,6 +38,7 @@ Length = Annotated[float, Between(0.01, 30.0, "give metres")]
 Mass = Annotated[float, Between(0.02, 200.0, "give kilograms, not grams")]
 Airspeed = Annotated[float, Between(3.0, 100.0, "give metres a second")]
 Density = Annotated[float, Between(0.3, 1.6)]
+Throw = Annotated[float, Between(0.05, 1.0, "angles are in radians")]
 Lag = Annotated[float, Between(0.002, 2.0, "give seconds")]
 
 SEA_LEVEL_KGPM3 = 1.225
@@ -91,7 +92,7 @@ class FixedWing:
     disc_propeller: DiscPropeller | None = None
     thrust_offset_m: Annotated[float, Between(-2.0, 2.0, "give metres")] = 0.0
     elevons: bool = False
-    surface_limit_rad: Annotated[float, Between(0.05, 1.0, "angles are in radians")] = 0.5236
+    surface_limit_rad: Throw = 0.5236
     surface_lag_s: Lag = 0.04
     motor_lag_s: Lag = 0.2
     # Not compared: a policy of format 1 has zero here, and still belongs to its airframe file.
@@ -247,6 +248,11 @@ class FixedWing:
     def air_data(self, state: State, conditions: Conditions = NOMINAL) -> AirData:
         air_mps = state.attitude.to_body(state.velocity_mps - conditions.wind_mps)
         return AirData.of(air_mps.flipped())
+
+    def wind_mps(self, measured: State) -> Vec3:
+        """What an airspeed and a ground velocity show, if the air meets it as it does at trim."""
+        path = Vec3(cos(self.trim.alpha_rad), 0.0, -sin(self.trim.alpha_rad))
+        return measured.velocity_mps - measured.attitude.to_world(path) * measured.airspeed_mps
 
     def loads(
         self, state: State, controls: Controls, conditions: Conditions = NOMINAL

@@ -9,7 +9,7 @@ from uav_learning.autopilots.catalogue import fixed_wing_firmware
 from uav_learning.autopilots.rules import Parameters
 from uav_learning.errors import InputError, unknown
 from uav_learning.files.schema import checked, convert, rounded, to_document
-from uav_learning.vehicles.fixed_wing import SEA_LEVEL_KGPM3, Density, FixedWing
+from uav_learning.vehicles.fixed_wing import SEA_LEVEL_KGPM3, Density, FixedWing, Throw
 from uav_learning.vehicles.measurements import Measurements
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2
 
@@ -36,7 +36,9 @@ def estimated_document(document: dict[str, Any]) -> dict[str, Any]:
     plane = convert(Measurements, {k: v for k, v in document.items() if k in measured_keys})
     given = {key: value for key, value in document.items() if key not in measured_keys}
     density = checked("air_density_kgpm3", Density, given.get("air_density_kgpm3", SEA_LEVEL_KGPM3))
-    estimates = _coefficients(plane, density) | {"inertia_kgm2": _inertia_kgm2(plane)}
+    throw_rad = given.get("surface_limit_rad", FixedWing.surface_limit_rad)
+    throw_rad = checked("surface_limit_rad", Throw, throw_rad)
+    estimates = _coefficients(plane, density, throw_rad) | {"inertia_kgm2": _inertia_kgm2(plane)}
     estimated = [key for key in estimates if key not in given]
     propeller = to_document(plane.propeller)
     if propeller["pitch_speed_mps"] is None:
@@ -80,7 +82,7 @@ def with_parameters(document: dict[str, Any], values: Parameters) -> dict[str, A
     return rounded(airspeeds, 6) | given | rounded(tuning, 6)
 
 
-def _coefficients(plane: Measurements, density_kgpm3: float) -> dict[str, Any]:
+def _coefficients(plane: Measurements, density_kgpm3: float, throw_rad: float) -> dict[str, Any]:
     if importlib.util.find_spec("aerosandbox") is None:
         raise InputError(
             "wing: estimating from measurements needs AeroSandbox: pip install aerosandbox. "
@@ -88,7 +90,7 @@ def _coefficients(plane: Measurements, density_kgpm3: float) -> dict[str, Any]:
         )
     from uav_learning.vehicles import lattice
 
-    by, section = lattice.slopes(plane), lattice.section(plane, density_kgpm3)
+    by, section = lattice.slopes(plane, throw_rad), lattice.section(plane, density_kgpm3)
     lift_per_rad, chord_m = by["alpha"].lift, plane.mean_chord_m
     margin = -by["alpha"].pitch / lift_per_rad - (FUSELAGE_CHORDS if plane.tail else 0.0)
     if margin < LEAST_STATIC_MARGIN:

@@ -113,9 +113,7 @@ class Measurements:
             )
         if ailerons.outer_m - ailerons.inner_m < 0.05 * half_m:
             raise InputError("ailerons: inner_m: must be well inside outer_m")
-        if ailerons.chord_m > 0.6 * wing.chord_m(
-            (ailerons.inner_m + ailerons.outer_m) / 2 / half_m
-        ):
+        if self.hinged_shares[0] > 0.6:
             raise InputError("ailerons: chord_m: is most of the wing; measure from the hinge back")
         if self.tail and self.tail.behind_m < wing.root_chord_m:
             raise InputError(
@@ -134,6 +132,19 @@ class Measurements:
     @property
     def mean_chord_m(self) -> float:
         return self.wing.chord_m(self.wing.mean_share)
+
+    @property
+    def hinged_shares(self) -> tuple[float, float, float]:
+        """How much of the chord moves, at the middle of the aileron, elevator and rudder."""
+
+        def share(part: Tail | Fin, moving_m: float) -> float:
+            return min(2 * moving_m / (part.root_chord_m + part.tip_chord_m), 1.0)
+
+        wing, ailerons, tail = self.wing, self.ailerons, self.tail
+        middle = (ailerons.inner_m + ailerons.outer_m) / wing.span_m
+        aileron = ailerons.chord_m / wing.chord_m(middle)
+        elevator = share(tail, tail.elevator_chord_m) if tail else aileron
+        return aileron, elevator, share(self.fin, self.fin.rudder_chord_m)
 
     @property
     def length_m(self) -> float:

@@ -19,6 +19,7 @@ from uav_learning.settings import Settings
 from uav_learning.simulation.rehearsal import faults, refusals
 from uav_learning.simulation.rehearsal.rig import Rig
 from uav_learning.tasks.catalogue import find_task
+from uav_learning.tasks.task import Demands
 
 SITL = load_airframe(Path(__file__).parents[1] / "benchmarks/airframes/arduplane_sitl.yaml")
 NO_INTEGRAL = dataclasses.replace(ARDUPLANE.default_gains, i=ZERO)
@@ -94,3 +95,15 @@ def test_calibrated_airspeed_becomes_true():
     rig = Rig(designed_policy())
     rig.bridge.heard.on_airspeed(0.0, 22.0)
     assert rig.bridge.heard.airspeed_mps == pytest.approx(22.0 * math.sqrt(1.225 / 1.15))
+
+
+def test_more_wind_than_the_policy_passed_for_is_refused():
+    policy = dataclasses.replace(designed_policy(), demands=Demands(wind_share=0.5))
+    rig = Rig(policy.with_verdict(policy.verdict))
+    rig.simulator.alter(wind_mps=Vec3(3.0, -4.0, 0.0))
+    rig.fly(6.0)
+    assert rig.bridge.heard.wind_mps.median == pytest.approx(5.0, abs=0.6)
+    rig.expect_refusal("wind", "passed for 2.5")
+    rig.simulator.alter(wind_mps=Vec3(1.0, 0.0, 0.0))
+    rig.fly(6.0)
+    rig.engage()

@@ -22,4 +22,6 @@ propeller: {static_thrust_n: 12, pitch_speed_mps: 10000}
 surface_limit_rad: 0.78
 surface_lag_s: 0.1
 motor_lag_s: 0.02
+# In gusts of 1 m/s, 3 flights in 10,000 would be handed back for low airspeed. Gazebo's wind is steady.
+envelope: {gust_mps: 0.78}
 rate_gains: {p: [0.4, 0.9, 1.3], i: [0.7, 0.5, 0.7], feed_forward: [0.5, 0.2, 0.3]}

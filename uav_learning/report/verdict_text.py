@@ -35,7 +35,7 @@ def _expectations(policy: Policy, flown: Summary, verdict: Verdict) -> Iterator[
     if policy.demands.wind_share < 1.0:
         yield (
             f"This vehicle cannot take the envelope's {policy.airframe.envelope.wind_mps:g} m/s. "
-            f"The bridge refuses to engage when its hover shows over {envelope.wind_mps:.3g}."
+            f"The bridge refuses to engage when it measures over {envelope.wind_mps:.3g}."
         )
     if (pace := policy.demands.pace) != 1.0:
         change = "slowed" if pace < 1.0 else "raised"

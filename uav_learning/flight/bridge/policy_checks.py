@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from uav_learning.autopilots.rules import Parameters
 from uav_learning.flight.bridge.hover import Hover
 from uav_learning.flight.bridge.options import Options
+from uav_learning.flight.bridge.telemetry import Telemetry
 from uav_learning.flight.policy import Policy
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.multirotor import Multirotor
@@ -63,7 +64,7 @@ def reduced_wind_mps(policy: Policy) -> float:
     return policy.envelope.wind_mps if policy.demands.wind_share < 1.0 else math.inf
 
 
-def hover_problems(hover: Hover, now_s: float, passed_wind_mps: float) -> Iterator[str]:
+def hover_problems(hover: Hover, now_s: float) -> Iterator[str]:
     if (ratio := hover.ratio(now_s)) is None:
         yield "the hover thrust is not measured yet: let the autopilot hover for two seconds"
     elif hover.is_thrust_unreported(now_s):
@@ -76,8 +77,15 @@ def hover_problems(hover: Hover, now_s: float, passed_wind_mps: float) -> Iterat
             f"hovering takes {ratio:.2f} times the thrust that the airframe file predicts: "
             "correct its mass_kg or hover_throttle, and train again"
         )
-    if passed_wind_mps < math.inf and (wind_mps := hover.wind_mps(now_s)) > passed_wind_mps:
+
+
+def wind_problems(heard: Telemetry, now_s: float, passed_wind_mps: float) -> Iterator[str]:
+    if passed_wind_mps == math.inf:
+        return
+    wind_mps = heard.hover.wind_mps(now_s) if heard.hover else heard.wind_mps.median
+    if wind_mps > passed_wind_mps:
+        sign = "hover" if heard.hover else "airspeed"
         yield (
-            f"the hover shows {wind_mps:.1f} m/s of wind, and the policy passed for "
+            f"the {sign} shows {wind_mps:.1f} m/s of wind, and the policy passed for "
             f"{passed_wind_mps:.1f}: wait for calmer air"
         )

@@ -58,7 +58,8 @@ class PolicyProgram(Program):
         if fault := self.heard.supervisor.answer_fault(now_s):
             yield fault
         if hover := self.heard.hover:
-            yield from policy_checks.hover_problems(hover, now_s, self._wind_mps)
+            yield from policy_checks.hover_problems(hover, now_s)
+        yield from policy_checks.wind_problems(self.heard, now_s, self._wind_mps)
 
     def measure_thrust(self, now_s: float) -> None:
         ratio = self.heard.hover.ratio(now_s) if self.heard.hover else None

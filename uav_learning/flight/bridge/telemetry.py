@@ -17,6 +17,7 @@ from uav_learning.vehicles.rigid_body import State
 SLOW_TIMEOUT_S = 2.5  # for what comes once a second
 BATTERY_TIMEOUT_S = 10.0  # ArduCopter reports its packs in turn
 REORDER_S = 0.04  # an older stamp after a longer silence is a new clock, and not a late message
+WIND_SAMPLES = 250  # some seconds of odometry, which outlast a gust
 
 
 class Telemetry:
@@ -30,6 +31,7 @@ class Telemetry:
         self.hover = Hover(frame) if isinstance(frame, Multirotor) else None
         self.odometry_age_s = 0.0
         self.airspeed_mps = 0.0
+        self.wind_mps = Recent(WIND_SAMPLES)  # a fixed wing's; a multirotor's hover tells its own
         self.is_airborne, self.landed_state_s = False, -math.inf
         # Only PX4 tells these. ArduCopter reports a failsafe instead.
         self.position_lost_s, self.has_global_position = math.inf, True
@@ -81,6 +83,8 @@ class Telemetry:
         turning = state.attitude, state.rates_radps
         if not before or turning != (before.attitude, before.rates_radps):
             self.attitude.add(now_s)
+        if isinstance(self.airframe, FixedWing) and self.is_airborne and self.airspeed_mps:
+            self.wind_mps.add(now_s, self.airframe.wind_mps(state).horizontal().norm())
         self.sample(now_s, **{k: v for k, v in state._asdict().items() if k != "extra"})
         return state
 

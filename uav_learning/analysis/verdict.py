@@ -23,6 +23,7 @@ from uav_learning.flight.policy import Policy
 from uav_learning.flight.summary import PASS_EPISODES, Summary, Verdict
 from uav_learning.maths import ZERO
 from uav_learning.tasks.fingerprint import observes_extra
+from uav_learning.tasks.fw_cruise import untried_commands
 from uav_learning.tasks.task import Task
 
 SUCCESS_RATE = 0.99
@@ -52,7 +53,7 @@ class Examiner:
         expert_rate, unfit = self.judge_flights(policy.layers, held_out, Stream.HELD_OUT)
         too_few = [reasons.too_few(episodes, PASS_EPISODES)] if episodes < PASS_EPISODES else []
         unmeasured = [reasons.UNMEASURED] if observes_extra(self.task) else []
-        faults = [*unstable, *unfit]
+        faults = [*unstable, *unfit, *self._untried_shortfalls(policy, episodes)]
         if policy.training is None:
             faults = [reasons.for_imported(each, bool(policy.controller)) for each in faults]
         found = (*unmeasured, *too_few, *faults)
@@ -99,6 +100,13 @@ class Examiner:
         if flown.success_rate < expert_rate:
             found.append(reasons.behind_expert(flown, SUCCESS_RATE, expert_rate))
         return expert_rate, found
+
+    def _untried_shortfalls(self, policy: Policy, episodes: int) -> Iterator[str]:
+        if task := untried_commands(self.task):
+            examiner = Examiner(task, policy.shape, self._seed)
+            flown = examiner.fly(policy.layers, episodes, Stream.HELD_OUT)
+            for reason in safety_shortfalls(flown, task, episodes // PASS_EPISODES):
+                yield f"on the largest commands that the node accepts, {reason}"
 
     def _unheld(self, linear: Linear) -> Iterator[str]:
         """What nothing pulls on is not unstable, but it drifts."""

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from uav_learning.control.fixed_wing import errors
 from uav_learning.control.fixed_wing_path import Ramp
-from uav_learning.control.fixed_wing_performance import Performance
+from uav_learning.control.fixed_wing_performance import Performance, performance
 from uav_learning.control.law import CONTROL_PERIOD_S, Goal
 from uav_learning.maths import UP, ZERO, Draws, Vec3, clip, where
 from uav_learning.tasks.fixed_wing import FixedWingTask, is_settled
-from uav_learning.tasks.task import Moment
+from uav_learning.tasks.task import Moment, Task
 from uav_learning.vehicles.rigid_body import State
 
 JUDGED_S, SETTLING_S = 5.0, 9.0
@@ -94,3 +94,21 @@ class FixedWingCruise(FixedWingTask):
 
     def succeeded(self, moment: Moment) -> bool:
         return is_settled(moment.plan.final_errors)
+
+
+class _Guided(FixedWingCruise):
+    """The ramps that the policy node gives a law which has no `performance`."""
+
+    @cached_property
+    def performance(self) -> Performance:
+        return performance(self.airframe, self.limits)
+
+
+def untried_commands(task: Task) -> Task | None:
+    """The node's largest commands, for a policy of format 1, whose task has only smaller ones."""
+    is_usual = type(task).observe is Task.observe and not task.has_physics
+    if not (isinstance(task, FixedWingTask) and is_usual) or task.performance:
+        return None
+    guided = _Guided(task.airframe, task.profile)
+    guided.law, guided.demands, guided.limits = task.law, task.demands, task.limits
+    return guided

@@ -6,7 +6,7 @@ import pytest
 
 from uav_learning import InputError, load_airframe
 from uav_learning.maths import UP, ZERO, Draws, Quaternion, Vec3
-from uav_learning.simulation.plants import IdealPlant
+from uav_learning.simulation.plants import FlightPlant, IdealPlant
 from uav_learning.vehicles.fixed_wing import Controls
 from uav_learning.vehicles.rigid_body import State, Wrench
 from uav_learning.vehicles.trim import solve_trim
@@ -98,3 +98,11 @@ def test_elevons_share_their_travel():
 def test_the_solver_says_why_there_is_no_trim(changes, reason):
     with pytest.raises(InputError, match=reason):
         solve_trim(dataclasses.replace(AEROSONDE, **changes))
+
+
+def test_the_first_gust_slows_a_start_only_as_far_as_the_bridge_engages_at():
+    slow = State(ZERO, Vec3(0.85 * X8.cruise_airspeed_mps, 0.0, 0.0))
+    starts = [FlightPlant(X8).start(slow, Draws.seeded(seed)) for seed in range(50)]
+    airspeeds_mps = [(each.body.velocity_mps - each.air.wind_mps).x for each in starts]
+    assert min(airspeeds_mps) == pytest.approx(0.8 * X8.cruise_airspeed_mps)
+    assert max(airspeeds_mps) > slow.velocity_mps.x + 1.0

@@ -17,11 +17,12 @@ from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import Policy, shipped_policy
 from uav_learning.flight.supervisor import Supervisor
 from uav_learning.learning.space import SearchSpace
-from uav_learning.maths import UP, ZERO, Vec3
+from uav_learning.maths import UP, ZERO, Draws, Vec3
 from uav_learning.settings import Settings
 from uav_learning.simulation.route_check import route_check
 from uav_learning.simulation.simulator import Simulator
 from uav_learning.tasks.catalogue import find_task
+from uav_learning.tasks.fw_cruise import untried_commands
 
 HERE = Path(__file__).parent
 CRUISE = load_policy(shipped_policy("fw-cruise"))
@@ -163,6 +164,22 @@ def test_it_circles_at_a_point_until_it_has_reached_that_height():
 def test_what_it_cannot_fly_safely_is_refused(command, limits, reason):
     with pytest.raises(InputError, match=reason):
         Flight(CRUISE, **limits).controller.command(command)
+
+
+def test_a_tilt_limit_lowers_the_bank_and_never_raises_it():
+    limits = load_limits(CRUISE.airframe)
+    gentle = CRUISE.under(dataclasses.replace(limits, max_tilt_deg=45.0))
+    assert gentle.constants.performance.bank_rad == pytest.approx(math.radians(25.0), abs=1e-3)
+    assert gentle.under(limits).constants == gentle.constants
+
+
+def test_a_released_policy_is_tried_on_the_commands_that_its_task_leaves_out():
+    released = load_policy(HERE / "format_1" / "fw-cruise.flight.yaml").make_task()
+    guided = untried_commands(released)
+    starts = [guided.start(Draws.seeded(seed)) for seed in range(100)]
+    assert guided.law == released.law
+    assert max(plan.second.altitude_m - state.position_m.z for state, plan in starts) > 80.0
+    assert untried_commands(CRUISE.make_task()) is None
 
 
 def test_a_route_is_judged_closely_on_its_legs_and_loosely_at_its_corners():

@@ -171,7 +171,7 @@ def test_the_search_sees_the_margins_and_the_instability_that_the_verdict_does(t
     # These come from a search alone, so like its candidates they do not read their own actions.
     policy = load_policy(Path(__file__).parent / "format_1" / f"{task}.flight.yaml")
     made, shape = policy.make_task(), policy.shape
-    robustness, stable = Robustness(opened_loops(made, shape), shape), []
+    robustness, stable = Robustness(opened_loops(made, shape), shape, made.vehicle), []
     resting = np.array([*flattened(made.law.resting_observation).values()])
     for scale in (0.6, 1.0, 2.0, 8.0, -1.0):
         gains = policy.gains * scale

@@ -97,14 +97,13 @@ class FixedWingLaw(ControlLaw):
         return dataclasses.replace(self, constants=constants)
 
     def tilting_to(self, max_tilt_deg: float) -> "FixedWingLaw":
-        if not self.constants.performance:
-            return self
+        """A looser limit changes nothing, as no steeper bank has been tested."""
         limits = dataclasses.replace(load_limits(self.airframe), max_tilt_deg=max_tilt_deg)
-        turning = performance(self.airframe, limits)
+        can, turning = self.constants.performance, performance(self.airframe, limits)
+        if not can or turning.bank_rad >= can.bank_rad:
+            return self
         can = dataclasses.replace(
-            self.constants.performance,
-            bank_rad=turning.bank_rad,
-            turn_radius_m=turning.turn_radius_m,
+            can, bank_rad=turning.bank_rad, turn_radius_m=turning.turn_radius_m
         )
         return dataclasses.replace(
             self, constants=dataclasses.replace(self.constants, performance=can)
@@ -117,9 +116,11 @@ class FixedWingLaw(ControlLaw):
         error, sizes = errors(measured, goal), self.constants.integrated_error
         counted = error.clipped(sizes)
         if can := self.constants.performance:
-            # Neither a manoeuvre nor a throttle at its stop may wind the integrals up.
+            # Neither a manoeuvre nor a throttle at its stop may wind the integrals up. Gusts often
+            # idle the motor in level flight, and leaving those out would bias it to fly fast.
             idle, full = can.useful_throttles
-            is_stuck = where(error.y > 0.0, memory.throttle - full, idle - memory.throttle) >= 0.0
+            is_gliding = (memory.throttle <= idle) & (goal.velocity_mps.z < -can.sink_mps / 2)
+            is_stuck = where(error.y > 0.0, memory.throttle >= full, is_gliding)
             counted = Vec3(
                 error.x / (1.0 + (error.x / sizes.x) ** 2),
                 where(is_stuck, 0.0, counted.y),

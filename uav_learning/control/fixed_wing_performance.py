@@ -18,7 +18,6 @@ AIRSPEED_SHARES = Range(0.9, 1.2)  # of cruise speed, for an aircraft with room 
 LULL_SIGMAS, GUST_SIGMAS = 5.0, 6.0
 # Of a lull, the part that does not shrink with the gusts is the sensor's noise and its lag.
 SLOW_LULL_SIGMAS, AIRSPEED_SLACK_MPS = 4.0, 1.4
-DOWNDRAFT_SIGMAS = 2.0
 STALL_MARGIN = 1.25
 MOST_BANK_RAD, LEAST_BANK_RAD = math.radians(40.0), math.radians(20.0)
 TILT_MARGIN_RAD, ATTITUDE_MARGIN_RAD = math.radians(20.0), math.radians(5.0)
@@ -73,9 +72,8 @@ def performance(wing: FixedWing, limits: Limits) -> Performance:
     idle_n = wing.thrust_and_torque(wing.stabiliser.least_throttle, low_mps)[0]
     braking_n = _drag_n(wing, low_mps) * wing.envelope.aerodynamic_scale.low - idle_n
     powered_rad = PLANNED_SHARE * spare_n / wing.weight_n
-    powered_rad = max(
-        powered_rad - wing.envelope.gust_mps / cruise_mps, powered_rad / 2
-    )  # downdrafts
+    downdraft_rad = wing.envelope.gust_mps / cruise_mps
+    powered_rad = max(powered_rad - downdraft_rad, powered_rad / 2)
     # An aircraft that is slow in pitch would overshoot on levelling off from the steepest.
     steepest_rad = STEEPEST_CLIMB_RAD * (answer.path_per_s / QUICKEST_PATH_PER_S) ** 2
     climb_rad = min(powered_rad, steepest_rad, up_rad)
@@ -159,9 +157,7 @@ def _airspeeds_mps(wing: FixedWing, limits: Limits) -> Range:
     high_mps = min(
         AIRSPEED_SHARES.high * cruise_mps, limits.max_speed_mps - GUST_SIGMAS * gust_mps, most_mps
     )
-    # At its fastest, it must still have the power to hold its height in a strong downdraft.
-    downdraft_w = DOWNDRAFT_SIGMAS * gust_mps * wing.weight_n
-    while high_mps > cruise_mps and _spare_thrust_n(wing, high_mps) * high_mps < downdraft_w:
+    while high_mps > cruise_mps and _spare_thrust_n(wing, high_mps) < 0.0:
         high_mps -= cruise_mps / STEPS
     return Range(min(low_mps, cruise_mps), max(high_mps, cruise_mps))
 

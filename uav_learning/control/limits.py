@@ -24,6 +24,7 @@ LOOK_AHEAD_S = 0.5  # about how long a hand-back takes to bite
 GOAL_MARGIN_M = 0.5
 REFERENCE_SHARE = 0.9  # of each limit; the rest is for wind and for correcting errors
 STALL_SHARE = 0.7  # of cruise speed
+ENGAGE_AIRSPEED_SHARES = (0.8, 1.3)
 
 
 class Breach(enum.IntEnum):

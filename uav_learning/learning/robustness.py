@@ -6,15 +6,19 @@ from collections.abc import Mapping
 import numpy as np
 
 from uav_learning.analysis.linearisation import COMMANDS, Loop, Opened, corners
-from uav_learning.analysis.margins import frequency_response
+from uav_learning.analysis.margins import NEUTRAL_GROWTH_PER_S, frequency_response
 from uav_learning.analysis.verdict import STABILITY_MARGINS
 from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.control.network import ACTIONS, Array, Layer, Shape, gains_at, pack
 from uav_learning.tasks.task import Task
 
 # Sines that grow a little, which keeps them clear of the loop's integrators.
-GROWTH_PER_S = 0.04
-FREQUENCIES_RADPS = np.append(0.0, np.geomspace(0.005, 60.0, 60))
+# Anything that grows more slowly goes unseen, and a fixed wing's integrals can take a minute.
+GROWTHS_PER_S = {"multirotor": 0.04, "fixed_wing": NEUTRAL_GROWTH_PER_S}
+FREQUENCIES_RADPS = {
+    "multirotor": np.append(0.0, np.geomspace(0.005, 60.0, 60)),
+    "fixed_wing": np.append(0.0, np.geomspace(0.0003, 60.0, 78)),
+}
 AROUND_RESONANCE = np.linspace(0.86, 1.14, 15)
 RESONANT_DAMPING = 0.2
 SPARE_MARGIN = 0.1  # the search aims this far past the verdict
@@ -33,10 +37,10 @@ def opened_loops(task: Task, shape: Shape) -> dict[str, Opened]:
 class Robustness:
     """For a search's candidates, which never read their own actions."""
 
-    def __init__(self, loops: Mapping[str, Opened], shape: Shape) -> None:
+    def __init__(self, loops: Mapping[str, Opened], shape: Shape, vehicle: str) -> None:
         self._shape, self._resting = shape, loops["nominal"].resting
         self._corners = [
-            _Corner(opened, STABILITY_MARGINS[name] + SPARE_MARGIN)
+            _Corner(opened, STABILITY_MARGINS[name] + SPARE_MARGIN, vehicle)
             for name, opened in loops.items()
         ]
 
@@ -82,15 +86,15 @@ class SmoothMargins:
 
 
 class _Corner:
-    def __init__(self, opened: Opened, wanted_margin: float) -> None:
-        self._wanted_margin = wanted_margin
+    def __init__(self, opened: Opened, wanted_margin: float, vehicle: str) -> None:
+        self._wanted_margin, growth_per_s = wanted_margin, GROWTHS_PER_S[vehicle]
         poles = np.linalg.eigvals(opened.dynamics)
         poles_per_s = np.log(poles[abs(poles) > 0.5] + 0j) / CONTROL_PERIOD_S
-        self._growing_poles = np.sum(poles_per_s.real > GROWTH_PER_S)
+        self._growing_poles = np.sum(poles_per_s.real > growth_per_s)
         # The autopilot's own loop may ring, in a band that is narrower than the usual steps.
         rings = poles_per_s.imag > np.maximum(abs(poles_per_s.real) / RESONANT_DAMPING, 0.1)
         near_radps = np.outer(np.unique(poles_per_s[rings].imag.round(1)), AROUND_RESONANCE)
-        sines_radps = np.union1d(FREQUENCIES_RADPS, near_radps) - 1j * GROWTH_PER_S
+        sines_radps = np.union1d(FREQUENCIES_RADPS[vehicle], near_radps) - 1j * growth_per_s
         states = frequency_response(opened.dynamics, opened.actuation, sines_radps)
         self._observed, self._gearing = opened.sensing @ states, opened.gearing
         self._without_policy = np.eye(len(COMMANDS)) - opened.bypass @ states

@@ -55,7 +55,7 @@ BUDGETS = {
     ("multirotor", "ideal"): Budget("zero", 50, 0, 0.5, 16, 24, 24, 1024, 1000),
     ("multirotor", "flight"): Budget("signs", 36, 10, 0.5, 32, 40, 24, 256, PASS_EPISODES),
     ("fixed_wing", "ideal"): Budget("zero", 50, 0, 0.5, 8, 16, 8, 128, 1000),
-    ("fixed_wing", "flight"): Budget("signs", 16, 0, 0.4, 16, 16, 16, 128, PASS_EPISODES),
+    ("fixed_wing", "flight"): Budget("signs", 24, 0, 0.4, 16, 24, 8, 128, PASS_EPISODES),
 }
 
 
@@ -102,8 +102,9 @@ class Search:
         self.space = SearchSpace(task, settings)
         self.envelope = task.envelope.widened(settings.envelope_margin)
         self.rollouts = Rollouts(task, network_pilot(self.space.shape), self.envelope)
-        is_flight = task.profile == "flight"
-        self._robustness = Robustness(self.loops, self.space.shape) if is_flight else None
+        self._robustness = None
+        if task.profile == "flight":
+            self._robustness = Robustness(self.loops, self.space.shape, task.vehicle)
         self._fixed = self.new_episodes(self.budget.fixed_episodes)
         self.hard_episodes = self.new_episodes(self.budget.hard_episodes)
         self._was_unsafe = np.zeros(len(self.hard_episodes), bool)

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from uav_learning.autopilots.rate_loop import RATE_LOOP_PERIOD_S, LoopState, RateSetpoint
 from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.control.laws import usual_law
-from uav_learning.maths import ZERO, Draws, Quaternion, Vec3, clip, where
+from uav_learning.control.limits import ENGAGE_AIRSPEED_SHARES
+from uav_learning.maths import ZERO, Draws, Quaternion, Vec3, clip, maximum, where
 from uav_learning.tasks.task import Task
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import NOMINAL, Conditions, Envelope, wander
@@ -157,11 +158,12 @@ class FlightPlant:
         frame, envelope, body = self.airframe, self.envelope, self.physics.filled(body)
         if conditions is None:
             conditions = envelope.draw(rng, self._is_fixed_wing)
-        if self._is_fixed_wing:  # it starts trimmed to the air, not to the ground
-            body = body._replace(velocity_mps=body.velocity_mps + conditions.wind_mps)
         if not frame.gps:
             conditions = conditions._replace(gps_lead_s=0.0)
         drifts = self._drift(Drifts(), conditions, NEVER_S, rng)
+        if isinstance(frame, FixedWing):  # it starts trimmed to the air, not to the ground
+            drifts = drifts._replace(gust_mps=_first_gust_mps(frame, body, drifts.gust_mps))
+            body = body._replace(velocity_mps=body.velocity_mps + conditions.wind_mps)
         error_m = drifts.gps_error_m(body, conditions)
         body = body._replace(position_m=body.position_m - error_m)
         idle = usual_law(frame).setpoint(Wrench(frame.trim_thrust_n, ZERO), body)
@@ -270,6 +272,14 @@ class FlightPlant:
             body.airspeed_mps + airspeed_noise_mps,
             body.extra,
         )
+
+
+def _first_gust_mps(wing: FixedWing, body: State, gust_mps: Vec3) -> Vec3:
+    """It slows a start only as far as the bridge engages at, and so never into a breach."""
+    speed_mps = maximum(body.velocity_mps.norm(), 1e-3)
+    spare_mps = maximum(speed_mps - ENGAGE_AIRSPEED_SHARES[0] * wing.cruise_airspeed_mps, 0.0)
+    forward = body.velocity_mps / speed_mps
+    return gust_mps - forward * maximum(gust_mps.dot(forward) - spare_mps, 0.0)
 
 
 PLANTS: dict[str, Any] = {"ideal": IdealPlant, "flight": FlightPlant}

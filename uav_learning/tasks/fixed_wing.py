@@ -18,6 +18,7 @@ from uav_learning.vehicles.rigid_body import State
 CEILING_M = 400.0
 MAX_ROLL_RAD = math.radians(120.0)
 MAX_STALL_S = 2.0
+STRAYED_M = 0.45  # up to this, it may give height to hold its airspeed
 START_CLEARANCE_M = 20.0  # from the floor and the ceiling, for an upset start
 
 
@@ -76,9 +77,10 @@ class FixedWingTask(Task):
         if can := self.performance:
             overbank = maximum(cos(can.bank_rad) - moment.state.attitude.to_body(UP).z, 0.0)
             return {
-                "altitude": 0.2 * (gaussian(altitude_m, 4.0) + gaussian(altitude_m, 0.5)),
-                "airspeed": 0.1 * (gaussian(airspeed_mps, 3.0) + gaussian(airspeed_mps, 0.7)),
-                "course": 0.2 * (gaussian(course_rad, 0.3) + gaussian(course_rad, 0.02)),
+                "altitude": 0.1 * (gaussian(altitude_m, 4.0) + gaussian(altitude_m, 0.5)),
+                "airspeed": 0.1 * gaussian(airspeed_mps, 3.0) + 0.4 * gaussian(airspeed_mps, 1.2),
+                "course": 0.1 * gaussian(course_rad, 0.3) + 0.2 * gaussian(course_rad, 0.02),
+                "straying": -2.0 * clip(abs(altitude_m) - STRAYED_M, 0.0, 0.15),
                 "rates": -0.35 * moment.state.rates_radps.norm(),
                 "tilt": -3.0 * overbank,
                 "chatter": -moment.chatter,

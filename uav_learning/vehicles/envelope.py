@@ -170,6 +170,13 @@ class _Practice(Envelope):
         shaky = drawn._replace(
             motor_lag_scale=self.motor_lag_scale.high, rate_gain_scale=self.rate_gain_scale.high
         )
+        if fixed_wing:  # a light one with quick servos shakes first, and a heavy one overshoots
+            is_light = drawn.motor_lag_scale < sum(self.motor_lag_scale) / 2
+            shaky = drawn._replace(
+                rate_gain_scale=self.rate_gain_scale.high,
+                inertia_scale=where(is_light, *self.inertia_scale),
+                delay_s=self.delay_s.high,
+            )
         share = rng.uniform(0.0, 1.0)
         drawn = where(share > 1.0 - SHAKY_SHARE, shaky, drawn)
         return where(share < SLUGGISH_SHARE, sluggish, where(share < SLOWEST_SHARE, slowest, drawn))

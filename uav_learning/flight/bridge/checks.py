@@ -6,6 +6,7 @@ Each failure has a remedy.
 import math
 from collections.abc import Iterator
 
+from uav_learning.control.limits import ENGAGE_AIRSPEED_SHARES
 from uav_learning.flight.bridge.telemetry import SLOW_TIMEOUT_S, Telemetry
 from uav_learning.vehicles.fixed_wing import FixedWing
 from uav_learning.vehicles.rigid_body import State
@@ -13,7 +14,6 @@ from uav_learning.vehicles.rigid_body import State
 ENGAGE_CLEARANCE_M = 1.0  # over the fence's floor
 ENGAGE_SPEED_MPS = 1.0
 ENGAGE_TILT_DEG = 40.0
-ENGAGE_AIRSPEED_SHARES = (0.8, 1.3)
 AIRSPEED_TIMEOUT_S = 0.4
 # Limits are looser in flight than at engagement, because handing back is itself a risk.
 ENGAGE_RATE_SHARE, FLIGHT_RATE_SHARE = 0.9, 0.6

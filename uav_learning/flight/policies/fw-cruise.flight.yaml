@@ -8,33 +8,33 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.6320571133215516
-    slowest: 0.3903162460384215
+    nominal: 0.5951101341475852
+    slowest: 0.34693343010250094
   expert_success_rate: null
-  seal: 9fadca5cfa4aa93caba904e226d363746cfaabdbc3566a0f33301c7267cce3e6
+  seal: 3be6f49aa30a93df99ff760d7a2e42a7bf9ebc9aa18cc923bae5a5e6d0793292
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 3237.285254223633
+  mean_return: 3103.877551074219
   mean_length: 4000.0
-  success_rate: 0.9946
+  success_rate: 0.9911
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.09485822543501854
-    p95: 0.1589849285781383
+    median: 0.09416234120726585
+    p95: 0.15848593786358828
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.2066020965576172
-    peak_m: 0.6483192443847656
-    heading_deg: 1.4768542051315308
+    final_m: 0.2136688232421875
+    peak_m: 0.5902099609375
+    heading_deg: 1.6712106466293335
 training:
-  release: 0.1.0
+  release: 0.2.0
   seed: 0
   settings:
     policy: linear
@@ -42,19 +42,19 @@ training:
     start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 16
+    generations: 24
     rounds: 0
     population: 48
     spread: 0.4
     fixed_episodes: 16
-    rotating_episodes: 16
-    hard_episodes: 16
+    rotating_episodes: 24
+    hard_episodes: 8
     validation_episodes: 128
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 16
-  env_steps: 60403200
+  generations_run: 24
+  env_steps: 90147200
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -182,7 +182,7 @@ law:
   error_leash: [1.5, 4.0, 0.1]
   integrated_error: [2.0, 1.0, 0.05]
   integral_limit: [15.0, 10.0, 0.5]
-  airspeed_shares: [0.9, 1.14]
+  airspeed_shares: [0.9, 1.2]
   max_rates_radps: [2.0, 1.5, 1.0]
   performance:
     climb_mps: 2.33
@@ -206,9 +206,9 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.17085567, 0.0, 0.0, 0.0]
-  airspeed_error_mps: [0.001278304, 0.0, 0.0, 0.23349181]
-  course_error_rad: [0.0, 0.12806612, 0.0, 0.0]
+  altitude_error_m: [-0.20087688, 0.0, 0.0, 0.0]
+  airspeed_error_mps: [0.017711703, 0.0, 0.0, 0.251594]
+  course_error_rad: [0.0, 0.38131112, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
@@ -222,18 +222,18 @@ gains:
   rates_radps_y: [0.0, 0.0, 0.0, 0.0]
   rates_radps_z: [0.0, 0.0, 0.0, 0.0]
   airspeed_mps: [0.0, 0.0, 0.0, 0.0]
-  error_integral_x: [-0.027327823, 0.0, 0.0, 0.0]
-  error_integral_y: [0.0, 0.0, 0.0, 0.006739014]
-  error_integral_z: [0.0, -0.31610003, 0.0, 0.0]
-  wanted_climb_mps: [0.0, 0.0, 0.0, 0.059680026]
-  wanted_climb_mps2: [-0.088437706, 0.0, 0.0, 0.0]
-  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.044922907]
-  climb_error_mps: [-0.41760367, 0.0, 0.0, 0.03755527]
-  bank_error_rad: [0.0, 1.7150232, -0.26515445, 0.0]
+  error_integral_x: [-0.017733052, 0.0, 0.0, 0.0]
+  error_integral_y: [0.0, 0.0, 0.0, 0.0071680523]
+  error_integral_z: [0.0, -0.25095513, 0.0, 0.0]
+  wanted_climb_mps: [0.0, 0.0, 0.0, 0.061307024]
+  wanted_climb_mps2: [-0.0841086, 0.0, 0.0, 0.0]
+  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.04969022]
+  climb_error_mps: [-0.43433627, 0.0, 0.0, 0.030830998]
+  bank_error_rad: [0.0, 1.6151018, -0.20788828, 0.0]
   turn_radps_x: [0.0, 0.0, 0.0, 0.0]
-  turn_radps_y: [0.6138479, 0.0, 0.0, 0.0]
-  turn_radps_z: [0.0, 0.0, 0.43709433, 0.0]
-  rate_error_radps_x: [0.0, 0.14860581, 0.0, 0.0]
-  rate_error_radps_y: [0.6703445, 0.0, 0.0, 0.0]
-  rate_error_radps_z: [0.0, -0.012558434, 0.31868753, 0.0]
-offsets: [1.4433019e-07, -0.0009173272, -1.6626578e-05, -1.1230726]
+  turn_radps_y: [0.8213085, 0.0, 0.0, 0.0]
+  turn_radps_z: [0.0, 0.0, 0.3968295, 0.0]
+  rate_error_radps_x: [0.0, 0.25660297, 0.0, 0.0]
+  rate_error_radps_y: [0.66857934, 0.0, 0.0, 0.0]
+  rate_error_radps_z: [0.0, -0.040933274, 0.3947291, 0.0]
+offsets: [1.6744828e-07, -0.00085899065, -5.4801792e-05, -1.2422556]

@@ -8,33 +8,34 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.602369401623805
-    slowest: 0.40842798256747326
+    nominal: 0.6414483646992447
+    slowest: 0.4090873332476384
   expert_success_rate: null
-  seal: 72257d47b17b7b5cb2817b3361bd5a3cbc318fa3981ae48d80f5474590d91104
+  seal: fb0e5d2e57f8ec4b718240ad100839c37a9105500d77c52157c2f657a11386dc
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 5327.228517626953
-  mean_length: 3479.9673
-  success_rate: 1.0
+  mean_return: 5232.219857910156
+  mean_length: 3410.5893
+  success_rate: 0.9998
   terminations:
-    goal_reached: 100.0
+    goal_reached: 99.98
+    time_limit: 0.02
   error_m:
-    median: 0.08745786547660828
-    p95: 0.12361728809773918
+    median: 0.09080329909920692
+    p95: 0.13304817602038382
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.25054931640625
-    peak_m: 0.25054931640625
-    heading_deg: 0.6820763349533081
+    final_m: 0.2650604248046875
+    peak_m: 0.2650604248046875
+    heading_deg: 0.7242732048034668
 training:
-  release: 0.1.0
+  release: 0.2.0
   seed: 0
   settings:
     policy: linear
@@ -42,19 +43,19 @@ training:
     start: signs
     gains: symmetric
     hidden_layers: []
-    generations: 16
+    generations: 24
     rounds: 0
     population: 48
     spread: 0.4
     fixed_episodes: 16
-    rotating_episodes: 16
-    hard_episodes: 16
+    rotating_episodes: 24
+    hard_episodes: 8
     validation_episodes: 128
     held_out_episodes: 10000
     envelope_margin: 0.02
     crash_penalty: 1.0
-  generations_run: 16
-  env_steps: 59733414
+  generations_run: 24
+  env_steps: 82277208
 airframe:
   kind: fixed_wing
   name: aerosonde
@@ -182,7 +183,7 @@ law:
   error_leash: [1.5, 4.0, 0.1]
   integrated_error: [2.0, 1.0, 0.05]
   integral_limit: [15.0, 10.0, 0.5]
-  airspeed_shares: [0.9, 1.14]
+  airspeed_shares: [0.9, 1.2]
   max_rates_radps: [2.0, 1.5, 1.0]
   performance:
     climb_mps: 2.33
@@ -206,9 +207,9 @@ observation: [altitude_error_m, airspeed_error_mps, course_error_rad, east_x, ea
 actions: [elevator, aileron, rudder, throttle]
 hidden_layers: []
 gains:
-  altitude_error_m: [-0.16809456, 0.0, 0.0, 0.0]
-  airspeed_error_mps: [-0.009781117, 0.0, 0.0, 0.19546047]
-  course_error_rad: [0.0, 0.21448995, 0.0, 0.0]
+  altitude_error_m: [-0.13790579, 0.0, 0.0, 0.0]
+  airspeed_error_mps: [-0.0049402476, 0.0, 0.0, 0.26009184]
+  course_error_rad: [0.0, 0.17963563, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
@@ -222,18 +223,18 @@ gains:
   rates_radps_y: [0.0, 0.0, 0.0, 0.0]
   rates_radps_z: [0.0, 0.0, 0.0, 0.0]
   airspeed_mps: [0.0, 0.0, 0.0, 0.0]
-  error_integral_x: [-0.0318901, 0.0, 0.0, 0.0]
-  error_integral_y: [0.0, 0.0, 0.0, 0.017752798]
-  error_integral_z: [0.0, -0.41429874, 0.0, 0.0]
-  wanted_climb_mps: [0.0, 0.0, 0.0, 0.044103857]
-  wanted_climb_mps2: [-0.07765298, 0.0, 0.0, 0.0]
-  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.05100863]
-  climb_error_mps: [-0.44766137, 0.0, 0.0, 0.044780705]
-  bank_error_rad: [0.0, 1.8065543, -0.33790836, 0.0]
+  error_integral_x: [-0.034932174, 0.0, 0.0, 0.0]
+  error_integral_y: [0.0, 0.0, 0.0, 0.0074646976]
+  error_integral_z: [0.0, -0.4619689, 0.0, 0.0]
+  wanted_climb_mps: [0.0, 0.0, 0.0, 0.06267489]
+  wanted_climb_mps2: [-0.07071691, 0.0, 0.0, 0.0]
+  wanted_airspeed_mps: [0.0, 0.0, 0.0, 0.05830499]
+  climb_error_mps: [-0.39381614, 0.0, 0.0, 0.041550312]
+  bank_error_rad: [0.0, 1.7419077, -0.21324381, 0.0]
   turn_radps_x: [0.0, 0.0, 0.0, 0.0]
-  turn_radps_y: [0.7593672, 0.0, 0.0, 0.0]
-  turn_radps_z: [0.0, 0.0, 0.4937933, 0.0]
-  rate_error_radps_x: [0.0, 0.21605201, 0.0, 0.0]
-  rate_error_radps_y: [0.7358092, 0.0, 0.0, 0.0]
-  rate_error_radps_z: [0.0, -0.16058974, 0.3441987, 0.0]
-offsets: [1.6804266e-07, -0.00093597913, 5.08004e-06, -1.2752157]
+  turn_radps_y: [0.8900464, 0.0, 0.0, 0.0]
+  turn_radps_z: [0.0, 0.0, 0.4088875, 0.0]
+  rate_error_radps_x: [0.0, 0.2347796, 0.0, 0.0]
+  rate_error_radps_y: [0.62903404, 0.0, 0.0, 0.0]
+  rate_error_radps_z: [0.0, -0.039774507, 0.33209097, 0.0]
+offsets: [1.7072924e-07, -0.0009269118, -4.1318373e-05, -1.4576248]

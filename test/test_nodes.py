@@ -24,7 +24,7 @@ from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.maths import Vec3
-from uav_learning.nodes import messages
+from uav_learning.nodes import inbox, messages
 from uav_learning.nodes.common import LATCHED
 from uav_learning.nodes.policy import PolicyNode, PolicyParameters
 from uav_learning.nodes.simulator import SimulatorNode, SimulatorParameters
@@ -89,7 +89,8 @@ def test_flies_in_real_time_at_any_odometry_rate(graph, rate_hz):
     assert np.median(np.diff(stamps_s)) == pytest.approx(1 / min(rate_hz, 50.0), rel=0.01)
 
 
-def test_lockstep_keeps_within_a_millimetre_of_the_training_rollout(graph):
+def test_lockstep_keeps_within_a_millimetre_of_the_training_rollout(graph, monkeypatch):
+    monkeypatch.setattr(inbox, "SLACK_S", 0.0)  # the goal comes late, as on a busy machine
     policy = load_policy(path := shipped_policy("hover", "ideal"))
     rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape))
     trained_m = np.hstack(rollouts.record(policy.weights, episode_keys(7, 0)).state.position_m)

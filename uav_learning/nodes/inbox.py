@@ -17,8 +17,8 @@ from uav_learning.nodes.command_reading import Received
 from uav_learning.nodes.common import COMMANDS
 
 SLACK_S = 0.012  # after an answer, the next state is not due for this long
-IDLE_S = 0.1
-PATIENCE_S = 0.005
+IDLE_S = 0.1  # with no answer for this long, states have stopped coming
+PATIENCE_S, IDLE_PATIENCE_S = 0.005, 0.05
 MOST_WAITING = 3  # of each topic, so that a busy one cannot push out another's command
 
 
@@ -44,6 +44,11 @@ class Inbox:
             receive = functools.partial(self._receive, topic)
             node.create_subscription(kind, topic, receive, COMMANDS, raw=True)
 
+    def before_answer(self) -> None:
+        """The first state after a pause is answered with the commands that came before it."""
+        if (self._reading or self._waiting) and time.monotonic() - self._answered_s >= IDLE_S:
+            self._work(IDLE_PATIENCE_S)
+
     def after_answer(self) -> None:
         self._answered_s = time.monotonic()
         self._work()
@@ -61,8 +66,8 @@ class Inbox:
         if not SLACK_S < time.monotonic() - self._answered_s < IDLE_S:
             self._work()
 
-    def _work(self) -> None:
-        deadline_s = time.monotonic() + PATIENCE_S
+    def _work(self, patience_s: float = PATIENCE_S) -> None:
+        deadline_s = time.monotonic() + patience_s
         while self._reading or self._waiting:
             if is_new := not self._reading:
                 topic, message = self._waiting.popleft()

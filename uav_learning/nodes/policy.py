@@ -145,6 +145,7 @@ class PolicyNode(Node):
         self._last_odometry_s, self._frame = time.monotonic(), message.header.frame_id
         stamp = message.header.stamp
         time_s = messages.seconds(stamp)
+        self._inbox.before_answer()
         wrench = self.controller.update(time_s, messages.state(message, self._airspeed_mps(time_s)))
         if failure := self.controller.failure:
             self.last_failure = failure

@@ -20,7 +20,7 @@ from uav_learning.control.limits import load_limits
 from uav_learning.flight.bridge.core import Phase
 from uav_learning.flight.bridge.guard import Guard, Pulse
 from uav_learning.flight.bridge.hand_back import Modes
-from uav_learning.flight.bridge.hover import Hover
+from uav_learning.flight.bridge.hover import HoverMeter
 from uav_learning.flight.bridge.mavros import AttitudeSetpoint, Heartbeat
 from uav_learning.flight.bridge.options import Options
 from uav_learning.flight.bridge.policy_checks import policy_problems
@@ -160,7 +160,7 @@ def test_quadratic_drag_counts_in_the_wind_that_is_asked_for_and_measured():
     frame = dataclasses.replace(HOVER.airframe, drag_per_s=0.1, quadratic_drag_per_m=0.15)
     assert wind_share(frame) < wind_share(dataclasses.replace(frame, quadratic_drag_per_m=0.0))
     lean_rad = math.atan(frame.drag_mps2(Vec3(4.0, 0.0, 0.0), UP).x / 9.81)
-    hover = Hover(frame)
+    hover = HoverMeter(frame)
     for time_s in np.arange(0.0, 2.0, 0.1):
         hover.add(time_s, 0.5, State(UP, attitude=Quaternion.from_euler(0.0, lean_rad, 0.0)))
     assert hover.wind_mps(2.0) == pytest.approx(4.0, rel=0.01)

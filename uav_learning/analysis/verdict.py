@@ -17,9 +17,8 @@ from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
-from uav_learning.errors import InputError
 from uav_learning.files.text import PathLike
-from uav_learning.flight.policy import Policy
+from uav_learning.flight.policy import Policy, require_policy
 from uav_learning.flight.summary import PASS_EPISODES, Summary, Verdict
 from uav_learning.maths import ZERO
 from uav_learning.tasks.fingerprint import observes_extra
@@ -148,8 +147,7 @@ def certify(policy: Policy, limits: Limits | PathLike | None = None) -> Policy:
     Returns:
         The policy with new `held_out` results, and for `flight` a verdict: see `passed`.
     """
-    if not isinstance(policy, Policy):
-        raise InputError("certify takes a Policy; read a file with load_policy first")
+    require_policy(policy, "certify")
     source = policy.named_source
     policy = policy.under(policy.flight_limits(limits))
     demands = source.make(policy.airframe, policy.profile, limits=policy.limits).demands

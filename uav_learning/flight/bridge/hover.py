@@ -11,7 +11,7 @@ from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State
 HOVER_WINDOW_S = 2.0
 
 
-class Hover:
+class HoverMeter:
     """What the last seconds under the autopilot's own control tell of the thrust and the wind."""
 
     def __init__(self, frame: Multirotor) -> None:

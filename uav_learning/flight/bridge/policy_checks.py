@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 
 from uav_learning.autopilots.rules import Parameters
-from uav_learning.flight.bridge.hover import Hover
+from uav_learning.flight.bridge.hover import HoverMeter
 from uav_learning.flight.bridge.options import Options
 from uav_learning.flight.bridge.telemetry import Telemetry
 from uav_learning.flight.policy import Policy
@@ -64,7 +64,7 @@ def reduced_wind_mps(policy: Policy) -> float:
     return policy.envelope.wind_mps if policy.demands.wind_share < 1.0 else math.inf
 
 
-def hover_problems(hover: Hover, now_s: float) -> Iterator[str]:
+def hover_problems(hover: HoverMeter, now_s: float) -> Iterator[str]:
     if (ratio := hover.ratio(now_s)) is None:
         yield "the hover thrust is not measured yet: let the autopilot hover for two seconds"
     elif hover.is_thrust_unreported(now_s):

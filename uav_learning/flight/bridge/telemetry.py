@@ -6,7 +6,7 @@ import math
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.autopilots.rules import Parameters
 from uav_learning.flight.bridge.arrivals import Arrivals, Recent
-from uav_learning.flight.bridge.hover import Hover
+from uav_learning.flight.bridge.hover import HoverMeter
 from uav_learning.flight.bridge.mavros import Heartbeat
 from uav_learning.flight.log import Journal
 from uav_learning.flight.supervisor import Supervisor
@@ -28,7 +28,7 @@ class Telemetry:
         self.heartbeat, self.heartbeat_s = Heartbeat(), -math.inf
         self.position, self.attitude, self.airspeed = Arrivals(), Arrivals(), Arrivals()
         self.round_trip_s, self.policy_latency_s = Recent(5), Recent(25)
-        self.hover = Hover(frame) if isinstance(frame, Multirotor) else None
+        self.hover = HoverMeter(frame) if isinstance(frame, Multirotor) else None
         self.odometry_age_s = 0.0
         self.airspeed_mps = 0.0
         self.wind_mps = Recent(WIND_SAMPLES)  # a fixed wing's; a multirotor's hover tells its own

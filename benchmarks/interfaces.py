@@ -1,40 +1,33 @@
-"""The sections of the speed benchmark: one for each way that users call the package."""
+"""The speed benchmark's calls from Python, and the peers that they are compared with."""
 
-import dataclasses
 import functools
 import itertools
-import json
-import os
-import random
-import subprocess
-import sys
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
-from peers import REQUIREMENTS, ROOT
-from scoreboard import Scoreboard
-from timing import best_seconds, on_cores, random_actions, seconds, single_steps_per_s
+import peers
+from peer_steps import HORIZON, WIDTH
+from tables import figure, markdown
+from timing import best_seconds, on_cores, random_actions, single_steps_per_s
 
 import uav_learning.envs  # noqa: F401 (registers the ids)
-from uav_learning import Policy, Settings, evaluate, load_airframe, load_policy, train
+from uav_learning import Policy, certify, evaluate, load_policy, record, train
 from uav_learning.control.commands import Trajectory
 from uav_learning.control.law import CONTROL_PERIOD_S
+from uav_learning.control.network import Hidden, Shape, pack, with_hidden
+from uav_learning.engine.gradients import Gradients
 from uav_learning.engine.keys import episode_keys
 from uav_learning.engine.pilots import network_pilot
 from uav_learning.engine.rollouts import Rollouts
 from uav_learning.flight.controller import Controller
 from uav_learning.flight.policy import shipped_policy
-from uav_learning.learning.stress import stress
+from uav_learning.learning.objective import OBJECTIVE, PRICES
+from uav_learning.learning.refinement import EPISODES
 from uav_learning.tasks.catalogue import TASKS
-from uav_learning.vehicles.airframe import format_airframe
 
 ROLLOUT_EPISODES = 2000
 ENVIRONMENTS = 4096
-FIRST_RELEASE = "a4f459e"
 
 
 class Case(NamedTuple):
@@ -57,157 +50,86 @@ CASES = [Case(task, profile) for profile in ("ideal", "flight") for task in TASK
 HOVER = Case("hover", "ideal")
 
 
-def peers(board: Scoreboard) -> None:
-    for peer in REQUIREMENTS:
-        board.peer(peer)
+def calls() -> str:
+    hover, ideal = Case("hover", "flight").policy, HOVER.policy
+    works = {
+        '`train("hover", profile="ideal")`': lambda: train("hover", profile="ideal"),
+        "`load_policy(file)`": lambda: HOVER.policy,
+        "`certify(policy)`": lambda: certify(hover),
+        "`evaluate(policy, 1000)`": lambda: evaluate(hover, 1000),
+        "`evaluate(policy, 1000)`, `ideal`": lambda: evaluate(ideal, 1000),
+        "`record(policy, 1000)`": lambda: record(hover, 1000),
+        "`make_vec(id, 4096)`": lambda: gymnasium.make_vec(HOVER.env_id, ENVIRONMENTS),
+    }
+    times_s = {call: best_seconds(work, repeats=2) for call, work in works.items()}
+    for count in (16, 262_144):
+        times_s[f"`make_vec(id, {count}).step`"] = _vector_step_s(HOVER, count)
+    return markdown(("Call", "Milliseconds"), [(c, figure(1e3 * s)) for c, s in times_s.items()])
 
 
-def rollouts(board: Scoreboard) -> None:
-    multiples = {("multirotor", "ideal"): 25, ("multirotor", "flight"): 4}
-    multiples["fixed_wing", "ideal"] = 4
-    for case in CASES:
-        rate = _rollout_steps_per_s(case, ROLLOUT_EPISODES, cores=1)
-        board.note(str(case), "Rollouts, steps/s", rate)
-        if least := multiples.get((TASKS[case.task].vehicle, case.profile)):
-            board.against_crazyflow(f"Rollouts: {case}", rate, least)
-    one, two = (_rollout_steps_per_s(HOVER, 10 * ROLLOUT_EPISODES, cores) for cores in (1, 2))
-    board.at_least(f"Rollouts: {HOVER}, two cores against one", two / one, 1.7, "×")
+def steps() -> str:
+    crazyflow = _peer("crazyflow")["Crazyflow, wrench"][0]
 
-
-def vector(board: Scoreboard) -> None:
-    for case in CASES:
-        rate = ENVIRONMENTS / _vector_step_s(case, ENVIRONMENTS)
-        board.note(str(case), "Vector, steps/s", rate)
-        if case.profile == "ideal" and TASKS[case.task].vehicle == "multirotor":
-            board.against_crazyflow(f"`make_vec(..., {ENVIRONMENTS}).step`: {case}", rate, 13)
-
-
-def single(board: Scoreboard) -> None:
-    flybots = board.peer("flybots")
-    for case in CASES:
+    def row(case: Case) -> tuple[str, ...]:
+        rates = _rollout_steps_per_s(case), ENVIRONMENTS / _vector_step_s(case, ENVIRONMENTS)
         with on_cores(1):
-            rate = single_steps_per_s(gymnasium.make(case.env_id, profile=case.profile))
-        board.note(str(case), "Single, steps/s", rate)
-        if case.profile == "ideal" and (theirs := flybots.get(f"flybots, {case.task}")):
-            board.at_least(f"`make(...).step`: {case}", rate / theirs, 100, "× flybots")
+            single = single_steps_per_s(gymnasium.make(case.env_id, profile=case.profile))
+        compared = (f"{figure(rate)} ({rate / crazyflow:.1f}×)" for rate in rates)
+        return str(case), *compared, figure(single), figure(1e6 * _update_s(case))
+
+    columns = "Rollouts", f"`make_vec(id, {ENVIRONMENTS})`", "`make(id)`", "Controller, µs"
+    return markdown(("Task, profile", *columns), map(row, CASES))
 
 
-def controller(board: Scoreboard) -> None:
-    for case in CASES:
-        board.note(str(case), "Controller, µs", 1e6 * _update_s(case))
+def gradients() -> str:
+    ((theirs, includes),) = _peer("crazyflow", "crazyflow_gradient").values()
+    rows = [(f"`jax.grad` through Crazyflow, {includes}", figure(theirs), "1")]
+    for case in (HOVER, Case("trajectory", "ideal"), Case("hover", "flight")):
+        rate = _gradient_steps_per_s(case)
+        rows.append((f"{case}, {EPISODES} episodes", figure(rate), f"{rate / theirs:.1f}"))
+    return markdown(("Gradient of", "Steps a second", "Over Crazyflow"), rows)
 
 
-def training(board: Scoreboard) -> None:
-    times_s = {}
-    for case in CASES:
-        run = functools.partial(train, case.task, profile=case.profile)
-        run(settings=Settings(generations=1, held_out_episodes=1))  # compiles
-        times_s[case] = seconds(run)
-        board.note(str(case), "`train`, s", times_s[case])
-    ideal_s = sum(time_s for case, time_s in times_s.items() if case.profile == "ideal")
-    slowest = max(times_s, key=times_s.__getitem__)
-    board.at_most("`train`: hover, flight", times_s[Case("hover", "flight")], 9, " s")
-    board.at_most(f"`train`: the slowest ({slowest})", times_s[slowest], 60, " s")
-    board.at_most("`train`: all six, ideal", ideal_s, 60, " s")
+def other_simulators() -> str:
+    found = (row for peer in peers.REQUIREMENTS for row in _peer(peer).items())
+    rows = [(name, figure(rate), includes) for name, (rate, includes) in found]
+    return markdown(("Peer", "Steps a second", "A step includes"), rows)
 
 
-def search(board: Scoreboard) -> None:
-    flybots_s = 2500 / board.peer("flybots")["flybots, hover"]
-    for cores, name in ((2, "two cores"), (1, "one core")):
-        with on_cores(cores):
-            answers = [_train("hover", "--profile", "ideal") for _ in range(3)]
-        search_s = min(answer["search_seconds"] for answer in answers)
-        what = f"Search: {HOVER}, on {name}, against 2,500 steps of flybots"
-        board.at_most(what, search_s, flybots_s, " s")
+@functools.cache
+def _peer(peer: str, function: str = "") -> dict[str, Any]:
+    """A peer's steps a second on one core, and what they include, for each way of stepping."""
+    peers.install(peer)
+    with on_cores(1):
+        return {name: rest for name, *rest in peers.run(peer, "peer_steps.py", function or peer)}
 
 
-def evaluation(board: Scoreboard) -> None:
-    for case in CASES:
-        board.note(str(case), "`evaluate`, ms", 1e3 * _evaluate_s(case, 1000))
+def _gradient_steps_per_s(case: Case) -> float:
+    """With every cost that training uses. Only steps of live episodes count."""
+    policy = case.policy
+    task, shape = policy.make_task(), Shape(policy.shape.inputs, (Hidden(WIDTH, "tanh"),))
+    weights = pack(with_hidden(policy.layers[0], shape))
+    weights += np.random.default_rng(0).normal(0.0, 0.001, shape.size)
+    engine = Gradients(task, network_pilot(shape), shape.size, OBJECTIVE)
+    starts = Rollouts(task, network_pilot(shape)).start(episode_keys(0, np.arange(EPISODES)))
+    blocks = engine.empty(EPISODES)
+
+    def differentiate() -> float:
+        engine.restart(blocks, np.arange(EPISODES), starts)
+        return float(engine.run(weights, PRICES, blocks, HORIZON, threads=1).steps.sum())
+
+    with on_cores(1):
+        return differentiate() / best_seconds(differentiate)
 
 
-def stressing(board: Scoreboard) -> None:
-    for case in CASES:
-        run = functools.partial(stress, case.policy)
-        board.note(str(case), "`stress`, s", best_seconds(run, repeats=1))
-
-
-def startup(board: Scoreboard) -> None:
-    with tempfile.TemporaryDirectory() as empty:
-        first_s = seconds(lambda: _train("hover", NUMBA_CACHE_DIR=empty))
-    board.at_most("First `uav-learning train hover`, with compilation", first_s, 30, " s")
-    help_s = best_seconds(lambda: _python("-m", "uav_learning", "--help"))
-    board.at_most("`uav-learning --help`", help_s, 0.3, " s")
-    load = "import sys, uav_learning; uav_learning.load_policy(sys.argv[1])"
-    for task in ("hover", "fw-cruise"):
-        run = functools.partial(_python, "-c", load, str(shipped_policy(task)))
-        board.at_most(f"Starting Python and loading a policy: {task}", best_seconds(run), 0.3, " s")
-
-
-def release(board: Scoreboard) -> None:
-    """Whole commands, as multiples of T: the first release's `train hover`, once compiled."""
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        yardstick_s = best_seconds(lambda: _train("hover", PYTHONPATH=folder), repeats=2)
-        board.note("T: the first release's `train hover`", "Command, s", yardstick_s)
-        neural = ("trajectory", "--policy", "neural")
-        times_s = {"`train trajectory --policy neural`": best_seconds(lambda: _train(*neural), 2)}
-        times_s["`train hover`"] = best_seconds(lambda: _train("hover"), 2)
-        for command, frame in (
-            (("hover",), "x500"),
-            (("fw-cruise",), "aerosonde"),
-            (neural, "x500"),
-        ):
-            edited = load_airframe(frame)
-            lag_s = edited.motor_lag_s * random.uniform(1.0, 1.001)  # so that nothing is cached
-            edited = dataclasses.replace(edited, motor_lag_s=lag_s)
-            path = Path(folder, "edited.yaml")
-            path.write_text(format_airframe(edited))
-            run = functools.partial(_train, *command, "--airframe", str(path))
-            times_s[f"`train {' '.join(command)}`, on an edited `{frame}`"] = seconds(run)
-        for what, time_s in times_s.items():
-            board.note(what, "Command, s", time_s)
-            board.note(what, "Over T", time_s / yardstick_s)
-
-
-def scaling(board: Scoreboard) -> None:
-    sizes = (300, 3000, 30_000, 300_000)
-    for what, time_s in (("`evaluate`", _evaluate_s), ("`make_vec(...).step`", _vector_step_s)):
-        timed = [(size, time_s(HOVER, size)) for size in sizes]
-        for (few, few_s), (many, many_s) in itertools.pairwise(timed):
-            board.at_most(f"{what}: {many:,} against {few:,}", many_s / few_s, 11, "×")
-    # A child's `ru_maxrss` starts at its parent's size, so the child reads its own peak.
-    million = (
-        "import sys, uav_learning as u; u.evaluate(u.load_policy(sys.argv[1]), 10**6); "
-        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    )
-    peak_kib = int(_python("-c", million, str(shipped_policy("hover"))))
-    board.at_most("`evaluate`: peak memory for a million episodes", peak_kib * 1024e-9, 1, " GB")
-
-
-SECTIONS: dict[str, Callable[[Scoreboard], None]] = {
-    "peers": peers,
-    "rollouts": rollouts,
-    "vector": vector,
-    "single": single,
-    "controller": controller,
-    "train": training,
-    "search": search,
-    "evaluate": evaluation,
-    "stress": stressing,
-    "startup": startup,
-    "release": release,
-    "scaling": scaling,
-}
-
-
-def _rollout_steps_per_s(case: Case, episodes: int, cores: int) -> float:
+def _rollout_steps_per_s(case: Case) -> float:
     """Steps of live episodes only. Drawing the starts is timed too."""
     policy = case.policy
     engine = Rollouts(policy.make_task(), network_pilot(policy.shape))
-    fly = functools.partial(engine.run, policy.weights, episode_keys(0, np.arange(episodes)), cores)
-    with on_cores(cores):
+    fly = functools.partial(
+        engine.run, policy.weights, episode_keys(0, np.arange(ROLLOUT_EPISODES)), 1
+    )
+    with on_cores(1):
         return float(fly().length.sum(dtype=float)) / best_seconds(fly)
 
 
@@ -231,19 +153,3 @@ def _update_s(case: Case) -> float:
     state, _ = pilot.law.equilibrium()
     times_s = itertools.count(0.0, CONTROL_PERIOD_S)
     return best_seconds(lambda: pilot.update(next(times_s), state))
-
-
-def _evaluate_s(case: Case, episodes: int) -> float:
-    return best_seconds(functools.partial(evaluate, case.policy, episodes), repeats=3)
-
-
-def _train(*options: str, **environment: str) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        command = ("train", *options, "--json", "--out", f"{folder}/policy.yaml")
-        return json.loads(_python("-P", "-m", "uav_learning", *command, **environment))
-
-
-def _python(*arguments: str, **environment: str) -> str:
-    """The output of a new process."""
-    command = [sys.executable, *arguments]
-    return subprocess.check_output(command, env=os.environ | environment, text=True)

@@ -5,6 +5,7 @@ Each function gives, for each way of stepping, the steps a second and what a ste
 
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from peers import answer
@@ -12,6 +13,9 @@ from timing import best_seconds, single_steps_per_s
 
 Rates = Iterator[tuple[str, float, str]]
 WORLDS = 16_384
+# The hidden layer and the steps that a gradient reaches back, as in `train --policy neural`.
+WIDTH, HORIZON = 32, 100
+GRADIENT_WORLDS = (256, 1024, 4096)
 
 
 def crazyflow() -> Rates:
@@ -28,9 +32,52 @@ def crazyflow() -> Rates:
         return 10 * WORLDS / best_seconds(ten_periods, repeats=10)
 
     physics = f"{WORLDS:,} worlds, two 10 ms Euler steps, motor lag; no observation or reward"
-    yield "Crazyflow, default", rate("attitude"), f"`Sim.step`: attitude loop, mixer, {physics}"
-    yield "Crazyflow, wrench", rate("force_torque"), "The same without the attitude loop"
-    yield "Crazyflow, rotor speeds", rate("rotor_vel"), "The same without the mixer either"
+    yield "Crazyflow, wrench", rate("force_torque"), f"`Sim.step`: mixer, {physics}"
+    yield "Crazyflow, default", rate("attitude"), "The same with its attitude loop"
+
+
+def crazyflow_gradient() -> Rates:
+    """A hover's cost by the weights of a policy shaped like ours, at the best number of worlds."""
+    import jax
+    import jax.numpy as jnp
+    from crazyflow.sim import Sim
+    from crazyflow.sim.functional import force_torque_control
+
+    rng, inputs = np.random.default_rng(0), 13
+    shapes = (inputs, WIDTH), (WIDTH,), (inputs + WIDTH, 4), (4,)
+    weights = [jnp.asarray(rng.normal(0.0, 0.01, shape), jnp.float32) for shape in shapes]
+
+    def rate(worlds: int) -> float:
+        sim = Sim(n_worlds=worlds, control="force_torque", freq=100)
+        advance, goal_m = sim.build_step_fn(), jnp.array([0.0, 0.0, 3.0])
+        hover = jnp.array([9.81 * float(sim.data.params.mass.ravel()[0]), 0.0, 0.0, 0.0])
+        scale = jnp.array([hover[0], 1e-3, 1e-3, 1e-4])
+        scattered_m = goal_m + jnp.asarray(rng.normal(0.0, 0.5, (worlds, 1, 3)), jnp.float32)
+        states = sim.data.states.replace(pos=scattered_m)
+        start = sim.data.replace(states=states, core=sim.data.core.replace(mjx_synced=False))
+
+        def cost(weights: list[Any], start: Any) -> Any:
+            first, first_offsets, last, last_offsets = weights
+
+            @jax.checkpoint  # computing each step again is twice as quick as keeping its values
+            def step(data: Any, _: None) -> tuple[Any, Any]:
+                now = data.states
+                seen = jnp.concatenate([goal_m - now.pos, now.vel, now.quat, now.ang_vel], -1)
+                hidden = jnp.tanh(seen @ first + first_offsets)
+                action = jnp.concatenate([seen, hidden], -1) @ last + last_offsets
+                data = advance(force_torque_control(data, hover + scale * action.clip(-1, 1)), 2)
+                return data, jnp.sum((data.states.pos - goal_m) ** 2) + jnp.sum(action**2)
+
+            return jax.lax.scan(step, start, length=HORIZON)[1].sum()
+
+        slopes = jax.jit(jax.grad(cost))
+        assert all(np.isfinite(each).all() and each.any() for each in slopes(weights, start))
+        return (
+            worlds * HORIZON / best_seconds(lambda: jax.block_until_ready(slopes(weights, start)))
+        )
+
+    best, worlds = max((rate(worlds), worlds) for worlds in GRADIENT_WORLDS)
+    yield "Crazyflow", best, f"{worlds:,} worlds"
 
 
 def flybots() -> Rates:
@@ -80,5 +127,4 @@ def jsbsim() -> Rates:
 
 
 if __name__ == "__main__":
-    peers = {peer.__name__: peer for peer in (crazyflow, flybots, rotorpy, pyflyt, jsbsim)}
-    answer(list(peers[sys.argv[1]]()))
+    answer(list(globals()[sys.argv[1]]()))

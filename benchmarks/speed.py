@@ -1,14 +1,26 @@
-"""Times every interface beside the peers, and prints the tables of docs/performance.md."""
+"""Times every command and call beside the peers, and prints the tables of docs/performance.md."""
 
 import argparse
 import os
 import platform
 import re
 import sys
+import time
 from pathlib import Path
 
-from interfaces import SECTIONS
-from scoreboard import Scoreboard
+import commands
+import interfaces
+import peers
+
+SECTIONS = {
+    "training": commands.training,
+    "commands": commands.others,
+    "logs": commands.large_logs,
+    "calls": interfaces.calls,
+    "steps": interfaces.steps,
+    "gradients": interfaces.gradients,
+    "peers": interfaces.other_simulators,
+}
 
 
 def main() -> None:
@@ -22,14 +34,14 @@ def main() -> None:
         help="Python 3.12 or later, to install flybots with (default: %(default)s)",
     )
     arguments = parser.parse_args()
+    if "peers" in arguments.only:
+        peers.install("flybots", arguments.flybots_python)
 
-    board = Scoreboard(arguments.flybots_python)
-    try:
-        for name in dict.fromkeys(arguments.only):
-            print(f"Timing {name}", file=sys.stderr)
-            SECTIONS[name](board)
-    finally:  # Ctrl-C keeps what was measured
-        print(f"{machine()}\n\n{board.tables()}")
+    print(machine())
+    for name in dict.fromkeys(arguments.only):
+        started_s = time.perf_counter()
+        print(f"\n{SECTIONS[name]()}", flush=True)
+        print(f"Timed {name} in {time.perf_counter() - started_s:.0f} s", file=sys.stderr)
 
 
 def machine() -> str:

@@ -24,12 +24,6 @@ def on_cores(count: int) -> Iterator[None]:
         os.sched_setaffinity(0, allowed)
 
 
-def seconds(work: Callable[[], object]) -> float:
-    started_s = time.perf_counter()
-    work()
-    return time.perf_counter() - started_s
-
-
 def best_seconds(work: Callable[[], object], repeats: int = REPEATS) -> float:
     """The time of one call, in the best of several windows, after a call to warm up."""
 

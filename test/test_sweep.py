@@ -16,7 +16,6 @@ import pytest
 from distributed import LocalCluster
 
 from uav_learning import InputError, Settings, train
-from uav_learning.learning import sweep_workers
 from uav_learning.learning.sweep_file import load_sweep
 
 QUICK = "profiles: [ideal]\nsettings: {generations: [2], population: [8]}\n"
@@ -244,7 +243,7 @@ def test_a_table_that_no_sweep_wrote_is_kept(sweep):
 
 
 def test_a_lost_scheduler_ends_the_sweep(sweep, monkeypatch):
-    monkeypatch.setattr(sweep_workers, "CONNECT_TIMEOUT_S", 2)
+    monkeypatch.setattr("uav_learning.learning.workers.CONNECT_TIMEOUT_S", 2)
     with loopback_cluster(workers=0) as cluster, ThreadPoolExecutor(1) as pool:
         error = pool.submit(
             sweep, "tasks: [hover]", "--scheduler", cluster.scheduler_address, status=2
@@ -255,7 +254,7 @@ def test_a_lost_scheduler_ends_the_sweep(sweep, monkeypatch):
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_input(sweep, monkeypatch):
-    monkeypatch.setattr(sweep_workers, "CONNECT_TIMEOUT_S", 0.5)
+    monkeypatch.setattr("uav_learning.learning.workers.CONNECT_TIMEOUT_S", 0.5)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

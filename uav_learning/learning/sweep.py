@@ -14,7 +14,7 @@ from uav_learning.errors import InputError
 from uav_learning.files.text import check_writable
 from uav_learning.flight.policy import Policy, load_policy
 from uav_learning.learning.sweep_file import Cell
-from uav_learning.learning.sweep_workers import on_cluster, on_local_cores
+from uav_learning.learning.workers import on_cluster, on_local_cores
 
 POLICIES = "policies"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -1,5 +1,6 @@
 """Random draws, all built on one source of uniform numbers."""
 
+import functools
 import math
 
 from uav_learning.maths.scalars import clip, exp, log_of_positive, minimum, polynomial, sqrt, where
@@ -44,7 +45,8 @@ class Draws:
 
     def normal(self, sigma: float, cut: float = CUT_SIGMAS) -> float:
         """A Gaussian about zero, as if drawn again until within `cut` standard deviations."""
-        return sigma * self._standard_between(-cut, cut)
+        shares = _shares_within(cut) if isinstance(cut, float) else _shares(-cut, cut)
+        return sigma * _normal_quantile(self.uniform(*shares))
 
     def normal3(self, sigma: float, cut: float = CUT_SIGMAS) -> Vec3:
         return Vec3(self.normal(sigma, cut), self.normal(sigma, cut), self.normal(sigma, cut))
@@ -53,16 +55,13 @@ class Draws:
         """A cut Gaussian about `mean`, as if drawn again until between `low` and `high`."""
         lowest = clip((low - mean) / sigma, -CUT_SIGMAS, CUT_SIGMAS)
         highest = clip((high - mean) / sigma, -CUT_SIGMAS, CUT_SIGMAS)
-        return clip(mean + sigma * self._standard_between(lowest, highest), low, high)
+        standard = _normal_quantile(self.uniform(*_shares(lowest, highest)))
+        return clip(mean + sigma * standard, low, high)
 
     def _unit(self) -> float:
         self.drawn += 1
         word = _scramble(self._word + (self.drawn * _GOLDEN & _WORD), self._salt)
         return (word >> 8 | 1) / 2**24  # exact in float32, and never 0 or 1
-
-    def _standard_between(self, low: float, high: float) -> float:
-        # Inverting the distribution equals rejection sampling, and needs no loop.
-        return _normal_quantile(self.uniform(_normal_share_below(low), _normal_share_below(high)))
 
 
 def _scramble(word: int, salt: int) -> int:
@@ -71,6 +70,16 @@ def _scramble(word: int, salt: int) -> int:
     word = ((word ^ word >> 16) * 0x7FEB352D ^ salt) & _WORD
     word = (word ^ word >> 15) * 0x846CA68B & _WORD
     return word ^ word >> 16
+
+
+def _shares(low: float, high: float) -> tuple[float, float]:
+    """A quantile of a draw between these equals rejection sampling, and needs no loop."""
+    return _normal_share_below(low), _normal_share_below(high)
+
+
+@functools.lru_cache
+def _shares_within(cut: float) -> tuple[float, float]:
+    return _shares(-cut, cut)
 
 
 def _normal_share_below(x: float) -> float:

@@ -105,6 +105,8 @@ def maximum(x: float, limit: float) -> float:
 
 
 def clip(x: float, low: float, high: float) -> float:
+    if (x < low) is False and (x > high) is False:  # a short cut for plain numbers
+        return x
     return minimum(maximum(x, low), high)
 
 
@@ -125,4 +127,7 @@ def gaussian(distance: float, scale: float) -> float:
 
 def polynomial(x: float, *coefficients: float) -> float:
     """Horner's rule, lowest power first."""
-    return functools.reduce(lambda total, term: total * x + term, reversed(coefficients))
+    total = coefficients[-1]
+    for term in coefficients[-2::-1]:
+        total = total * x + term
+    return total

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from uav_learning.maths.scalars import atan2, clip, cos, maximum, sin, sqrt
 
+# A NamedTuple's own constructor is a Python function, which would double the time of a sum.
+_new = tuple.__new__
+
 
 class Vec3(NamedTuple):
     x: float
@@ -13,13 +16,13 @@ class Vec3(NamedTuple):
     z: float
 
     def __add__(self, other: Vec3) -> Vec3:  # type: ignore[override]
-        return Vec3(self.x + other.x, self.y + other.y, self.z + other.z)
+        return _new(Vec3, (self.x + other.x, self.y + other.y, self.z + other.z))
 
     def __sub__(self, other: Vec3) -> Vec3:
-        return Vec3(self.x - other.x, self.y - other.y, self.z - other.z)
+        return _new(Vec3, (self.x - other.x, self.y - other.y, self.z - other.z))
 
     def __mul__(self, factor: float) -> Vec3:  # type: ignore[override]
-        return Vec3(self.x * factor, self.y * factor, self.z * factor)
+        return _new(Vec3, (self.x * factor, self.y * factor, self.z * factor))
 
     def __rmul__(self, factor: float) -> Vec3:  # type: ignore[override]
         return self * factor
@@ -45,7 +48,7 @@ class Vec3(NamedTuple):
 
     def times(self, other: Vec3) -> Vec3:
         """The product, axis by axis."""
-        return Vec3(self.x * other.x, self.y * other.y, self.z * other.z)
+        return _new(Vec3, (self.x * other.x, self.y * other.y, self.z * other.z))
 
     def over(self, other: Vec3) -> Vec3:
         """The quotient, axis by axis."""
@@ -56,9 +59,8 @@ class Vec3(NamedTuple):
 
     def clipped(self, limits: Vec3) -> Vec3:
         """Each axis held within plus or minus its limit."""
-        return Vec3(
-            *(clip(value, -limit, limit) for value, limit in zip(self, limits, strict=True))
-        )
+        x, y, z = limits
+        return Vec3(clip(self.x, -x, x), clip(self.y, -y, y), clip(self.z, -z, z))
 
     def shortened(self, length: float) -> Vec3:
         """The same direction, no longer than `length`, which must be positive."""

@@ -4,12 +4,13 @@ This file imports no NumPy, so that a new worker can set its thread counts befor
 """
 
 import collections
+import contextlib
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import Connection
@@ -55,6 +56,19 @@ def on_local_cores(calls: Sequence[Callable[[], Any]], cores: int) -> Outcomes:
             else:
                 pool.shutdown()
             yield index, error or future.result()
+
+
+def in_order(outcomes: Outcomes) -> Iterator[Any]:
+    """Each call's result as soon as those before it are known. It raises what a call raised."""
+    early, following = {}, 0
+    with contextlib.closing(outcomes):
+        for index, outcome in outcomes:
+            if isinstance(outcome, BaseException):
+                raise outcome
+            early[index] = outcome
+            while following in early:
+                yield early.pop(following)
+                following += 1
 
 
 def _start_worker(lifeline: Connection, threads: int) -> None:

@@ -284,3 +284,8 @@ def test_a_tables_headings_may_give_their_units_as_people_write_them(tmp_path):
     path.write_text("x (ft),y (ft),z (ft)\n0,0,10\n")
     with pytest.raises(InputError, match="x_m: the column is missing"):
         load_route(path)
+
+
+def test_a_parameter_file_given_as_an_airframe_names_the_command_that_converts_it():
+    with pytest.raises(InputError, match="holds parameters; `uav-learning airframe`"):
+        load_airframe("vehicle.param")

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
+from uav_learning.autopilots.dump import SUFFIXES
 from uav_learning.errors import InputError, concerning, unknown
 from uav_learning.files.schema import FORMAT_VERSION, checked, convert, read_document, to_document
 from uav_learning.files.text import PathLike
@@ -48,6 +49,8 @@ def load_airframe(airframe: Airframe | PathLike) -> Airframe:
     if airframe in shipped_airframes():
         return _load_shipped(str(airframe))
     with concerning(path := airframe_path(airframe)):
+        if path.suffix.lower() in SUFFIXES:
+            raise InputError("holds parameters; `uav-learning airframe` makes an airframe of them")
         return airframe_from({"name": path.stem} | read_document(path))
 
 

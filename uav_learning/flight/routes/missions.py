@@ -111,7 +111,8 @@ def from_waypoints(text: str, for_wing: bool = False) -> GeoRoute:
     items = []
     for name, cells in lines[1:]:
         if len(cells) != 12:
-            raise InputError(f"{name}: has {len(cells)} values, not 12; decimals take a point")
+            advice = "decimals take a point" if len(cells) > 12 else "part them with tabs"
+            raise InputError(f"{name}: has {len(cells)} values, not 12; {advice}")
         parameters = [None if cell.lower() == "nan" else cell for cell in cells[4:11]]
         items.append(_item(name, cells[3], cells[2], parameters, checked(name, int, cells[11])))
     if not items or items[0].command != WAYPOINT or items[0].frame in OVER_HOME_FRAMES:

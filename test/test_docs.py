@@ -62,3 +62,10 @@ def test_the_reference_and_the_docstrings_cover_the_public_names():
         if inspect.isfunction(public):
             parameters = inspect.signature(public).parameters
             assert [name for name in parameters if f"    {name}: " not in public.__doc__] == []
+
+
+def test_every_file_states_the_same_version():
+    version = uav_learning.__version__
+    assert f'version="{version}"' in (ROOT / "setup.py").read_text()
+    assert f"<version>{version}</version>" in (ROOT / "package.xml").read_text()
+    assert f"## {version}\n" in (ROOT / "CHANGELOG.md").read_text()

@@ -47,8 +47,8 @@ def test_every_scenario_ends_safely(task, autopilot, scenario):
 )
 def test_a_policy_for_a_small_room_is_rehearsed_too(scenario):
     policy, frame = vehicle("hover", "px4")
-    room = Limits(fence_radius_m=2.0, ceiling_m=3.0, max_speed_mps=2.0)
-    policy = dataclasses.replace(policy, limits=room).with_verdict(policy.verdict)
+    room = Limits(fence_radius_m=2.0, ceiling_m=3.0, max_speed_mps=2.0, max_tilt_deg=30.0)
+    policy = policy.under(room).with_verdict(policy.verdict)
     outcome = scenarios.rehearse(policy, frame, scenario)
     assert outcome.safe, outcome.outcome
 

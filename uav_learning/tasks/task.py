@@ -29,6 +29,8 @@ Law = TypeVar("Law", bound=ControlLaw)
 
 
 class Ending(enum.IntEnum):
+    """Why an episode is over. From `GROUND_CONTACT` to `DIVERGED`, it is a crash."""
+
     FLYING = 0
     GROUND_CONTACT = 1
     TUMBLED = 2

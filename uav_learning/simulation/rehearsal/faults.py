@@ -211,7 +211,9 @@ def tilt_limit_is_crossed(rig: Rig) -> str:
     rig.engage()
     rig.allow_usual_speed()
     supervisor = rig.bridge.supervisor  # alone, or the law would keep within the new limit
-    supervisor.limits = dataclasses.replace(supervisor.limits, max_tilt_deg=40.0)
+    own_deg = supervisor.limits.max_tilt_deg
+    tilt_deg = 40.0 if own_deg > 60.0 else 0.45 * own_deg  # a law for a low limit tilts less
+    supervisor.limits = dataclasses.replace(supervisor.limits, max_tilt_deg=tilt_deg)
     roll_nm = Vec3(0.3 * rig.airframe.authority_nm.x, 0.0, 0.0)
     rig.spoil_wrench = lambda stamp_s, wrench: [(stamp_s, wrench._replace(torque_nm=roll_nm))]
     rig.tells_goal = False  # or it would be caught sooner, for leaving its goal

@@ -22,7 +22,6 @@ from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 from visualization_msgs.msg import MarkerArray
 
-from uav_learning.flight.bridge.mavros import PositionSetpoint
 from uav_learning.flight.log import BackgroundLog, read_log
 from uav_learning.flight.policy import load_policy, shipped_policy
 from uav_learning.nodes import guard, messages
@@ -70,14 +69,16 @@ def engage(graph):
     graph.until(is_granted)
 
 
-def step_on_each_command(vehicle, bridge):
-    """While engaged, the vehicle does not wait for its timer."""
+def fly_in_lockstep(vehicle, bridge, now_s):
+    """While engaged, the vehicle steps once its last state is answered, however long that takes."""
     timer = next(each for each in vehicle.timers if each.callback == vehicle._step)
-    send = vehicle.mavros.send
+    send, period_ns = vehicle.mavros.send, timer.timer_period_ns
 
     def send_and_step(setpoint):
         send(setpoint)
-        if bridge.is_engaged and not isinstance(setpoint, PositionSetpoint):
+        # The timer is still needed for a message that is lost.
+        timer.timer_period_ns = 10**9 if bridge.is_engaged else period_ns
+        if bridge.is_engaged and bridge.supervisor.answered_s > now_s() - 1e-3:
             timer.reset()
             timer.callback()
 
@@ -93,8 +94,8 @@ def test_every_task_flies_in_wind_through_the_bridge(graph, patient, tmp_path, m
     simulator = vehicle.simulator
     # A busy machine slows the vehicle's clock. A curve timed by the wall's would run away from it.
     monkeypatch.setattr(BridgeNode, "_now_s", lambda _: 1000.0 + simulator.time_s)
-    bridge = graph.start(BridgeNode, policy=policy, **patient).bridge
-    step_on_each_command(vehicle, bridge)
+    node = graph.start(BridgeNode, policy=policy, **patient)
+    fly_in_lockstep(vehicle, bridge := node.bridge, node._now_s)
     graph.until(lambda: bridge.is_engaged)
     began_s = simulator.time_s
     if task == "landing":

@@ -2,7 +2,8 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Annotated, Any, NamedTuple
+from functools import cached_property
+from typing import Annotated
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control import capability, multirotor_entries
@@ -16,9 +17,10 @@ from uav_learning.control.law import (
     Step,
 )
 from uav_learning.control.limits import Limits
+from uav_learning.control.multirotor_memory import DragFit, Memory, filtered
 from uav_learning.control.observation import Entry, Observation, attitude_and_rates
 from uav_learning.files.schema import Between, Fraction
-from uav_learning.maths import UP, ZERO, Vec3, clip, maximum, minimum, wrap_angle
+from uav_learning.maths import UP, ZERO, Vec3, clip, maximum, minimum, sqrt, wrap_angle
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State, Wrench
 
@@ -45,27 +47,23 @@ class Constants:
     unexplained_time_s: Positive
     jitter_time_s: Positive
     jitter_limit_m: Positive
+    near_error_m: Positive
+    near_slip_mps: Positive
+    stray_time_s: Positive
+    drag_mean_time_s: Positive
+    drag_fade_time_s: Positive
+    drag_doubt_m2ps: Positive
+    extra_drag_limit_per_s: Positive
     velocity_trim_time_s: Optional
     velocity_trim_limit_mps: Positive
     min_thrust_share: Fraction
     tilt_limit_rad: Annotated[float, Between(0.1, 1.6, "angles are in radians")]
     tilt_approach_per_s: Positive
     tilt_damping: Optional
+    tilt_ahead_s: Optional
     max_tilt_rate_radps: Positive
     max_yaw_lead_radps: Positive
     max_rates_radps: Annotated[Vec3, Between(0.1, 35.0)]
-
-
-class Memory(NamedTuple):
-    position_m: Vec3  # as last measured, like the next
-    velocity_mps: Vec3
-    integral: Vec3 = ZERO
-    push_mps2: Vec3 = ZERO
-    velocity_trim_mps: Vec3 = ZERO
-    last_action: Action = NO_ACTION
-    recent_action: Action = NO_ACTION  # filtered, much as the vehicle answers
-    unexplained_mps2: Vec3 = ZERO
-    jitter_m: Vec3 = ZERO
 
 
 class MultirotorLaw(ControlLaw):
@@ -98,12 +96,20 @@ class MultirotorLaw(ControlLaw):
             unexplained_time_s=0.1,
             jitter_time_s=0.15,
             jitter_limit_m=0.3,
+            near_error_m=0.15,
+            near_slip_mps=0.5,
+            stray_time_s=0.15,
+            drag_mean_time_s=1.0,
+            drag_fade_time_s=15.0,
+            drag_doubt_m2ps=1.0,
+            extra_drag_limit_per_s=1.0,
             velocity_trim_time_s=0.5 if airframe.gps else 0.0,
             velocity_trim_limit_mps=1.0,
             min_thrust_share=0.4,
             tilt_limit_rad=most.tilt_limit_rad,
             tilt_approach_per_s=most.tilt_approach_per_s,
             tilt_damping=most.tilt_damping,
+            tilt_ahead_s=0.1,
             max_tilt_rate_radps=most.max_tilt_rate_radps,
             max_yaw_lead_radps=most.max_yaw_lead_radps,
             max_rates_radps=Vec3(most.most_rate_radps, most.most_rate_radps, 2.0),
@@ -123,7 +129,8 @@ class MultirotorLaw(ControlLaw):
         return dataclasses.replace(self, constants=constants)
 
     def first_memory(self, measured: State) -> Memory:
-        return Memory(self.corrected(measured).position_m, measured.velocity_mps)
+        position_m = self.corrected(measured).position_m
+        return Memory(position_m, measured.velocity_mps, measured.rates_radps)
 
     def corrected(self, measured: State) -> State:
         lead_m = measured.velocity_mps * self.airframe.position_lead_s
@@ -138,24 +145,27 @@ class MultirotorLaw(ControlLaw):
             memory = memory._replace(velocity_trim_mps=self._velocity_trim_mps(memory, jump_m))
         jitter_s = constants.jitter_time_s
         recent = (
-            _filtered(old, new * dt_s, constants.answer_time_s, dt_s)
+            filtered(old, new * dt_s, constants.answer_time_s, dt_s)
             for old, new in zip(memory.recent_action, memory.last_action, strict=True)
         )
         unexplained_mps = felt_mps - self._expected_mps2(memory, measured) * dt_s
         return memory._replace(
             position_m=measured.position_m,
             velocity_mps=measured.velocity_mps,
-            jitter_m=_filtered(memory.jitter_m, jump_m * jitter_s, jitter_s, dt_s).shortened(
+            rates_radps=measured.rates_radps,
+            jitter_m=filtered(memory.jitter_m, jump_m * jitter_s, jitter_s, dt_s).shortened(
                 constants.jitter_limit_m
             ),
             integral=self._integral_ms(memory, measured, goal, dt_s),
-            push_mps2=_filtered(memory.push_mps2, felt_mps, constants.push_time_s, dt_s).shortened(
+            push_mps2=filtered(memory.push_mps2, felt_mps, constants.push_time_s, dt_s).shortened(
                 constants.push_limit_mps2
             ),
             recent_action=tuple(recent),
-            unexplained_mps2=_filtered(
+            unexplained_mps2=filtered(
                 memory.unexplained_mps2, unexplained_mps, constants.unexplained_time_s, dt_s
             ).shortened(constants.push_limit_mps2),
+            stray_radps=self._stray_radps(memory, measured, dt_s),
+            drag_fit=self._drag_fit(memory, measured, goal, dt_s),
         )
 
     def having_done(self, step: Step, measured: State) -> Memory:
@@ -163,9 +173,8 @@ class MultirotorLaw(ControlLaw):
         frame, scaling = self.airframe, self.scaling
         thrust_n = minimum(self._steerable_n(step.wrench.thrust_n), frame.max_thrust_n)
         lead_radps = step.setpoint.rates_radps - measured.rates_radps
-        torque_nm = lead_radps.times(frame.rate_bandwidth_per_s).times(frame.inertia_kgm2)
         thrust = (thrust_n / scaling.equilibrium_thrust_n - 1.0) / scaling.thrust_range
-        torque = torque_nm.over(scaling.full_torque_nm).clipped(Vec3(1.0, 1.0, 1.0))
+        torque = lead_radps.over(self._full_lead_radps).clipped(Vec3(1.0, 1.0, 1.0))
         return step.memory._replace(last_action=(thrust, *torque))
 
     def unheeded(self, memory: Memory) -> Memory:
@@ -186,6 +195,41 @@ class MultirotorLaw(ControlLaw):
         thrust_n = self.wrench(memory.recent_action).thrust_n - frame.weight_n
         drag_mps2 = frame.drag_mps2(measured.attitude.to_body(measured.velocity_mps), UP)
         return UP * (thrust_n / frame.mass_kg) - drag_mps2
+
+    def _stray_radps(self, memory: Memory, measured: State, dt_s: float) -> Vec3:
+        """An unbalanced frame turns by itself, until the autopilot's integral has caught up."""
+        turned_rad = (measured.rates_radps - memory.rates_radps).times(self._rate_lags_s)
+        asked_rad = Vec3(*memory.recent_action[1:]).times(self._full_lead_radps) * dt_s
+        time_s, most_radps = self.constants.stray_time_s, self.constants.max_rates_radps.x
+        stray_radps: Vec3 = filtered(memory.stray_radps, turned_rad - asked_rad, time_s, dt_s)
+        return stray_radps.shortened(most_radps)
+
+    def _drag_fit(self, memory: Memory, measured: State, goal: Goal, dt_s: float) -> DragFit:
+        """In the rotors' plane alone, as a push along their axis may be an error in thrust."""
+        constants, attitude = self.constants, measured.attitude
+        if not constants.shows_goal_motion:
+            return memory.drag_fit
+        # The push is filtered, so it answers to the velocity of a moment ago.
+        velocity_mps = goal.velocity_mps - goal.acceleration_mps2 * constants.unexplained_time_s
+        return memory.drag_fit.after(
+            attitude.to_world(memory.unexplained_mps2.horizontal()),
+            attitude.to_world(attitude.to_body(velocity_mps).horizontal()),
+            constants.drag_mean_time_s,
+            constants.drag_fade_time_s,
+            dt_s,
+        )
+
+    @cached_property
+    def _full_lead_radps(self) -> Vec3:
+        """How far a full action puts the rate setpoint ahead of the measured rates."""
+        frame = self.airframe
+        return self.scaling.full_torque_nm.over(frame.inertia_kgm2).over(frame.rate_bandwidth_per_s)
+
+    @cached_property
+    def _rate_lags_s(self) -> Vec3:
+        """How far each rate trails a setpoint that is changing steadily."""
+        delay_s = sum(self.airframe.envelope.delay_s) / 2
+        return Vec3(*(delay_s + 1.0 / each for each in self.airframe.rate_bandwidth_per_s))
 
     def _velocity_trim_mps(self, memory: Memory, jump_m: Vec3) -> Vec3:
         """What to add to a satellite estimate's velocity, for it to agree with its own position.
@@ -224,8 +268,10 @@ class MultirotorLaw(ControlLaw):
         }
 
     def recalled(self, memory: Memory, measured: State, goal: Goal) -> Observation:
-        leash_rad = self.constants.heading_leash_rad
-        to_body = measured.attitude.to_body
+        constants, to_body = self.constants, measured.attitude.to_body
+        leash_rad = constants.heading_leash_rad
+        error_m = to_body(goal.position_m - measured.position_m)
+        slip_mps = to_body(goal.velocity_mps - measured.velocity_mps - memory.velocity_trim_mps)
         recalled: Observation = {
             "error_integral_ms": to_body(memory.integral),
             "heading_error_rad": clip(heading_error_rad(measured, goal), -leash_rad, leash_rad),
@@ -236,14 +282,34 @@ class MultirotorLaw(ControlLaw):
             "last_torque": Vec3(*memory.last_action[1:]),
             "recent_thrust": memory.recent_action[0],
             "recent_torque": Vec3(*memory.recent_action[1:]),
+            # With these two, linear gains can be stiff near the goal and gentle far from it.
+            "near_error_m": _levelled(error_m, constants.near_error_m),
+            "near_slip_mps": _levelled(slip_mps, constants.near_slip_mps),
+            "stray_radps": memory.stray_radps,
+            "overtilt_rad": self._overtilt_rad(memory, measured),
         }
-        if not self.constants.shows_goal_motion:
+        if not constants.shows_goal_motion:
             return recalled
+        velocity_mps, most_per_s = to_body(goal.velocity_mps), constants.extra_drag_limit_per_s
+        fitted_per_s = memory.drag_fit.extra_per_s(constants.drag_doubt_m2ps)
+        extra_per_s = clip(fitted_per_s, -most_per_s, most_per_s)
         return recalled | {
             "goal_turn_radps": to_body(UP) * goal.yaw_rate_radps,
-            "goal_drag_mps2": self.airframe.drag_mps2(to_body(goal.velocity_mps), UP),
+            "goal_drag_mps2": self.airframe.drag_mps2(velocity_mps, UP),
             "goal_preview_mps2": to_body(goal.preview_mps2),
+            "extra_drag_mps2": velocity_mps * extra_per_s,
+            "extra_drag_rise_mps3": to_body(goal.acceleration_mps2) * extra_per_s,
         }
+
+    def _overtilt_rad(self, memory: Memory, measured: State) -> Vec3:
+        """How far past its limit the tilt is heading. A stray pushes through `_within_tilt`."""
+        constants, tilting = self.constants, _tilting_axis(measured)
+        further_rad = (
+            measured.rates_radps * constants.tilt_ahead_s
+            + memory.stray_radps / constants.tilt_approach_per_s
+        )
+        tilt_rad = measured.attitude.tilt_rad() + further_rad.dot(tilting)
+        return tilting * maximum(tilt_rad - constants.tilt_limit_rad, 0.0)
 
     def wrench(self, action: Action) -> Wrench:
         return self.scaling.wrench(action[0], Vec3(*action[1:]))
@@ -266,8 +332,7 @@ class MultirotorLaw(ControlLaw):
 
     def _within_tilt(self, rates_radps: Vec3, state: State) -> Vec3:
         """Slow any tilting as the limit nears. A linear policy knows no such limit."""
-        constants, up = self.constants, state.attitude.to_body(UP)
-        tilting = up.cross(UP) / maximum(up.horizontal().norm(), 0.1)
+        constants, tilting = self.constants, _tilting_axis(state)
         room_rad = constants.tilt_limit_rad - state.attitude.tilt_rad()
         allowed_radps = constants.tilt_approach_per_s * room_rad
         allowed_radps -= constants.tilt_damping * maximum(state.rates_radps.dot(tilting), 0.0)
@@ -319,9 +384,15 @@ def _felt_mps(memory: Memory, measured: State, dt_s: float) -> Vec3:
     return measured.attitude.to_body(change_mps) - gravity_mps
 
 
-def _filtered(value: Any, summed: Any, time_s: float, dt_s: float) -> Any:
-    """A first-order filter's step. It takes its input summed over the step, which may be zero."""
-    return (value * time_s + summed) / (time_s + dt_s)
+def _tilting_axis(state: State) -> Vec3:
+    """The body axis about which the tilt grows. Near level, where there is none, it shrinks."""
+    up = state.attitude.to_body(UP)
+    return up.cross(UP) / maximum(up.horizontal().norm(), 0.1)
+
+
+def _levelled(vector: Vec3, length: float) -> Vec3:
+    """The same while it is short; its size levels off smoothly at `length`."""
+    return vector / sqrt(1.0 + vector.dot(vector) / length**2)
 
 
 def _leashed(goal: Goal, state: State, length_m: float) -> Goal:

@@ -74,4 +74,12 @@ def constants(name: str, task: Any) -> fixed_wing.Constants | multirotor.Constan
         unexplained_time_s=0.1,
         jitter_time_s=0.15,
         jitter_limit_m=0.3,
+        near_error_m=0.15,
+        near_slip_mps=0.5,
+        stray_time_s=0.15,
+        drag_mean_time_s=1.0,
+        drag_fade_time_s=15.0,
+        drag_doubt_m2ps=1.0,
+        extra_drag_limit_per_s=1.0,
+        tilt_ahead_s=0.1,
     )

@@ -123,21 +123,31 @@ class Quaternion(NamedTuple):
 
     def rows(self) -> tuple[Vec3, Vec3, Vec3]:
         """The rotation matrix. Its rows are east, north and up, seen from the body."""
+        east, north, up = self._matrix()
+        return Vec3(*east), Vec3(*north), Vec3(*up)
+
+    def _matrix(self) -> tuple[tuple[float, float, float], ...]:
+        """In plain tuples, which Python builds several times as fast."""
         w, x, y, z = self
         x2, y2, z2 = x + x, y + y, z + z
         return (
-            Vec3(1.0 - y * y2 - z * z2, x * y2 - w * z2, x * z2 + w * y2),
-            Vec3(x * y2 + w * z2, 1.0 - x * x2 - z * z2, y * z2 - w * x2),
-            Vec3(x * z2 - w * y2, y * z2 + w * x2, 1.0 - x * x2 - y * y2),
+            (1.0 - y * y2 - z * z2, x * y2 - w * z2, x * z2 + w * y2),
+            (x * y2 + w * z2, 1.0 - x * x2 - z * z2, y * z2 - w * x2),
+            (x * z2 - w * y2, y * z2 + w * x2, 1.0 - x * x2 - y * y2),
         )
 
     def to_world(self, body: Vec3) -> Vec3:
-        east, north, up = self.rows()
-        return Vec3(east.dot(body), north.dot(body), up.dot(body))
+        x, y, z = body
+        return Vec3(*[a * x + b * y + c * z for a, b, c in self._matrix()])
 
     def to_body(self, world: Vec3) -> Vec3:
-        east, north, up = self.rows()
-        return east * world.x + north * world.y + up * world.z
+        x, y, z = world
+        east, north, up = self._matrix()
+        return Vec3(
+            east[0] * x + north[0] * y + up[0] * z,
+            east[1] * x + north[1] * y + up[1] * z,
+            east[2] * x + north[2] * y + up[2] * z,
+        )
 
     def tilt_rad(self) -> float:
         up = self.rows()[2]

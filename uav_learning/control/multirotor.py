@@ -17,7 +17,7 @@ from uav_learning.control.law import (
     Step,
 )
 from uav_learning.control.limits import Limits
-from uav_learning.control.multirotor_memory import DragFit, Memory, filtered
+from uav_learning.control.multirotor_memory import DragFit, Memory, SwayFit, filtered
 from uav_learning.control.observation import Entry, Observation, attitude_and_rates
 from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import UP, ZERO, Vec3, clip, maximum, minimum, sqrt, wrap_angle
@@ -51,9 +51,11 @@ class Constants:
     near_slip_mps: Positive
     stray_time_s: Positive
     drag_mean_time_s: Positive
-    drag_fade_time_s: Positive
+    fit_fade_time_s: Positive
     drag_doubt_m2ps: Positive
     extra_drag_limit_per_s: Positive
+    sway_doubt: Positive
+    sway_limit_s: Optional
     velocity_trim_time_s: Optional
     velocity_trim_limit_mps: Positive
     min_thrust_share: Fraction
@@ -100,9 +102,11 @@ class MultirotorLaw(ControlLaw):
             near_slip_mps=0.5,
             stray_time_s=0.15,
             drag_mean_time_s=1.0,
-            drag_fade_time_s=15.0,
+            fit_fade_time_s=15.0,
             drag_doubt_m2ps=1.0,
             extra_drag_limit_per_s=1.0,
+            sway_doubt=10.0,
+            sway_limit_s=0.15 if airframe.gps else 0.0,
             velocity_trim_time_s=0.5 if airframe.gps else 0.0,
             velocity_trim_limit_mps=1.0,
             min_thrust_share=0.4,
@@ -139,9 +143,13 @@ class MultirotorLaw(ControlLaw):
     def remember(self, memory: Memory, measured: State, goal: Goal, dt_s: float) -> Memory:
         constants, felt_mps = self.constants, _felt_mps(memory, measured, dt_s)
         # How much further the position has moved than the velocity accounts for.
-        mean_mps = (measured.velocity_mps + memory.velocity_mps) * 0.5 + memory.velocity_trim_mps
+        mean_mps = (measured.velocity_mps + memory.velocity_mps) * 0.5
         jump_m = measured.position_m - memory.position_m - mean_mps * dt_s
+        if constants.sway_limit_s and constants.shows_goal_motion:
+            memory = memory._replace(sway_fit=self._sway_fit(memory, jump_m, goal, dt_s))
+            jump_m -= memory.sway_fit.rising_mps * dt_s
         if constants.velocity_trim_time_s:
+            jump_m -= memory.velocity_trim_mps * dt_s
             memory = memory._replace(velocity_trim_mps=self._velocity_trim_mps(memory, jump_m))
         jitter_s = constants.jitter_time_s
         recent = (
@@ -183,7 +191,7 @@ class MultirotorLaw(ControlLaw):
     def _integral_ms(self, memory: Memory, measured: State, goal: Goal, dt_s: float) -> Vec3:
         """It pauses while the error is closing, as integrating then would only overshoot."""
         constants = self.constants
-        error_m = (goal.position_m - measured.position_m).shortened(constants.integrated_error_m)
+        error_m = _error_m(memory, measured, goal).shortened(constants.integrated_error_m)
         slip_mps = measured.velocity_mps - goal.velocity_mps
         closing_mps = maximum(error_m.dot(slip_mps) / (error_m.norm() + 1e-3), 0.0)
         error_m = error_m / (1.0 + (closing_mps / constants.closing_mps) ** 2)
@@ -215,7 +223,18 @@ class MultirotorLaw(ControlLaw):
             attitude.to_world(memory.unexplained_mps2.horizontal()),
             attitude.to_world(attitude.to_body(velocity_mps).horizontal()),
             constants.drag_mean_time_s,
-            constants.drag_fade_time_s,
+            constants.fit_fade_time_s,
+            dt_s,
+        )
+
+    def _sway_fit(self, memory: Memory, jump_m: Vec3, goal: Goal, dt_s: float) -> SwayFit:
+        constants = self.constants
+        return memory.sway_fit.after(
+            jump_m.shortened(constants.jitter_limit_m),  # more is a reset of the estimate
+            goal,
+            constants.sway_doubt,
+            constants.sway_limit_s,
+            constants.fit_fade_time_s,
             dt_s,
         )
 
@@ -244,11 +263,14 @@ class MultirotorLaw(ControlLaw):
         if self.constants.velocity_trim_time_s:
             velocity_mps = measured.velocity_mps + memory.velocity_trim_mps
             measured = measured._replace(velocity_mps=velocity_mps)
-        return measured, _leashed(goal, measured, self.constants.leash_m)
+        error_m = _error_m(memory, measured, goal)
+        return measured, _leashed(goal, measured, error_m, self.constants.leash_m)
 
     def within_reach(self, goal: Goal, measured: State) -> Goal:
-        is_leashed = self.profile == "flight"
-        return goal if is_leashed else _leashed(goal, measured, self.constants.reach_m)
+        if self.profile == "flight":  # which has a leash
+            return goal
+        error_m = goal.position_m - measured.position_m
+        return _leashed(goal, measured, error_m, self.constants.reach_m)
 
     def usual_observation(self, state: State, goal: Goal) -> Observation:
         to_body = state.attitude.to_body
@@ -270,7 +292,7 @@ class MultirotorLaw(ControlLaw):
     def recalled(self, memory: Memory, measured: State, goal: Goal) -> Observation:
         constants, to_body = self.constants, measured.attitude.to_body
         leash_rad = constants.heading_leash_rad
-        error_m = to_body(goal.position_m - measured.position_m)
+        error_m = to_body(_error_m(memory, measured, goal))
         slip_mps = to_body(goal.velocity_mps - measured.velocity_mps - memory.velocity_trim_mps)
         recalled: Observation = {
             "error_integral_ms": to_body(memory.integral),
@@ -291,8 +313,7 @@ class MultirotorLaw(ControlLaw):
         if not constants.shows_goal_motion:
             return recalled
         velocity_mps, most_per_s = to_body(goal.velocity_mps), constants.extra_drag_limit_per_s
-        fitted_per_s = memory.drag_fit.extra_per_s(constants.drag_doubt_m2ps)
-        extra_per_s = clip(fitted_per_s, -most_per_s, most_per_s)
+        extra_per_s = memory.drag_fit.per_s.value(constants.drag_doubt_m2ps, most_per_s)
         return recalled | {
             "goal_turn_radps": to_body(UP) * goal.yaw_rate_radps,
             "goal_drag_mps2": self.airframe.drag_mps2(velocity_mps, UP),
@@ -395,10 +416,14 @@ def _levelled(vector: Vec3, length: float) -> Vec3:
     return vector / sqrt(1.0 + vector.dot(vector) / length**2)
 
 
-def _leashed(goal: Goal, state: State, length_m: float) -> Goal:
-    """The goal, pulled in to within `length_m` of the vehicle."""
-    error_m = (goal.position_m - state.position_m).shortened(length_m)
-    return goal._replace(position_m=state.position_m + error_m)
+def _error_m(memory: Memory, measured: State, goal: Goal) -> Vec3:
+    """From the vehicle to its goal, in the world frame."""
+    return goal.position_m - measured.position_m + memory.sway_fit.error_m
+
+
+def _leashed(goal: Goal, state: State, error_m: Vec3, length_m: float) -> Goal:
+    """The goal at this error from the vehicle, pulled in to within `length_m`."""
+    return goal._replace(position_m=state.position_m + error_m.shortened(length_m))
 
 
 def _scaling(frame: Multirotor, profile: Profile, thrust_range: float) -> ActionScaling:

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from uav_learning.control.law import NO_ACTION, Action
-from uav_learning.maths import ZERO, Vec3
+from uav_learning.control.law import NO_ACTION, Action, Goal
+from uav_learning.maths import ZERO, Vec3, clip
 
 
 def filtered(value: Any, summed: Any, time_s: float, dt_s: float) -> Any:
@@ -11,35 +11,71 @@ def filtered(value: Any, summed: Any, time_s: float, dt_s: float) -> Any:
     return (value * time_s + summed) / (time_s + dt_s)
 
 
-class DragFit(NamedTuple):
-    """A running least-squares fit of the unexplained push to the goal's velocity.
+class Slope(NamedTuple):
+    """A running least-squares fit of one vector to a multiple of another. Old data fades."""
 
-    Wind, a payload or a wrong airframe file all change the drag. The push alone tells of that too
-    late, whereas a fitted slope can be fed forward. Each side loses its recent mean first, so
-    that a steady wind does not count as slope.
+    product: float = 0.0
+    square: float = 0.0
+
+    def after(self, given: Vec3, summed: Vec3, fade_s: float, dt_s: float) -> "Slope":
+        """`summed` is the vector to explain, summed over the step."""
+        kept = fade_s / (fade_s + dt_s)
+        return Slope(
+            self.product * kept + given.dot(summed), self.square * kept + given.dot(given) * dt_s
+        )
+
+    def value(self, doubt: float, most: float) -> float:
+        """It stays near zero until the summed square of what was given has passed `doubt`."""
+        return clip(self.product / (self.square + doubt), -most, most)
+
+
+class DragFit(NamedTuple):
+    """Drag beyond the airframe file's, as wind or a wrong file gives.
+
+    The unexplained push tells of it too late, whereas its slope by the goal's velocity can be fed
+    forward. Both lose their recent means first, so that a steady wind does not count as slope.
     """
 
     mean_push_mps2: Vec3 = ZERO  # in the world frame, like the next
     mean_velocity_mps: Vec3 = ZERO
-    product_m2ps2: float = 0.0  # these two are summed over time, and fade
-    square_m2ps: float = 0.0
+    per_s: Slope = Slope()
 
     def after(
         self, push_mps2: Vec3, velocity_mps: Vec3, mean_s: float, fade_s: float, dt_s: float
     ) -> "DragFit":
         mean_mps2 = filtered(self.mean_push_mps2, push_mps2 * dt_s, mean_s, dt_s)
         mean_mps = filtered(self.mean_velocity_mps, velocity_mps * dt_s, mean_s, dt_s)
-        swing_mps, kept = velocity_mps - mean_mps, fade_s / (fade_s + dt_s)
-        return DragFit(
-            mean_mps2,
-            mean_mps,
-            self.product_m2ps2 * kept + swing_mps.dot(mean_mps2 - push_mps2) * dt_s,
-            self.square_m2ps * kept + swing_mps.dot(swing_mps) * dt_s,
-        )
+        drag_mps = (mean_mps2 - push_mps2) * dt_s
+        per_s = self.per_s.after(velocity_mps - mean_mps, drag_mps, fade_s, dt_s)
+        return DragFit(mean_mps2, mean_mps, per_s)
 
-    def extra_per_s(self, doubt_m2ps: float) -> float:
-        """Drag beyond the airframe file's. It is near zero until the goal has moved enough."""
-        return self.product_m2ps2 / (self.square_m2ps + doubt_m2ps)
+
+class SwayFit(NamedTuple):
+    """How a satellite estimate's position errs as the vehicle manoeuvres.
+
+    If the autopilot misjudges its receiver's delay, the position runs early or late, and swings
+    too wide or too narrow. The velocity, which comes mostly from the accelerometers, is nearer the
+    truth. So the error is taken to be a lead times the goal's velocity, plus a swing times its
+    acceleration, and both are fitted to how far the position jumps from what the velocity explains.
+    """
+
+    lead_s: Slope = Slope()
+    swing_s2: Slope = Slope()
+    error_m: Vec3 = ZERO  # at present, like the next
+    rising_mps: Vec3 = ZERO
+
+    def after(
+        self, jump_m: Vec3, goal: Goal, doubt: float, most_s: float, fade_s: float, dt_s: float
+    ) -> "SwayFit":
+        leads = self.lead_s.after(goal.acceleration_mps2, jump_m, fade_s, dt_s)
+        swings = self.swing_s2.after(goal.jerk_mps3, jump_m, fade_s, dt_s)
+        lead_s, swing_s2 = leads.value(doubt, most_s), swings.value(doubt, most_s**2)
+        return SwayFit(
+            leads,
+            swings,
+            goal.velocity_mps * lead_s + goal.acceleration_mps2 * swing_s2,
+            goal.acceleration_mps2 * lead_s + goal.jerk_mps3 * swing_s2,
+        )
 
 
 class Memory(NamedTuple):
@@ -55,3 +91,4 @@ class Memory(NamedTuple):
     jitter_m: Vec3 = ZERO
     stray_radps: Vec3 = ZERO  # how much faster the vehicle turns than it is told to
     drag_fit: DragFit = DragFit()
+    sway_fit: SwayFit = SwayFit()

@@ -61,6 +61,7 @@ def constants(name: str, task: Any) -> fixed_wing.Constants | multirotor.Constan
         push_time_s=0.15,
         push_limit_mps2=10.0,
         velocity_trim_time_s=0.0,
+        sway_limit_s=0.0,
         velocity_trim_limit_mps=1.0,
         min_thrust_share=0.4,
         tilt_limit_rad=math.radians(60.0),
@@ -78,8 +79,9 @@ def constants(name: str, task: Any) -> fixed_wing.Constants | multirotor.Constan
         near_slip_mps=0.5,
         stray_time_s=0.15,
         drag_mean_time_s=1.0,
-        drag_fade_time_s=15.0,
+        fit_fade_time_s=15.0,
         drag_doubt_m2ps=1.0,
         extra_drag_limit_per_s=1.0,
         tilt_ahead_s=0.1,
+        sway_doubt=10.0,
     )

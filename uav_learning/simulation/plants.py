@@ -111,9 +111,6 @@ class Drifts(NamedTuple):
     gps_position_m: Vec3 = ZERO
     gps_velocity_mps: Vec3 = ZERO
 
-    def gps_error_m(self, body: State, conditions: Conditions) -> Vec3:
-        return self.gps_position_m + body.velocity_mps * conditions.gps_lead_s
-
 
 class FlightState(NamedTuple):
     body: State
@@ -132,9 +129,8 @@ class FlightState(NamedTuple):
 
     @property
     def judged(self) -> State:
-        """The truth, in the frame that GPS errs with: no controller can see those errors."""
-        error_m = self.drifts.gps_error_m(self.body, self.conditions)
-        return self.body._replace(position_m=self.body.position_m + error_m)
+        """The truth, in the frame that GPS drifts with: no controller can see that drift."""
+        return self.body._replace(position_m=self.body.position_m + self.drifts.gps_position_m)
 
 
 class FlightPlant:
@@ -164,8 +160,7 @@ class FlightPlant:
         if isinstance(frame, FixedWing):  # it starts trimmed to the air, not to the ground
             drifts = drifts._replace(gust_mps=_first_gust_mps(frame, body, drifts.gust_mps))
             body = body._replace(velocity_mps=body.velocity_mps + conditions.wind_mps)
-        error_m = drifts.gps_error_m(body, conditions)
-        body = body._replace(position_m=body.position_m - error_m)
+        body = body._replace(position_m=body.position_m - drifts.gps_position_m)
         idle = usual_law(frame).setpoint(Wrench(frame.trim_thrust_n, ZERO), body)
         slots = math.floor((envelope.delay_s.high + envelope.delay_jitter_s) / self.period_s)
         link = Link(idle, (Message(idle, NEVER_S),) * slots)

@@ -8,33 +8,33 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.39335551355972925
-    slowest: 0.3684510186006806
+    nominal: 0.3900716135922436
+    slowest: 0.29522937322764836
   expert_success_rate: null
-  seal: 45d078ba044db4893110a0dbe543a43901e17bef29e45128059886fc882a8c0a
+  seal: 845e3b6d5a02bb801c554087016a2f76eb522a0157a1852d97736c0b80e07866
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 654.9994626037598
+  mean_return: 653.406338458252
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.014607315883040428
-    p95: 0.02168353460729122
+    median: 0.014695404097437859
+    p95: 0.021728644333779808
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.03186672180891037
-    peak_m: 0.04684615135192871
-    heading_deg: 2.99595308303833
+    final_m: 0.031854528933763504
+    peak_m: 0.047630392014980316
+    heading_deg: 3.023355722427368
 training:
-  release: 0.1.0
+  release: 0.2.0
   seed: 0
   settings:
     policy: linear
@@ -54,7 +54,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 76473796
+  env_steps: 76473797
 airframe:
   kind: multirotor
   name: quad250
@@ -147,12 +147,22 @@ law:
   unexplained_time_s: 0.1
   jitter_time_s: 0.15
   jitter_limit_m: 0.3
+  near_error_m: 0.15
+  near_slip_mps: 0.5
+  stray_time_s: 0.15
+  drag_mean_time_s: 1.0
+  fit_fade_time_s: 15.0
+  drag_doubt_m2ps: 1.0
+  extra_drag_limit_per_s: 1.0
+  sway_doubt: 10.0
+  sway_limit_s: 0.0
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  tilt_ahead_s: 0.1
   max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
   max_rates_radps: [3.8, 3.8, 2.0]
@@ -165,47 +175,61 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
   rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
   push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, position_jitter_m_x,
   position_jitter_m_y, position_jitter_m_z, last_thrust, last_torque_x, last_torque_y, last_torque_z,
-  recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
+  recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z, near_error_m_x, near_error_m_y, near_error_m_z,
+  near_slip_mps_x, near_slip_mps_y, near_slip_mps_z, stray_radps_x, stray_radps_y, stray_radps_z, overtilt_rad_x,
+  overtilt_rad_y, overtilt_rad_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.81689346, 0.0]
-  position_error_m_y: [0.0, -0.81689346, 0.0, 0.0]
-  position_error_m_z: [1.4732636, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5656068, 0.0]
-  velocity_mps_y: [0.0, 0.5656068, 0.0, 0.0]
-  velocity_mps_z: [-0.73173076, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.73265177, 0.0]
+  position_error_m_y: [0.0, -0.73265177, 0.0, 0.0]
+  position_error_m_z: [0.9766853, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5100912, 0.0]
+  velocity_mps_y: [0.0, 0.5100912, 0.0, 0.0]
+  velocity_mps_z: [-0.62391764, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5464085, 0.0]
-  up_y: [0.0, -1.5464085, 0.0, 0.0]
-  up_z: [1.7950656, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.3757639, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.3757639, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.38577294]
-  error_integral_ms_x: [0.0, 0.0, 0.24506804, 0.0]
-  error_integral_ms_y: [0.0, -0.24506804, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5725771, 0.0]
+  up_y: [0.0, -1.5725771, 0.0, 0.0]
+  up_z: [1.456285, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.39415526, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.39415526, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.33700597]
+  error_integral_ms_x: [0.0, 0.0, 0.21979554, 0.0]
+  error_integral_ms_y: [0.0, -0.21979554, 0.0, 0.0]
   error_integral_ms_z: [1.5495594, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.3949775]
-  push_mps2_x: [0.0, 0.0, -0.3500471, 0.0]
-  push_mps2_y: [0.0, 0.3500471, 0.0, 0.0]
-  push_mps2_z: [0.05573536, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.20745316, 0.0]
-  unexplained_mps2_y: [0.0, -0.20745316, 0.0, 0.0]
-  unexplained_mps2_z: [-0.14152929, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.32968608, 0.0]
-  position_jitter_m_y: [0.0, 0.32968608, 0.0, 0.0]
-  position_jitter_m_z: [0.48899722, 0.0, 0.0, 0.0]
-  last_thrust: [0.6743162, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.26837248, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.26837248, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.65587705]
-  recent_thrust: [-1.6178813, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.2482147, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.2482147, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.6550127]
-offsets: [-1.7950656, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.3114672]
+  push_mps2_x: [0.0, 0.0, -0.411565, 0.0]
+  push_mps2_y: [0.0, 0.411565, 0.0, 0.0]
+  push_mps2_z: [0.061619144, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.26372036, 0.0]
+  unexplained_mps2_y: [0.0, -0.26372036, 0.0, 0.0]
+  unexplained_mps2_z: [-0.14865352, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.39192876, 0.0]
+  position_jitter_m_y: [0.0, 0.39192876, 0.0, 0.0]
+  position_jitter_m_z: [1.6010386, 0.0, 0.0, 0.0]
+  last_thrust: [0.69118494, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.19812874, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.19812874, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.47282445]
+  recent_thrust: [-1.6793725, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.36002988, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.36002988, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.6167143]
+  near_error_m_x: [0.0, 0.0, 0.07763832, 0.0]
+  near_error_m_y: [0.0, -0.07763832, 0.0, 0.0]
+  near_error_m_z: [1.4119107, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.1280737, 0.0]
+  near_slip_mps_y: [0.0, -0.1280737, 0.0, 0.0]
+  near_slip_mps_z: [0.10499258, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, -0.0784435, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, -0.0784435, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, -0.05489418]
+  overtilt_rad_x: [0.0, 3.000728, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, 3.000728, 0.0]
+  overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
+offsets: [-1.456285, 0.0, 0.0, 0.0]

@@ -12,23 +12,23 @@ demands:
 limits: null
 held_out:
   episodes: 1000
-  mean_return: 692.4297457885742
+  mean_return: 692.4297456054687
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.00024406210286542773
-    p95: 0.0005215703800786286
+    median: 0.00024402183044003323
+    p95: 0.0005215912970015778
   crashes: 0
   crash_rate_bound: 0.002991249545095295
   hand_backs: {}
   p99:
-    final_m: 5.611871529254131e-06
-    peak_m: 5.611871529254131e-06
+    final_m: 5.604198122455273e-06
+    peak_m: 5.604198122455273e-06
     heading_deg: 0.0
 training:
-  release: 0.1.0
+  release: 0.2.0
   seed: 0
   settings:
     policy: linear
@@ -48,7 +48,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 115670281
+  env_steps: 115670311
 airframe:
   kind: multirotor
   name: quad250
@@ -141,12 +141,22 @@ law:
   unexplained_time_s: 0.1
   jitter_time_s: 0.15
   jitter_limit_m: 0.3
+  near_error_m: 0.15
+  near_slip_mps: 0.5
+  stray_time_s: 0.15
+  drag_mean_time_s: 1.0
+  fit_fade_time_s: 15.0
+  drag_doubt_m2ps: 1.0
+  extra_drag_limit_per_s: 1.0
+  sway_doubt: 10.0
+  sway_limit_s: 0.0
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  tilt_ahead_s: 0.1
   max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
   max_rates_radps: [3.8, 3.8, 2.0]

@@ -8,33 +8,33 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3895721369876052
-    slowest: 0.3004057573345424
+    nominal: 0.38632978611474944
+    slowest: 0.2969123600640821
   expert_success_rate: null
-  seal: 1c47b1cc33cd39ed5119562211daecd1fda114d4ec4723c2a8c5bd256e23a5b9
+  seal: 9222156ebdeed3be4b3b873910f3f8ab1420e2ffd3a5985cb13a42bb3c7b78dc
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 708.3869808105469
-  mean_length: 145.1987
+  mean_return: 707.972724798584
+  mean_length: 143.4058
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.862887442111969
-    p95: 1.401318150758743
+    median: 0.8797740638256073
+    p95: 1.3923996627330777
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.0733070969581604
-    peak_m: 0.0733070969581604
+    final_m: 0.09078393131494522
+    peak_m: 0.09078393131494522
     heading_deg: 0.0
 training:
-  release: 0.1.0
+  release: 0.2.0
   seed: 0
   settings:
     policy: linear
@@ -54,7 +54,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 44055057
+  env_steps: 44020969
 airframe:
   kind: multirotor
   name: quad250
@@ -147,12 +147,22 @@ law:
   unexplained_time_s: 0.1
   jitter_time_s: 0.15
   jitter_limit_m: 0.3
+  near_error_m: 0.15
+  near_slip_mps: 0.5
+  stray_time_s: 0.15
+  drag_mean_time_s: 1.0
+  fit_fade_time_s: 15.0
+  drag_doubt_m2ps: 1.0
+  extra_drag_limit_per_s: 1.0
+  sway_doubt: 10.0
+  sway_limit_s: 0.0
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  tilt_ahead_s: 0.1
   max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
   max_rates_radps: [3.8, 3.8, 2.0]
@@ -165,47 +175,61 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
   rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
   push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, position_jitter_m_x,
   position_jitter_m_y, position_jitter_m_z, last_thrust, last_torque_x, last_torque_y, last_torque_z,
-  recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
+  recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z, near_error_m_x, near_error_m_y, near_error_m_z,
+  near_slip_mps_x, near_slip_mps_y, near_slip_mps_z, stray_radps_x, stray_radps_y, stray_radps_z, overtilt_rad_x,
+  overtilt_rad_y, overtilt_rad_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.84202653, 0.0]
-  position_error_m_y: [0.0, -0.84202653, 0.0, 0.0]
-  position_error_m_z: [1.0619409, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5975018, 0.0]
-  velocity_mps_y: [0.0, 0.5975018, 0.0, 0.0]
-  velocity_mps_z: [-0.645738, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.8046852, 0.0]
+  position_error_m_y: [0.0, -0.8046852, 0.0, 0.0]
+  position_error_m_z: [0.92946714, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.48958927, 0.0]
+  velocity_mps_y: [0.0, 0.48958927, 0.0, 0.0]
+  velocity_mps_z: [-0.6065775, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6104813, 0.0]
-  up_y: [0.0, -1.6104813, 0.0, 0.0]
-  up_z: [2.0362585, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.42849457, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.42849457, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.25138554]
-  error_integral_ms_x: [0.0, 0.0, 0.25260797, 0.0]
-  error_integral_ms_y: [0.0, -0.25260797, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5584576, 0.0]
+  up_y: [0.0, -1.5584576, 0.0, 0.0]
+  up_z: [2.2411375, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.423523, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.423523, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.26073202]
+  error_integral_ms_x: [0.0, 0.0, 0.24140555, 0.0]
+  error_integral_ms_y: [0.0, -0.24140555, 0.0, 0.0]
   error_integral_ms_z: [0.6896084, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.45256773]
-  push_mps2_x: [0.0, 0.0, -0.4772552, 0.0]
-  push_mps2_y: [0.0, 0.4772552, 0.0, 0.0]
-  push_mps2_z: [0.106407024, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.33093372, 0.0]
-  unexplained_mps2_y: [0.0, -0.33093372, 0.0, 0.0]
-  unexplained_mps2_z: [-0.22695045, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.1785179, 0.0]
-  position_jitter_m_y: [0.0, 0.1785179, 0.0, 0.0]
-  position_jitter_m_z: [0.022606447, 0.0, 0.0, 0.0]
-  last_thrust: [0.77906096, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.27321762, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.27321762, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.6374328]
-  recent_thrust: [-2.3647408, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.36814612, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.36814612, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.35989207]
-offsets: [-2.0362585, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.49718827]
+  push_mps2_x: [0.0, 0.0, -0.4631179, 0.0]
+  push_mps2_y: [0.0, 0.4631179, 0.0, 0.0]
+  push_mps2_z: [0.12592776, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.32247835, 0.0]
+  unexplained_mps2_y: [0.0, -0.32247835, 0.0, 0.0]
+  unexplained_mps2_z: [-0.226884, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.5743634, 0.0]
+  position_jitter_m_y: [0.0, 0.5743634, 0.0, 0.0]
+  position_jitter_m_z: [0.24934156, 0.0, 0.0, 0.0]
+  last_thrust: [0.75919324, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.24893157, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.24893157, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.6653068]
+  recent_thrust: [-2.333264, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.36580032, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.36580032, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.3069012]
+  near_error_m_x: [0.0, 0.0, -0.23985933, 0.0]
+  near_error_m_y: [0.0, 0.23985933, 0.0, 0.0]
+  near_error_m_z: [1.115049, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.17772682, 0.0]
+  near_slip_mps_y: [0.0, -0.17772682, 0.0, 0.0]
+  near_slip_mps_z: [0.21035464, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, 0.05911439, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, 0.05911439, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, 0.07314363]
+  overtilt_rad_x: [0.0, 0.36293197, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, 0.36293197, 0.0]
+  overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
+offsets: [-2.2411375, 0.0, 0.0, 0.0]

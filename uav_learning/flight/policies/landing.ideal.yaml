@@ -12,23 +12,23 @@ demands:
 limits: null
 held_out:
   episodes: 1000
-  mean_return: 760.6946813354492
-  mean_length: 186.418
+  mean_return: 760.6948480834961
+  mean_length: 186.42
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.10584716498851776
-    p95: 0.13569446951150893
+    median: 0.10584717988967896
+    p95: 0.13569443747401239
   crashes: 0
   crash_rate_bound: 0.002991249545095295
   hand_backs: {}
   p99:
-    final_m: 0.05357024818658829
-    peak_m: 0.05357024818658829
+    final_m: 0.053570300340652466
+    peak_m: 0.053570300340652466
     heading_deg: 0.0
 training:
-  release: 0.1.0
+  release: 0.2.0
   seed: 0
   settings:
     policy: linear
@@ -48,7 +48,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 50
-  env_steps: 74351179
+  env_steps: 74351178
 airframe:
   kind: multirotor
   name: quad250
@@ -141,12 +141,22 @@ law:
   unexplained_time_s: 0.1
   jitter_time_s: 0.15
   jitter_limit_m: 0.3
+  near_error_m: 0.15
+  near_slip_mps: 0.5
+  stray_time_s: 0.15
+  drag_mean_time_s: 1.0
+  fit_fade_time_s: 15.0
+  drag_doubt_m2ps: 1.0
+  extra_drag_limit_per_s: 1.0
+  sway_doubt: 10.0
+  sway_limit_s: 0.0
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  tilt_ahead_s: 0.1
   max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
   max_rates_radps: [3.8, 3.8, 2.0]

@@ -8,33 +8,33 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3868333375452103
-    slowest: 0.3725480883613165
+    nominal: 0.3761643768482026
+    slowest: 0.2854577588092367
   expert_success_rate: null
-  seal: dea28be9c1a08b020b6c12f6e1735343046a151bac601e1164dc44683e6628a6
+  seal: f18170d088d42758be4e4a5a049e87af2f2fae842dd1827515a91ab09ac1c145
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 588.21458538208
+  mean_return: 623.9337335754394
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.053602710366249084
-    p95: 0.08101181238889693
+    median: 0.037037746980786324
+    p95: 0.051712235808372496
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.10775093734264374
-    peak_m: 0.15445835888385773
-    heading_deg: 18.07931900024414
+    final_m: 0.0721374899148941
+    peak_m: 0.10391515493392944
+    heading_deg: 17.756582260131836
 training:
-  release: 0.1.0
+  release: 0.2.0
   seed: 0
   settings:
     policy: linear
@@ -54,7 +54,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 76399126
+  env_steps: 76399125
 airframe:
   kind: multirotor
   name: quad250
@@ -147,12 +147,22 @@ law:
   unexplained_time_s: 0.1
   jitter_time_s: 0.15
   jitter_limit_m: 0.3
+  near_error_m: 0.15
+  near_slip_mps: 0.5
+  stray_time_s: 0.15
+  drag_mean_time_s: 1.0
+  fit_fade_time_s: 15.0
+  drag_doubt_m2ps: 1.0
+  extra_drag_limit_per_s: 1.0
+  sway_doubt: 10.0
+  sway_limit_s: 0.0
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  tilt_ahead_s: 0.1
   max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
   max_rates_radps: [3.8, 3.8, 2.0]
@@ -167,66 +177,87 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
   error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad, push_mps2_x, push_mps2_y,
   push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, position_jitter_m_x, position_jitter_m_y,
   position_jitter_m_z, last_thrust, last_torque_x, last_torque_y, last_torque_z, recent_thrust, recent_torque_x,
-  recent_torque_y, recent_torque_z, goal_turn_radps_x, goal_turn_radps_y, goal_turn_radps_z, goal_drag_mps2_x,
-  goal_drag_mps2_y, goal_drag_mps2_z, goal_preview_mps2_x, goal_preview_mps2_y, goal_preview_mps2_z]
+  recent_torque_y, recent_torque_z, near_error_m_x, near_error_m_y, near_error_m_z, near_slip_mps_x, near_slip_mps_y,
+  near_slip_mps_z, stray_radps_x, stray_radps_y, stray_radps_z, overtilt_rad_x, overtilt_rad_y, overtilt_rad_z,
+  goal_turn_radps_x, goal_turn_radps_y, goal_turn_radps_z, goal_drag_mps2_x, goal_drag_mps2_y, goal_drag_mps2_z,
+  goal_preview_mps2_x, goal_preview_mps2_y, goal_preview_mps2_z, extra_drag_mps2_x, extra_drag_mps2_y,
+  extra_drag_mps2_z, extra_drag_rise_mps3_x, extra_drag_rise_mps3_y, extra_drag_rise_mps3_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.4001566, 0.0]
-  position_error_m_y: [0.0, -0.4001566, 0.0, 0.0]
-  position_error_m_z: [0.941156, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.420675, 0.0]
-  velocity_mps_y: [0.0, 0.420675, 0.0, 0.0]
-  velocity_mps_z: [-0.59871936, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.2587899, 0.0]
+  position_error_m_y: [0.0, -0.2587899, 0.0, 0.0]
+  position_error_m_z: [0.22319092, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.1715671, 0.0]
+  velocity_mps_y: [0.0, 0.1715671, 0.0, 0.0]
+  velocity_mps_z: [-0.564116, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.1471912, 0.0]
-  up_y: [0.0, -1.1471912, 0.0, 0.0]
-  up_z: [1.1903844, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.34269503, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.34269503, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.4113123]
-  goal_velocity_mps_x: [0.0, 0.0, 0.4179909, 0.0]
-  goal_velocity_mps_y: [0.0, -0.4179909, 0.0, 0.0]
-  goal_velocity_mps_z: [0.5966604, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.12041007, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.12041007, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.11102979, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.30838698, 0.0]
-  goal_swing_radps_y: [0.0, -0.30838698, 0.0, 0.0]
-  goal_swing_radps_z: [0.15296242, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.12004697, 0.0]
-  error_integral_ms_y: [0.0, -0.12004697, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5331306, 0.0]
+  up_y: [0.0, -1.5331306, 0.0, 0.0]
+  up_z: [1.406794, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.38817343, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.38817343, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.33241278]
+  goal_velocity_mps_x: [0.0, 0.0, 0.15886131, 0.0]
+  goal_velocity_mps_y: [0.0, -0.15886131, 0.0, 0.0]
+  goal_velocity_mps_z: [0.54529417, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.16208859, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.16208859, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.13347726, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.34701398, 0.0]
+  goal_swing_radps_y: [0.0, -0.34701398, 0.0, 0.0]
+  goal_swing_radps_z: [0.107348435, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.077636965, 0.0]
+  error_integral_ms_y: [0.0, -0.077636965, 0.0, 0.0]
   error_integral_ms_z: [0.7266568, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.23566777]
-  push_mps2_x: [0.0, 0.0, -0.186433, 0.0]
-  push_mps2_y: [0.0, 0.186433, 0.0, 0.0]
-  push_mps2_z: [0.032255627, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.0827524, 0.0]
-  unexplained_mps2_y: [0.0, -0.0827524, 0.0, 0.0]
-  unexplained_mps2_z: [-0.121486075, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, 0.18004774, 0.0]
-  position_jitter_m_y: [0.0, -0.18004774, 0.0, 0.0]
-  position_jitter_m_z: [0.55534613, 0.0, 0.0, 0.0]
-  last_thrust: [0.67880803, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.37212032, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.37212032, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.74173915]
-  recent_thrust: [-1.3676275, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.2799929, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.2799929, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -1.1150501]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.31681946]
+  push_mps2_x: [0.0, 0.0, -0.4929806, 0.0]
+  push_mps2_y: [0.0, 0.4929806, 0.0, 0.0]
+  push_mps2_z: [0.02312243, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.35186195, 0.0]
+  unexplained_mps2_y: [0.0, -0.35186195, 0.0, 0.0]
+  unexplained_mps2_z: [-0.117547214, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, 0.81927305, 0.0]
+  position_jitter_m_y: [0.0, -0.81927305, 0.0, 0.0]
+  position_jitter_m_z: [2.5489955, 0.0, 0.0, 0.0]
+  last_thrust: [0.7061674, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.23873602, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.23873602, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.6632859]
+  recent_thrust: [-1.4590646, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.30742466, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.30742466, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.7251816]
+  near_error_m_x: [0.0, 0.0, 0.8961573, 0.0]
+  near_error_m_y: [0.0, -0.8961573, 0.0, 0.0]
+  near_error_m_z: [2.729787, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.5881586, 0.0]
+  near_slip_mps_y: [0.0, -0.5881586, 0.0, 0.0]
+  near_slip_mps_z: [0.016882943, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, -0.08992425, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, -0.08992425, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, 0.010031667]
+  overtilt_rad_x: [0.0, 1.5245053, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, 1.5245053, 0.0]
+  overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
   goal_turn_radps_x: [0.0, 0.0, 0.0, 0.0]
   goal_turn_radps_y: [0.0, 0.0, 0.0, 0.0]
-  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.4113123]
-  goal_drag_mps2_x: [0.0, 0.0, -0.07919538, 0.0]
-  goal_drag_mps2_y: [0.0, 0.07919538, 0.0, 0.0]
-  goal_drag_mps2_z: [0.16202916, 0.0, 0.0, 0.0]
-  goal_preview_mps2_x: [0.0, 0.0, 0.14092255, 0.0]
-  goal_preview_mps2_y: [0.0, -0.14092255, 0.0, 0.0]
-  goal_preview_mps2_z: [-0.05064833, 0.0, 0.0, 0.0]
-offsets: [-1.1903844, 0.0, 0.0, 0.0]
+  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.33241278]
+  goal_drag_mps2_x: [0.0, 0.0, -0.22952214, 0.0]
+  goal_drag_mps2_y: [0.0, 0.22952214, 0.0, 0.0]
+  goal_drag_mps2_z: [0.2334845, 0.0, 0.0, 0.0]
+  goal_preview_mps2_x: [0.0, 0.0, 0.14943202, 0.0]
+  goal_preview_mps2_y: [0.0, -0.14943202, 0.0, 0.0]
+  goal_preview_mps2_z: [-0.020695936, 0.0, 0.0, 0.0]
+  extra_drag_mps2_x: [0.0, 0.0, 0.041342475, 0.0]
+  extra_drag_mps2_y: [0.0, -0.041342475, 0.0, 0.0]
+  extra_drag_mps2_z: [0.08185778, 0.0, 0.0, 0.0]
+  extra_drag_rise_mps3_x: [0.0, 0.0, 0.05587487, 0.0]
+  extra_drag_rise_mps3_y: [0.0, -0.05587487, 0.0, 0.0]
+  extra_drag_rise_mps3_z: [0.037709557, 0.0, 0.0, 0.0]
+offsets: [-1.406794, 0.0, 0.0, 0.0]

@@ -8,33 +8,34 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3979700217418619
-    slowest: 0.44652804123614803
+    nominal: 0.38919946509703224
+    slowest: 0.2933001462927568
   expert_success_rate: null
-  seal: d0f95ecba23137b7cc506e2ab3e519364b6ca652a207db2921e855f2711188ed
+  seal: 9a5c8752d0785972ece51339859d994173ce8857f48cfd8ebef05d27e4fa0527
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 651.9721873840332
-  mean_length: 159.0646
+  mean_return: 655.9371464050294
+  mean_length: 155.5673
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.10827823728322983
-    p95: 0.4107211500406262
+    median: 0.09440387785434723
+    p95: 0.4097626149654386
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
-  hand_backs: {}
+  hand_backs:
+    floor: 1
   p99:
-    final_m: 0.08584610372781754
-    peak_m: 0.08584610372781754
+    final_m: 0.06908641755580902
+    peak_m: 0.06908641755580902
     heading_deg: 0.0
 training:
-  release: 0.1.0
+  release: 0.2.0
   seed: 0
   settings:
     policy: linear
@@ -54,7 +55,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 46130974
+  env_steps: 46093658
 airframe:
   kind: multirotor
   name: quad250
@@ -147,12 +148,22 @@ law:
   unexplained_time_s: 0.1
   jitter_time_s: 0.15
   jitter_limit_m: 0.3
+  near_error_m: 0.15
+  near_slip_mps: 0.5
+  stray_time_s: 0.15
+  drag_mean_time_s: 1.0
+  fit_fade_time_s: 15.0
+  drag_doubt_m2ps: 1.0
+  extra_drag_limit_per_s: 1.0
+  sway_doubt: 10.0
+  sway_limit_s: 0.0
   velocity_trim_time_s: 0.0
   velocity_trim_limit_mps: 1.0
   min_thrust_share: 0.4
   tilt_limit_rad: 1.0472
   tilt_approach_per_s: 4.0
   tilt_damping: 0.5
+  tilt_ahead_s: 0.1
   max_tilt_rate_radps: 2.7778
   max_yaw_lead_radps: 1.5
   max_rates_radps: [3.8, 3.8, 2.0]
@@ -165,47 +176,61 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
   rates_radps_y, rates_radps_z, error_integral_ms_x, error_integral_ms_y, error_integral_ms_z, heading_error_rad,
   push_mps2_x, push_mps2_y, push_mps2_z, unexplained_mps2_x, unexplained_mps2_y, unexplained_mps2_z, position_jitter_m_x,
   position_jitter_m_y, position_jitter_m_z, last_thrust, last_torque_x, last_torque_y, last_torque_z,
-  recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z]
+  recent_thrust, recent_torque_x, recent_torque_y, recent_torque_z, near_error_m_x, near_error_m_y, near_error_m_z,
+  near_slip_mps_x, near_slip_mps_y, near_slip_mps_z, stray_radps_x, stray_radps_y, stray_radps_z, overtilt_rad_x,
+  overtilt_rad_y, overtilt_rad_z]
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.6527811, 0.0]
-  position_error_m_y: [0.0, -0.6527811, 0.0, 0.0]
-  position_error_m_z: [1.0091197, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5123411, 0.0]
-  velocity_mps_y: [0.0, 0.5123411, 0.0, 0.0]
-  velocity_mps_z: [-0.59370214, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.69699264, 0.0]
+  position_error_m_y: [0.0, -0.69699264, 0.0, 0.0]
+  position_error_m_z: [0.75930125, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.50736916, 0.0]
+  velocity_mps_y: [0.0, 0.50736916, 0.0, 0.0]
+  velocity_mps_z: [-0.49057984, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6126211, 0.0]
-  up_y: [0.0, -1.6126211, 0.0, 0.0]
-  up_z: [1.3988321, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.42709175, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.42709175, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.40406182]
-  error_integral_ms_x: [0.0, 0.0, 0.19583432, 0.0]
-  error_integral_ms_y: [0.0, -0.19583432, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6172974, 0.0]
+  up_y: [0.0, -1.6172974, 0.0, 0.0]
+  up_z: [1.027016, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.40901935, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.40901935, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.38123414]
+  error_integral_ms_x: [0.0, 0.0, 0.20909779, 0.0]
+  error_integral_ms_y: [0.0, -0.20909779, 0.0, 0.0]
   error_integral_ms_z: [1.1899834, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.43360662]
-  push_mps2_x: [0.0, 0.0, -0.43043202, 0.0]
-  push_mps2_y: [0.0, 0.43043202, 0.0, 0.0]
-  push_mps2_z: [0.08393144, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.279637, 0.0]
-  unexplained_mps2_y: [0.0, -0.279637, 0.0, 0.0]
-  unexplained_mps2_z: [-0.19032796, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.24446027, 0.0]
-  position_jitter_m_y: [0.0, 0.24446027, 0.0, 0.0]
-  position_jitter_m_z: [0.45655054, 0.0, 0.0, 0.0]
-  last_thrust: [0.78161216, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.1579318, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.1579318, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.28725174]
-  recent_thrust: [-2.1273108, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.5359746, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.5359746, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.10634691]
-offsets: [-1.3988321, 0.0, 0.0, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.3975775]
+  push_mps2_x: [0.0, 0.0, -0.48881716, 0.0]
+  push_mps2_y: [0.0, 0.48881716, 0.0, 0.0]
+  push_mps2_z: [0.073071584, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.33404148, 0.0]
+  unexplained_mps2_y: [0.0, -0.33404148, 0.0, 0.0]
+  unexplained_mps2_z: [-0.16767386, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.29487595, 0.0]
+  position_jitter_m_y: [0.0, 0.29487595, 0.0, 0.0]
+  position_jitter_m_z: [1.2395277, 0.0, 0.0, 0.0]
+  last_thrust: [0.6555331, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.2999743, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.2999743, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, -0.014605078]
+  recent_thrust: [-1.7768769, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.6065416, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.6065416, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, 0.2355344]
+  near_error_m_x: [0.0, 0.0, -0.02737168, 0.0]
+  near_error_m_y: [0.0, 0.02737168, 0.0, 0.0]
+  near_error_m_z: [1.4997971, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.11884662, 0.0]
+  near_slip_mps_y: [0.0, -0.11884662, 0.0, 0.0]
+  near_slip_mps_z: [0.316726, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, -0.123321466, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, -0.123321466, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, 0.13692765]
+  overtilt_rad_x: [0.0, -2.0137684, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, -2.0137684, 0.0]
+  overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
+offsets: [-1.027016, 0.0, 0.0, 0.0]

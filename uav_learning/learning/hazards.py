@@ -1,9 +1,11 @@
 """The unsafe flights that refinement has found, and how much it pays to avoid each kind."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
+from uav_learning.analysis.verdict import HEADING_DEG
 from uav_learning.control.limits import Breach
 from uav_learning.control.network import Array
 from uav_learning.engine.keys import Keys
@@ -14,6 +16,7 @@ from uav_learning.tasks.task import is_crash
 KEPT = 64  # episodes of each kind
 LEAST_CAUTION, MOST_CAUTION, TIGHTENING = 1.0, 30.0, 3.0
 RISE, FALL = 2.0, 0.85
+HARMLESS_TURNED_SHARE = 0.005  # of flights; the verdict lets 1% lose their heading
 
 
 class Hazards:
@@ -23,7 +26,7 @@ class Hazards:
     """
 
     def __init__(self, hardest: Keys, rng: np.random.Generator) -> None:
-        self.cautions = dict.fromkeys(("crash", "strain", "swinging"), 1.0)
+        self.cautions = dict.fromkeys(("crash", "strain", "swinging", "heading"), 1.0)
         self._least = dict.fromkeys(self.cautions, LEAST_CAUTION)
         self._hardest, self._rng = hardest, rng  # the search's
         self._found = dict.fromkeys(self.cautions, hardest[:0])
@@ -55,4 +58,10 @@ def _kinds(results: Results) -> dict[str, Array]:
     """Of one policy's flights."""
     swung = np.isin(results.breach[0], (Breach.ROLL_OSCILLATION, Breach.PITCH_OSCILLATION))
     strained = is_unsafe(results)[0] & ~swung
-    return {"crash": is_crash(results.ending[0]), "strain": strained, "swinging": swung}
+    turned = results.heading_swing_rad[0] > math.radians(HEADING_DEG)
+    return {
+        "crash": is_crash(results.ending[0]),
+        "strain": strained,
+        "swinging": swung,
+        "heading": turned & (turned.mean() > HARMLESS_TURNED_SHARE),
+    }

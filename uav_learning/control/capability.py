@@ -59,9 +59,9 @@ def agility(frame: Multirotor, max_tilt_deg: float = Limits.max_tilt_deg) -> Agi
     countering_radps = 0.0 if chases else math.hypot(*strays_radps[:2]) + 1.0
 
     late_s = max(stopping_rad / (rate_radps - lost_radps) - QUICK_STOP_S, 0.0)
-    holding_rad = math.acos(min(GRAVITY_MPS2 / _most_thrust_mps2(frame), 1.0))
+    holding_rad = math.acos(min(GRAVITY_MPS2 / most_thrust_mps2(frame), 1.0))
     # Torque comes out of the spare thrust, so a vehicle with little of that must turn gently.
-    strength = clip((_most_thrust_mps2(frame) / GRAVITY_MPS2 - 1.0) / AMPLE_SPARE_THRUST, 0.5, 1.0)
+    strength = clip((most_thrust_mps2(frame) / GRAVITY_MPS2 - 1.0) / AMPLE_SPARE_THRUST, 0.5, 1.0)
     most_rad = max(math.radians(max_tilt_deg - TILT_MARGIN_DEG), 0.1)
     least_rad = max(LEAST_TILT_RAD * min(most_rad / USUAL_TILT_RAD, 1.0), 0.1)
     found = Agility(
@@ -145,7 +145,7 @@ def _greatest_share(is_possible: Callable[[float], bool]) -> float:
 
 
 def _can_push(frame: Multirotor, lean_mps2: float, climb_mps2: float, tilt_rad: float) -> bool:
-    spare_mps2 = _most_thrust_mps2(frame) - GRAVITY_MPS2
+    spare_mps2 = most_thrust_mps2(frame) - GRAVITY_MPS2
     needed_mps2 = math.hypot(lean_mps2, GRAVITY_MPS2 + climb_mps2) - GRAVITY_MPS2
     is_upright = math.atan2(lean_mps2, GRAVITY_MPS2 - climb_mps2) <= tilt_rad
     return is_upright and needed_mps2 <= THRUST_SHARE * spare_mps2
@@ -156,5 +156,6 @@ def _most_drag_per_s(frame: Multirotor, envelope: Envelope, air_mps: float) -> f
     return (frame.drag_per_s + frame.quadratic_drag_per_m * air_mps) * envelope.drag_scale.high
 
 
-def _most_thrust_mps2(frame: Multirotor) -> float:
+def most_thrust_mps2(frame: Multirotor) -> float:
+    """At the weakest of its envelope."""
     return frame.max_thrust_n / frame.mass_kg * frame.envelope.thrust_scale.low

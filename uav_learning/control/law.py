@@ -2,6 +2,7 @@
 
 import abc
 import dataclasses
+import math
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -144,6 +145,11 @@ class ControlLaw(abc.ABC):
     def landing_gate_m(self) -> float:
         """How far over its pad a landing waits until centred; zero if the policy does not land."""
         return 0.0
+
+    @property
+    def tilt_limit_rad(self) -> float:
+        """The tilt that the last stage holds the vehicle under, if it holds any."""
+        return math.inf
 
     def corrected(self, measured: State) -> State:
         """The estimate, less the errors that the airframe file knows of."""

@@ -364,6 +364,10 @@ class MultirotorLaw(ControlLaw):
         return self.constants.landing_gate_m
 
     @property
+    def tilt_limit_rad(self) -> float:
+        return self.constants.tilt_limit_rad
+
+    @property
     def entries(self) -> Mapping[str, Entry]:
         return multirotor_entries.ENTRIES
 

@@ -18,6 +18,7 @@ from uav_learning.learning import lints
 from uav_learning.learning.cloning import clone_expert
 from uav_learning.learning.lints import Check
 from uav_learning.learning.search import CLONED_EPISODES, Generation, Search
+from uav_learning.learning.stress import FLYING_SUCCESS_RATE
 from uav_learning.learning.training import train
 from uav_learning.settings import Settings, load_settings
 from uav_learning.tasks.catalogue import TaskLike, find_task
@@ -25,7 +26,6 @@ from uav_learning.tasks.user_code import blaming_user_code
 from uav_learning.vehicles.airframe import Airframe
 
 EPISODES = 1000
-FLYING_SUCCESS_RATE = 0.9
 ADVICE = {
     "expert": "The expert fails, which points at the task. Check that every episode can be won: "
     "the goal within the walls, time enough to reach it, and a success rule that can be met.",

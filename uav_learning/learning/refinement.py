@@ -17,18 +17,21 @@ from uav_learning.learning.robustness import SmoothMargins
 from uav_learning.learning.search import HARD_RETURN_SHARE, Generation, Search
 from uav_learning.learning.space import SearchSpace
 
-EPISODES, HARD_EPISODES, ROAMING_EPISODES = 64, 12, 22
+# These were set by trial on the shipped vehicles. None is near a cliff.
+EPISODES, HARD_EPISODES, ROAMING_EPISODES = 64, 12, 22  # flown at once, and two parts of those
 STRETCHES = 5  # of an episode; a gradient reaches back to the start of its stretch
 UPDATES = 40  # in a round
-STEP_SIZE, LAST_STEP_SHARE, WARMING_UPDATES = 0.01, 0.1, 20
-CAP, HARD_CAP, ROAMING_CAP = 3.0, 10.0, 1.5
-MARGIN_PRICE, MARGIN_EVERY = 0.05, 2
-SURVEY_EPISODES, SURVEY_SAMPLES = 512, 40
+# Adam's step rises over the first updates, and then falls steadily to a share of itself.
+STEP_SIZE, WARMING_UPDATES, LAST_STEP_SHARE = 0.01, 20, 0.1
+CAP, HARD_CAP, ROAMING_CAP = 3.0, 10.0, 1.5  # on an episode's gradient, over the median one's
+MARGIN_PRICE, MARGIN_EVERY = 0.05, 2  # margins take long to find, so not every update has them
+SURVEY_EPISODES, SURVEY_SAMPLES = 512, 40  # of the start's flights, and moments in each
 RESTLESS_SHARE, RESTLESS_STEP = 0.9, 0.002  # of the start's, and how fast its price moves
 LEAST_RESTLESSNESS = 1e-4  # without noise a policy has next to none, and no motor would mind this
-SCOUTED_STEPS, MOST_SCOUTS = 1_000_000, 4096
+SCOUTED_STEPS, MOST_SCOUTS = 1_000_000, 4096  # after each round, to find unsafe flights
+# Factors on the hazards' prices. A roaming episode may be beyond any policy, so it pays little.
 HARD_CAUTION, ROAMING_CAUTION = 3.0, 0.1
-TIGHTER_ROUNDS = 3
+TIGHTER_ROUNDS = 3  # more, after a trial has found a fault
 
 
 class Refinement:

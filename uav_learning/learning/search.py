@@ -34,7 +34,7 @@ SCOUTED = {"ideal": 1, "flight": 3}  # times the validation episodes
 HEATS = 3
 EPISODES_PER_ATTEMPT = 2**30
 STAGES, FINALISTS = 10, 8
-NEURAL_WIDTHS, NEURAL_ROUNDS = (32,), 18
+NEURAL_WIDTHS, NEURAL_ROUNDS = (32,), 24
 
 
 class Budget(NamedTuple):

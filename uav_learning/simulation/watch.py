@@ -34,8 +34,7 @@ class Watch:
         self._law, self._duration_s = task.law, task.duration_s
         self._limits, self._swing_radps = _limits(task), SWING_RADPS
         # The law slows tilting at a lower limit of its own, which a vehicle may overshoot.
-        own_rad = getattr(task.law.constants, "tilt_limit_rad", math.inf)
-        overshoot_deg = max(self._limits.max_tilt_deg - math.degrees(own_rad), 0.0)
+        overshoot_deg = max(self._limits.max_tilt_deg - math.degrees(task.law.tilt_limit_rad), 0.0)
         self._strained_rad = math.radians(max(overshoot_deg, STRAINED_TILT_DEG))
         if task.practice:
             floor_m = self._limits.floor_m + PRACTICE_FLOOR_M

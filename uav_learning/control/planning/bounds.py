@@ -78,7 +78,7 @@ class Bounds:
         self.curve = hard(REFERENCE_SHARE, CURVE_MARGIN_M)
         self.joining = hard(JOINING_SHARE, JOINING_MARGIN_M)
 
-        most_mps2 = frame.max_thrust_n / frame.mass_kg * frame.envelope.thrust_scale.low
+        most_mps2 = capability.most_thrust_mps2(frame)
         spare_mps2 = capability.THRUST_SHARE * max(most_mps2 - GRAVITY_MPS2, 0.5)
         tilt_rad = min(capability.TILT_SHARE * agility.tilt_limit_rad, self.curve.tilt_rad)
         lean_mps2 = GRAVITY_MPS2 * min(

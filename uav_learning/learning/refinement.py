@@ -17,7 +17,7 @@ from uav_learning.learning.robustness import SmoothMargins
 from uav_learning.learning.search import HARD_RETURN_SHARE, Generation, Search
 from uav_learning.learning.space import SearchSpace
 
-# These were set by trial on the shipped vehicles. None is near a cliff.
+# These were set by trial on the shipped vehicles.
 EPISODES, HARD_EPISODES, ROAMING_EPISODES = 64, 12, 22  # flown at once, and two parts of those
 STRETCHES = 5  # of an episode; a gradient reaches back to the start of its stretch
 UPDATES = 40  # in a round

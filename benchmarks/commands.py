@@ -72,9 +72,12 @@ def training() -> str:
 
         def edited(shipped: str) -> tuple[str, Path]:
             frame = load_airframe(shipped)
-            changes = {"mass_kg": 1.05 * frame.mass_kg, "motor_lag_s": 1.1 * frame.motor_lag_s}
+            changes = {
+                "inertia_kgm2": frame.inertia_kgm2 * 1.1,
+                "motor_lag_s": 1.1 * frame.motor_lag_s,
+            }
             text = format_airframe(dataclasses.replace(frame, **changes))
-            return f"`{shipped}`, with its mass and motor lag edited", written(text)
+            return f"`{shipped}`, with its inertia and motor lag edited", written(text)
 
         x500 = [("`x500`, from an empty cache", "x500"), edited("x500")]
         vehicles = {

@@ -190,6 +190,14 @@ def test_the_error_is_the_rms_of_each_second_half():
         assert results.error_m[0, episode] == pytest.approx(np.sqrt(np.mean(late_m**2)), rel=0.02)
 
 
+def test_whole_episodes_earn_what_their_recorded_steps_do():
+    """Only the first carries values, such as the curve's goal, from one step to the next."""
+    policy, keys = load_policy(shipped_policy("trajectory")), episode_keys(0, np.arange(20))
+    rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape))
+    stepped = rollouts.record(policy.weights, keys).reward.sum(axis=0)
+    assert rollouts.run(policy.weights, keys).total_reward[0] == pytest.approx(stepped, rel=1e-4)
+
+
 def test_streams_and_seeds_share_no_episode():
     rollouts = Rollouts(find_task("hover").make(), expert_pilot)
     keys = [episode_keys(seed, np.arange(500), stream) for seed in (0, 1) for stream in Stream]

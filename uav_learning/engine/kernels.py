@@ -3,7 +3,7 @@
 import functools
 import hashlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 import numpy as np
@@ -12,11 +12,17 @@ from uav_learning.engine import cache, drivers
 from uav_learning.engine.blocks import LANES, Floats
 from uav_learning.engine.garbage import uncollected
 from uav_learning.engine.lowering import FUNCTION_NAME, lower
-from uav_learning.engine.rewriting import scheduled
+from uav_learning.engine.rewriting import interleaved, scheduled
 from uav_learning.tracing.program import Program
 
 Kernel = Callable[..., Any]
 _loaded: dict[str, Any] = {}  # each engine owns its machine code, so it is kept
+
+
+class _Processor(NamedTuple):
+    triple: str
+    name: str
+    features: str
 
 
 @uncollected()
@@ -31,8 +37,13 @@ def _routine(program: Program, lanes: int) -> Floats:
     The cache is keyed on the traced arithmetic itself, without its numbers. So an edit to any
     formula that a task reaches, in any file, gives new code, and an edit to a value does not.
     """
-    source, table = lower(scheduled(program), lanes)
-    digest = hashlib.sha256(f"{_processor()}{source}".encode()).hexdigest()[:24]
+    is_roomy = "+avx512f" in _processor().features  # its registers hold four times as much
+    if is_roomy:
+        program = interleaved(program)
+    source, table = lower(scheduled(program), lanes, rows_at_once=8 if is_roomy else 6)
+    digest = hashlib.sha256(f"{_processor()}{llvm.llvm_version_info}{source}".encode()).hexdigest()[
+        :24
+    ]
     if digest not in _loaded:
         code = cache.stored(drivers.each_block, digest, lambda: _machine_code(source))
         _loaded.setdefault(digest, _load(code))
@@ -45,8 +56,10 @@ def _routine(program: Program, lanes: int) -> Floats:
 
 def _machine_code(source: str) -> bytes:
     module = llvm.parse_assembly(source, llvm.create_context())
+    machine = _target_machine()
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    return bytes(_target_machine().emit_object(module))
+    return bytes(machine.emit_object(module))
 
 
 def _load(code: bytes) -> Any:
@@ -57,13 +70,12 @@ def _load(code: bytes) -> Any:
 
 
 def _target_machine() -> Any:
-    """A new one each time, as an engine takes it over."""
-    triple, name, features, _ = _processor()
-    return llvm.Target.from_triple(triple).create_target_machine(name, features, jit=True)
+    """A new one each time, as an engine takes it over. Higher levels give no quicker code."""
+    triple, name, features = _processor()
+    return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=1, jit=True)
 
 
 @functools.cache
-def _processor() -> tuple[str, str, str, Any]:
-    """The one that Numba compiles for, which its settings can change; and LLVM's version."""
-    triple, name, features = drivers.each_block.targetctx.codegen().magic_tuple()
-    return triple, name, features, llvm.llvm_version_info
+def _processor() -> _Processor:
+    """The one that Numba compiles for, which its settings can change."""
+    return _Processor(*drivers.each_block.targetctx.codegen().magic_tuple())

@@ -20,8 +20,8 @@ _HEAD = (
     f"define void @{FUNCTION_NAME}(float* %block, float* %other, float* noalias %table) nounwind "
     '"min-legal-vector-width"="512" alignstack(64) {'
 )
-_ROWS_AT_ONCE = 6  # enough sums to keep the multipliers busy, and AVX2's registers hold no more
 _PARTS_OF_A_SUM = 3
+_NEAR = 128  # an offset of up to this many numbers takes one byte of an instruction, and not four
 _ELEMENTS = {BOOL: "i1", BITS: "i32", FLOAT: "float"}
 _CASTS = {"reinterpret": "bitcast", "to_float": "sitofp", "to_integer": "fptosi"}
 _FUNCTIONS = ("sqrt", "floor", "fabs")
@@ -35,21 +35,22 @@ class Lowered(NamedTuple):
     table: list[float]
 
 
-def lower(program: Program, lanes: int) -> Lowered:
-    emitter = _Emitter(program, lanes)
+def lower(program: Program, lanes: int, rows_at_once: int) -> Lowered:
+    """`rows_at_once` is how many of a matrix's sums the registers can hold."""
+    emitter = _Emitter(program, lanes, rows_at_once)
     for instruction in program:
         emitter.values.append(emitter.emit(instruction))
     return Lowered(emitter.source(), emitter.table)
 
 
 class _Emitter:
-    def __init__(self, program: Program, lanes: int) -> None:
-        self._program, self._lanes = program, lanes
+    def __init__(self, program: Program, lanes: int, rows_at_once: int) -> None:
+        self._program, self._lanes, self._rows_at_once = program, lanes, rows_at_once
         self._types = {kind: f"<{lanes} x {element}>" for kind, element in _ELEMENTS.items()}
         self._vector = self._types[FLOAT]
         self._stack: list[str] = []
         self._lines: list[str] = []
-        self._label = "start"
+        self._label, self._near = "start", "%table"
         self._compared: dict[int, dict[int, str]] = {}  # each comparison's operands, by place
         self.values: list[Any] = []
         self.table: list[float] = []
@@ -126,12 +127,16 @@ class _Emitter:
         value = self.values[place]
         if not isinstance(value, float):
             return value
+        offset = len(self.table) % (2 * _NEAR) - _NEAR
+        if offset == -_NEAR:  # the empty assembly stops LLVM from counting from the table's start
+            middle = self._number("%table", len(self.table) + _NEAR)
+            self._near = self._value(f'call float* asm "", "=r,0"(float* {middle})')
         self.table.append(value)
-        return self._broadcast("%table", len(self.table) - 1)
+        return self._broadcast(self._near, offset)
 
     def _dense(self, matrix: Matrix, inputs: list[str]) -> Any:
         """Gives a function from a row to its sum. A few rows at once share each input's load."""
-        strides = matrix.row_stride, matrix.column_stride
+        strides, height = (matrix.row_stride, matrix.column_stride), self._rows_at_once
 
         def added(sums: Sequence[str], first: str | int, value: str) -> list[str]:
             offsets = (self._sum(first, row * strides[0]) for row in range(len(sums)))
@@ -140,7 +145,7 @@ class _Emitter:
                 for total, offset in zip(sums, offsets, strict=True)
             ]
 
-        if matrix.rows <= _ROWS_AT_ONCE:
+        if matrix.rows <= height:
             # Each product would wait for the sum before it, so a row is summed in several parts.
             parts = [[_ZERO] * matrix.rows] * _PARTS_OF_A_SUM
             for column, value in enumerate(inputs):
@@ -149,13 +154,13 @@ class _Emitter:
                 functools.reduce(self._add, row) for row in zip(*parts, strict=True)
             ].__getitem__
         given, results = self._array(inputs), self._room(matrix.rows)
-        last = matrix.rows - _ROWS_AT_ONCE
-        with self._loop(-(-matrix.rows // _ROWS_AT_ONCE)) as (group, _):
-            top = self._value(f"mul i64 {group}, {_ROWS_AT_ONCE}")
+        last = matrix.rows - height
+        with self._loop(-(-matrix.rows // height)) as (group, _):
+            top = self._value(f"mul i64 {group}, {height}")
             fits = self._value(f"icmp slt i64 {top}, {last}")  # the last group may overlap
             top = self._value(f"select i1 {fits}, i64 {top}, i64 {last}")
             first = self._sum(matrix.start, top, strides[0])
-            with self._loop(len(inputs), sums=_ROWS_AT_ONCE) as (index, sums):
+            with self._loop(len(inputs), sums=height) as (index, sums):
                 value = self._load(self._element(given, index))
                 sums[:] = added(sums, self._sum(first, index, strides[1]), value)
             for row, total in enumerate(sums):
@@ -233,11 +238,12 @@ class _Emitter:
         return self._value(f"getelementptr {self._vector}, {self._vector}* {vectors}, i64 {index}")
 
     def _load(self, address: str) -> str:
-        return self._value(f"load {self._vector}, {self._vector}* {address}, align 4")
+        """Volatile, as stores are, or LLVM would spend most of its time trying to reorder them."""
+        return self._value(f"load volatile {self._vector}, {self._vector}* {address}, align 4")
 
     def _store(self, value: str, address: str, kind: str = "") -> None:
         kind = kind or self._vector
-        self._lines.append(f"store {kind} {value}, {kind}* {address}, align 4")
+        self._lines.append(f"store volatile {kind} {value}, {kind}* {address}, align 4")
 
     def _room(self, count: int) -> str:
         name = f"%room{len(self._stack)}"

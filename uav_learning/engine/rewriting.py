@@ -1,5 +1,7 @@
 """Rewriting a program so that it does the same with less work."""
 
+import collections
+import math
 from collections.abc import Iterable
 
 from uav_learning.engine.garbage import uncollected
@@ -7,6 +9,31 @@ from uav_learning.tracing.program import Instruction, Program
 from uav_learning.tracing.symbols import FLOAT
 
 _FETCHES = ("load", "weight", "element")
+# A rough model of a processor. Work moved further up than the reach would only be spilled.
+_STARTS_PER_CYCLE, _REACH_CYCLES = 4, 150
+_CYCLES = {"div": 11, "sqrt": 16, "dense": 25, "element": 0}
+
+
+def interleaved(program: Program) -> Program:
+    """Independent work moved up into the waits of long chains, which a processor cannot see past.
+
+    Each instruction takes the first cycle that has room once its inputs are ready.
+    """
+    started, ready, latest = list[float](), list[int](), 0
+    busy = collections.Counter[int]()
+    for operation, _, inputs, _ in program:
+        if not inputs or operation == "store":  # these are for `scheduled` to place
+            started.append(math.inf if inputs else -1)
+            ready.append(0)
+            continue
+        cycle = max(latest - _REACH_CYCLES, *map(ready.__getitem__, inputs))
+        while busy[cycle] == _STARTS_PER_CYCLE:
+            cycle += 1
+        busy[cycle] += 1
+        started.append(cycle)
+        ready.append(cycle + _CYCLES.get(operation, 2))
+        latest = max(latest, cycle)
+    return _picked(program, sorted(range(len(program)), key=started.__getitem__))
 
 
 def scheduled(program: Program) -> Program:

@@ -69,16 +69,27 @@ def calls() -> str:
 
 def steps() -> str:
     crazyflow = _peer("crazyflow")["Crazyflow, wrench"][0]
-
-    def row(case: Case) -> tuple[str, ...]:
+    rows, multiples = [], {}
+    for case in CASES:
         rates = _rollout_steps_per_s(case), ENVIRONMENTS / _vector_step_s(case, ENVIRONMENTS)
         with on_cores(1):
             single = single_steps_per_s(gymnasium.make(case.env_id, profile=case.profile))
+        multiples[case] = [rate / crazyflow for rate in rates]
         compared = (f"{figure(rate)} ({rate / crazyflow:.1f}×)" for rate in rates)
-        return str(case), *compared, figure(single), figure(1e6 * _update_s(case))
+        rows.append((str(case), *compared, figure(single), figure(1e6 * _update_s(case))))
+
+    def span(profile: str, column: int) -> str:
+        quadrotors = (name for name, task in TASKS.items() if task.vehicle == "multirotor")
+        values = [multiples[Case(task, profile)][column] for task in quadrotors]
+        return f"{min(values):.1f} to {max(values):.1f}"
 
     columns = "Rollouts", f"`make_vec(id, {ENVIRONMENTS})`", "`make(id)`", "Controller, µs"
-    return markdown(("Task, profile", *columns), map(row, CASES))
+    return (
+        f"Over the quadrotor tasks, rollouts are {span('ideal', 0)} times as fast as Crazyflow in "
+        f"`ideal`,\nand {span('flight', 0)} times in `flight`. A vector environment is "
+        f"{span('ideal', 1)} times as fast in `ideal`.\n\n"
+        + markdown(("Task, profile", *columns), rows)
+    )
 
 
 def gradients() -> str:

@@ -14,11 +14,11 @@ import peers
 
 SECTIONS = {
     "training": commands.training,
+    "steps": interfaces.steps,
+    "gradients": interfaces.gradients,
     "commands": commands.others,
     "logs": commands.large_logs,
     "calls": interfaces.calls,
-    "steps": interfaces.steps,
-    "gradients": interfaces.gradients,
     "peers": interfaces.other_simulators,
 }
 

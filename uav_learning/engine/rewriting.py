@@ -10,7 +10,7 @@ from uav_learning.tracing.symbols import FLOAT
 
 _FETCHES = ("load", "weight", "element")
 # A rough model of a processor. Work moved further up than the reach would only be spilled.
-_STARTS_PER_CYCLE, _REACH_CYCLES = 4, 150
+_STARTS_PER_CYCLE, _REACH_CYCLES = 4, 110
 _CYCLES = {"div": 11, "sqrt": 16, "dense": 25, "element": 0}
 
 

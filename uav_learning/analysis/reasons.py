@@ -43,6 +43,12 @@ def for_imported(reason: str, is_controller: bool) -> str:
     return f"{finding}: {own}"
 
 
+def untried(reason: str) -> str:
+    """The same finding about commands that a policy was never trained on."""
+    finding = reason.partition(": ")[0]
+    return f"on the largest commands that the node accepts, {finding}: train again, on those"
+
+
 def too_few(episodes: int, needed: int) -> str:
     return f"it was tested on {episodes:,} flights, not {needed:,}: run `uav-learning certify`"
 

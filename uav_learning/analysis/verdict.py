@@ -104,8 +104,8 @@ class Examiner:
         if task := untried_commands(self.task):
             examiner = Examiner(task, policy.shape, self._seed)
             flown = examiner.fly(policy.layers, episodes, Stream.HELD_OUT)
-            for reason in safety_shortfalls(flown, task, episodes // PASS_EPISODES):
-                yield f"on the largest commands that the node accepts, {reason}"
+            found = safety_shortfalls(flown, task, episodes // PASS_EPISODES)
+            yield from map(reasons.untried, found)
 
     def _unheld(self, linear: Linear) -> Iterator[str]:
         """What nothing pulls on is not unstable, but it drifts."""

@@ -9,9 +9,10 @@ from uav_learning.control.network import Layer
 from uav_learning.engine.keys import Stream
 from uav_learning.flight.summary import PASS_EPISODES
 
-# A trial is twice the verdict's flights, and allows no unsafe one. Most poor finalists show
-# that in a first look.
-TRIAL_SCALE, FIRST_LOOK = 2, 8
+# A trial is this many times the verdict's flights, and allows no unsafe one. A network's is longer,
+# as descent spends all the safety that it is not made to keep.
+TRIAL_SCALE, NETWORK_TRIAL_SCALE = 2, 5
+FIRST_LOOK = 8  # most poor finalists show it in one part in this many
 
 
 class Trial(NamedTuple):
@@ -29,7 +30,8 @@ def best_trial(finalists: Sequence[Sequence[Layer]], examiner: Examiner, episode
     for layers in finalists:
         if examiner.judge_loop(layers)[1]:
             continue
-        count = TRIAL_SCALE * min(episodes, PASS_EPISODES)
+        scale = NETWORK_TRIAL_SCALE if len(layers) > 1 else TRIAL_SCALE
+        count = scale * min(episodes, PASS_EPISODES)
         flown = examiner.fly(layers, -(-count // FIRST_LOOK), Stream.VALIDATION)
         if not flown.unsafe:
             flown = examiner.fly(layers, count, Stream.VALIDATION)

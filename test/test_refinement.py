@@ -12,7 +12,7 @@ from uav_learning.control.network import Hidden, Shape, forward
 from uav_learning.flight.policy import shipped_policy
 from uav_learning.learning.coordinates import LinearCoordinates, NeuralCoordinates
 from uav_learning.learning.descent import capped_mean
-from uav_learning.learning.robustness import SmoothMargins, opened_loops
+from uav_learning.learning.robustness import FarGains, SmoothMargins, opened_loops
 from uav_learning.learning.space import SearchSpace
 
 SHIPPED = load_policy(shipped_policy("trajectory"))
@@ -106,3 +106,13 @@ def test_settings_that_contradict_the_kind_of_policy_are_refused():
         dataclasses.replace(Settings(rounds=0), policy="neural")
     with pytest.raises(InputError, match="policy"):
         train("hover", policy="deep")
+
+
+def test_the_gains_that_act_far_from_the_goal_are_kept():
+    (start,) = SHIPPED.layers
+    far = FarGains(start, SPACE.is_far_reaching)
+    assert not far.slopes(start._replace(gains=0.6 * start.gains)).any()
+    (pull,) = SPACE.shape.unpack(-far.slopes(start._replace(gains=0.1 * start.gains)))
+    actions, numbers = np.nonzero(pull.gains)
+    assert {TASK.observation_names[n][:-2] for n in numbers} == {"position_error_m", "velocity_mps"}
+    assert (pull.gains * start.gains)[actions, numbers].min() > 0.0

@@ -20,10 +20,15 @@ ENTRIES = {
         # A sideways integral does so little that a search would leave its sign to chance.
         (Partner("error_integral_ms", 0.3, SIDEWAYS),),
         signs=(1, 1),
+        is_far_reaching=True,
     ),
     "error_integral_ms": Entry(UPWARD, (1.0,), leader="position_error_m", signs=(1,), movers=SLOW),
     "velocity_mps": Entry(
-        POINTING, (1.0, 1.0), (Partner("goal_velocity_mps", -1.0, POINTING),), signs=(-1, -1)
+        POINTING,
+        (1.0, 1.0),
+        (Partner("goal_velocity_mps", -1.0, POINTING),),
+        signs=(-1, -1),
+        is_far_reaching=True,
     ),
     # What matters is the tilt beyond that which balances the wind and the goal's acceleration.
     "up": Entry(

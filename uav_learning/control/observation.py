@@ -34,6 +34,8 @@ class Entry(NamedTuple):
     movers: tuple[Mover, ...] = ("search", "gradients")  # what may change its gains
     # A network is not shown it, as it could then shake the vehicle where no margin is measured.
     is_quick: bool = False
+    # Its gains alone act far from the goal, where gradients seldom fly and no margin is measured.
+    is_far_reaching: bool = False
 
     def ties(self, name: str) -> list[Tie]:
         members = (Partner(name, 1.0, self.kind), *self.partners)

@@ -14,6 +14,7 @@ from uav_learning.tasks.task import Ending, Moment, is_crash, is_finish
 PRICES = {
     "reward": 1.0,
     "error": 5.0,
+    "astray": 1.5,
     "heading": 1.0,
     "saturation": 0.3,
     "crash": 1.0,
@@ -33,6 +34,7 @@ RINGING_JOLTS, RINGING_SHARE = 1.5, 0.3  # past this many, it costs something wi
 class Past(NamedTuple):
     """What the costs remember of an episode."""
 
+    first_error: float = 0.0  # over `near_m`
     rates_radps: Vec3 = ZERO
     oscillation: Oscillation = Oscillation()
 
@@ -45,13 +47,16 @@ def costs(
     # The terms keep their slope where the reward stops at zero.
     reward = sum(episode.reward_terms(moment).values()) / task.best_step_reward
     error = sqrt((law.error_m(state, moment.goal) / law.near_m) ** 2 + ROUNDED_SHARE**2)
+    first_error = where(past.first_error > 0.0, past.first_error, error)
     is_turned = moment.time_s > TURNED_SHARE * task.duration_s
     swing_radps = PRACTICE_SHARE * SWING_RADPS
     oscillation, _ = past.oscillation.after(moment.time_s, state.rates_radps, swing_radps)
     is_flight = float(task.profile == "flight")  # `ideal` has no supervisor, and no heading
-    return Past(state.rates_radps, oscillation), {
+    return Past(first_error, state.rates_radps, oscillation), {
         "reward": -reward - where(is_finish(ending), finishing, 0.0),
         "error": LEVELLING_SHARE * error / (LEVELLING_SHARE + error),
+        # Without this, gains that act near the goal would replace those that act far from it.
+        "astray": maximum(error - maximum(first_error, 1.0), 0.0),
         "heading": is_flight * where(is_turned, law.errors(state, moment.goal).z ** 2, 0.0),
         # A clipped action has no slope, so nothing else would bring it back.
         "saturation": sum(maximum(abs(value) - 1.0, 0.0) ** 2 for value in unclipped),

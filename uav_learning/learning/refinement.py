@@ -13,7 +13,7 @@ from uav_learning.learning.coordinates import LinearCoordinates, NeuralCoordinat
 from uav_learning.learning.descent import Adam, capped_mean
 from uav_learning.learning.hazards import Hazards
 from uav_learning.learning.objective import OBJECTIVE, PRICES
-from uav_learning.learning.robustness import SmoothMargins
+from uav_learning.learning.robustness import FarGains, SmoothMargins
 from uav_learning.learning.search import HARD_RETURN_SHARE, Generation, Search
 from uav_learning.learning.space import SearchSpace
 
@@ -25,6 +25,7 @@ UPDATES = 40  # in a round
 STEP_SIZE, WARMING_UPDATES, LAST_STEP_SHARE = 0.01, 20, 0.1
 CAP, HARD_CAP, ROAMING_CAP = 3.0, 10.0, 1.5  # on an episode's gradient, over the median one's
 MARGIN_PRICE, MARGIN_EVERY = 0.05, 2  # margins take long to find, so not every update has them
+FAR_GAIN_PRICE = 2.0
 SURVEY_EPISODES, SURVEY_SAMPLES = 512, 40  # of the start's flights, and moments in each
 RESTLESS_SHARE, RESTLESS_STEP = 0.9, 0.002  # of the start's, and how fast its price moves
 LEAST_RESTLESSNESS = 1e-4  # without noise a policy has next to none, and no motor would mind this
@@ -64,6 +65,7 @@ class Refinement:
                 self._linear, space, observations, self.shape, self._rng
             )
         self._adam, self._margins = Adam(self._coordinates.start), SmoothMargins(search.loops)
+        self._far_gains = FarGains(linear, space.is_far_reaching)
         self._planned_updates = search.budget.rounds * UPDATES
         self._hazards = Hazards(search.hard_episodes, self._rng)
         self._is_hard = np.arange(EPISODES) < HARD_EPISODES
@@ -116,8 +118,9 @@ class Refinement:
         slopes = self._coordinates.slopes(mean / steps, adam.point)
         if adam.steps % MARGIN_EVERY == 0:
             (gains,) = linear.shape.unpack(linear.weights(adam.point[: linear.size]))
-            by_weights = self._margins.cost(gains)[1]
-            slopes[: linear.size] += MARGIN_EVERY * MARGIN_PRICE * linear.slopes(by_weights)
+            by_weights = MARGIN_PRICE * self._margins.cost(gains)[1]
+            by_weights += FAR_GAIN_PRICE * self._far_gains.slopes(gains)
+            slopes[: linear.size] += MARGIN_EVERY * linear.slopes(by_weights)
         share = max(1.0 - adam.steps / self._planned_updates, LAST_STEP_SHARE)
         adam.descend(slopes, STEP_SIZE * min(share, (adam.steps + 1) / WARMING_UPDATES))
 

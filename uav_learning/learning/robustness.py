@@ -25,6 +25,7 @@ SPARE_MARGIN = 0.1  # the search aims this far past the verdict
 # Descent finds every narrow peak that a coarse grid misses, and spends all the margin that it may.
 SMOOTH_FREQUENCIES_RADPS = np.geomspace(0.5, math.pi / CONTROL_PERIOD_S, 100)
 SMOOTH_SPARE_MARGIN = 0.2
+KEPT_SHARE = 0.5
 
 
 def opened_loops(task: Task, shape: Shape) -> dict[str, Opened]:
@@ -83,6 +84,23 @@ class SmoothMargins:
             right = np.einsum("fnc,fc->fn", observed[sines], sensitivities[sines, :, commands])
             by_gains += (left.T @ right).real
         return total, pack([Layer(by_gains, np.zeros(ACTIONS))])
+
+
+class FarGains:
+    """A cost of giving up more than half of the gains that act far from the goal.
+
+    Near the goal others can stand in for them, so descent would otherwise leave a large upset
+    with no damping at all.
+    """
+
+    def __init__(self, start: Layer, is_far_reaching: Array) -> None:
+        is_kept = is_far_reaching & (start.gains != 0.0)
+        self._per_gain = np.divide(1.0, start.gains, out=np.zeros(is_kept.shape), where=is_kept)
+
+    def slopes(self, linear: Layer) -> Array:
+        """By the policy's weights, of the summed squares of the shares that are lacking."""
+        lacking = np.maximum(KEPT_SHARE - linear.gains * self._per_gain, 0.0)
+        return pack([Layer(-2.0 * lacking * self._per_gain, np.zeros(ACTIONS))])
 
 
 class _Corner:

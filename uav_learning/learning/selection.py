@@ -9,9 +9,10 @@ from uav_learning.control.network import Layer
 from uav_learning.engine.keys import Stream
 from uav_learning.flight.summary import PASS_EPISODES
 
-# A trial is this many times the verdict's flights, and allows no unsafe one. A network's is longer,
-# as descent spends all the safety that it is not made to keep.
+# A trial is this many times the verdict's flights. A network's is longer, as descent spends all the
+# safety that it is not made to keep.
 TRIAL_SCALE, NETWORK_TRIAL_SCALE = 2, 5
+EPISODES_PER_UNSAFE = 5 * PASS_EPISODES  # only so many excuse one unsafe flight
 FIRST_LOOK = 8  # most poor finalists show it in one part in this many
 
 
@@ -36,7 +37,8 @@ def best_trial(finalists: Sequence[Sequence[Layer]], examiner: Examiner, episode
         if not flown.unsafe:
             flown = examiner.fly(layers, count, Stream.VALIDATION)
         reasons = examiner.judge_flights(layers, flown, Stream.VALIDATION)[1]
-        trial = Trial((len(reasons), flown.unsafe / flown.episodes), layers)
+        unsafe = max(flown.unsafe - flown.episodes // EPISODES_PER_UNSAFE, 0)
+        trial = Trial((len(reasons), unsafe / flown.episodes), layers)
         best = min(best, trial, key=lambda each: each.faults)
         if best.is_clean:
             break

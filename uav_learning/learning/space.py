@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from uav_learning.control.network import ACTIONS, Array, Shape
-from uav_learning.control.observation import OFFSET, Mover, Tie, flattened
+from uav_learning.control.observation import OFFSET, Mover, Observation, Tie, flattened
 from uav_learning.maths import Vec3
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Task
@@ -25,7 +25,9 @@ class SearchSpace:
         resting = task.law.resting_observation
         # For each observed number, whether a network may read it.
         heard = {e[0] for e in entries if task.ties(*e) and not task.declaration(*e).is_quick}
-        self.is_heard = np.array([n in heard for n, v in resting.items() for _ in np.ravel(v)])
+        self.is_heard = _for_each_number(heard, resting)
+        far = {e[0] for e in entries if task.declaration(*e).is_far_reaching}
+        self.is_far_reaching = _for_each_number(far, resting)
         if settings.gains == "all":
             numbers = flattened({name: resting.get(name, 1.0) for name, _ in entries})
             ties = _every_gain(task, ties, numbers)
@@ -58,6 +60,11 @@ def _entries(task: Task) -> list[tuple[str, bool]]:
     """Each name in the observation, and whether it is a vector's."""
     values = {**task.law.resting_observation, OFFSET: 1.0}
     return [(name, isinstance(value, Vec3)) for name, value in values.items()]
+
+
+def _for_each_number(names: Collection[str], observation: Observation) -> Array:
+    """Whether each observed number belongs to one of these entries."""
+    return np.array([name in names for name, value in observation.items() for _ in np.ravel(value)])
 
 
 def _signed_ties(task: Task) -> Iterator[tuple[Tie, int]]:

@@ -12,7 +12,7 @@ from uav_learning.learning.selection import Trial, best_trial
 from uav_learning.settings import Settings
 from uav_learning.tasks.task import Task
 
-ATTEMPTS, TIGHTENINGS = 3, 3
+ATTEMPTS, TIGHTENINGS = 3, 2
 OnGeneration = Callable[[Generation, int], object]
 
 

@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3900716135922436
-    slowest: 0.29522937322764836
+    nominal: 0.3900622444833434
+    slowest: 0.29523947805457457
   expert_success_rate: null
-  seal: 845e3b6d5a02bb801c554087016a2f76eb522a0157a1852d97736c0b80e07866
+  seal: 813f32e0b19307432cdc092e6eeac4b026d43dce93e5697080743c1266bfa5f8
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 653.406338458252
+  mean_return: 656.0177734985351
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.014695404097437859
-    p95: 0.021728644333779808
+    median: 0.013934603426605463
+    p95: 0.0203563367947936
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.031854528933763504
-    peak_m: 0.047630392014980316
-    heading_deg: 3.023355722427368
+    final_m: 0.02995743602514267
+    peak_m: 0.04498932138085365
+    heading_deg: 3.03342342376709
 training:
   release: 0.2.0
   seed: 0
@@ -181,55 +181,55 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.73265177, 0.0]
-  position_error_m_y: [0.0, -0.73265177, 0.0, 0.0]
-  position_error_m_z: [0.9766853, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.5100912, 0.0]
-  velocity_mps_y: [0.0, 0.5100912, 0.0, 0.0]
-  velocity_mps_z: [-0.62391764, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.7476661, 0.0]
+  position_error_m_y: [0.0, -0.7476661, 0.0, 0.0]
+  position_error_m_z: [1.0084571, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.51052636, 0.0]
+  velocity_mps_y: [0.0, 0.51052636, 0.0, 0.0]
+  velocity_mps_z: [-0.6263946, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5725771, 0.0]
-  up_y: [0.0, -1.5725771, 0.0, 0.0]
-  up_z: [1.456285, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.39415526, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.39415526, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.33700597]
-  error_integral_ms_x: [0.0, 0.0, 0.21979554, 0.0]
-  error_integral_ms_y: [0.0, -0.21979554, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5477684, 0.0]
+  up_y: [0.0, -1.5477684, 0.0, 0.0]
+  up_z: [1.3438681, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.37482476, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.37482476, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.30502117]
+  error_integral_ms_x: [0.0, 0.0, 0.22429985, 0.0]
+  error_integral_ms_y: [0.0, -0.22429985, 0.0, 0.0]
   error_integral_ms_z: [1.5495594, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.3114672]
-  push_mps2_x: [0.0, 0.0, -0.411565, 0.0]
-  push_mps2_y: [0.0, 0.411565, 0.0, 0.0]
-  push_mps2_z: [0.061619144, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.26372036, 0.0]
-  unexplained_mps2_y: [0.0, -0.26372036, 0.0, 0.0]
-  unexplained_mps2_z: [-0.14865352, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.39192876, 0.0]
-  position_jitter_m_y: [0.0, 0.39192876, 0.0, 0.0]
-  position_jitter_m_z: [1.6010386, 0.0, 0.0, 0.0]
-  last_thrust: [0.69118494, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.19812874, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.19812874, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.47282445]
-  recent_thrust: [-1.6793725, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.36002988, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.36002988, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.6167143]
-  near_error_m_x: [0.0, 0.0, 0.07763832, 0.0]
-  near_error_m_y: [0.0, -0.07763832, 0.0, 0.0]
-  near_error_m_z: [1.4119107, 0.0, 0.0, 0.0]
-  near_slip_mps_x: [0.0, 0.0, 0.1280737, 0.0]
-  near_slip_mps_y: [0.0, -0.1280737, 0.0, 0.0]
-  near_slip_mps_z: [0.10499258, 0.0, 0.0, 0.0]
-  stray_radps_x: [0.0, -0.0784435, 0.0, 0.0]
-  stray_radps_y: [0.0, 0.0, -0.0784435, 0.0]
-  stray_radps_z: [0.0, 0.0, 0.0, -0.05489418]
-  overtilt_rad_x: [0.0, 3.000728, 0.0, 0.0]
-  overtilt_rad_y: [0.0, 0.0, 3.000728, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.30291405]
+  push_mps2_x: [0.0, 0.0, -0.40119168, 0.0]
+  push_mps2_y: [0.0, 0.40119168, 0.0, 0.0]
+  push_mps2_z: [0.05992334, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.25615355, 0.0]
+  unexplained_mps2_y: [0.0, -0.25615355, 0.0, 0.0]
+  unexplained_mps2_z: [-0.14628565, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.36346146, 0.0]
+  position_jitter_m_y: [0.0, 0.36346146, 0.0, 0.0]
+  position_jitter_m_z: [1.4963022, 0.0, 0.0, 0.0]
+  last_thrust: [0.68457264, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.28222913, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.28222913, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.46146747]
+  recent_thrust: [-1.6455773, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.31483942, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.31483942, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.6501967]
+  near_error_m_x: [0.0, 0.0, 0.127298, 0.0]
+  near_error_m_y: [0.0, -0.127298, 0.0, 0.0]
+  near_error_m_z: [1.3348023, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.14422643, 0.0]
+  near_slip_mps_y: [0.0, -0.14422643, 0.0, 0.0]
+  near_slip_mps_z: [0.10402609, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, -0.048508875, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, -0.048508875, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, -0.1655277]
+  overtilt_rad_x: [0.0, 2.566202, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, 2.566202, 0.0]
   overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [-1.456285, 0.0, 0.0, 0.0]
+offsets: [-1.3438681, 0.0, 0.0, 0.0]

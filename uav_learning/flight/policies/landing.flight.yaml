@@ -8,30 +8,30 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.38632978611474944
-    slowest: 0.2969123600640821
+    nominal: 0.38578606477020466
+    slowest: 0.29770402789597245
   expert_success_rate: null
-  seal: 9222156ebdeed3be4b3b873910f3f8ab1420e2ffd3a5985cb13a42bb3c7b78dc
+  seal: 1efc0bef006194b367b6b6f6bbb4b5ac5e6dfe47c57efddab24978952cf10ce8
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 707.972724798584
-  mean_length: 143.4058
+  mean_return: 707.6504273681641
+  mean_length: 141.8837
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.8797740638256073
-    p95: 1.3923996627330777
+    median: 0.9022653698921204
+    p95: 1.3994043588638303
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.09078393131494522
-    peak_m: 0.09078393131494522
+    final_m: 0.08977924287319183
+    peak_m: 0.08977924287319183
     heading_deg: 0.0
 training:
   release: 0.2.0
@@ -54,7 +54,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 44020969
+  env_steps: 44016771
 airframe:
   kind: multirotor
   name: quad250
@@ -181,55 +181,55 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.8046852, 0.0]
-  position_error_m_y: [0.0, -0.8046852, 0.0, 0.0]
-  position_error_m_z: [0.92946714, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.48958927, 0.0]
-  velocity_mps_y: [0.0, 0.48958927, 0.0, 0.0]
-  velocity_mps_z: [-0.6065775, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.8175158, 0.0]
+  position_error_m_y: [0.0, -0.8175158, 0.0, 0.0]
+  position_error_m_z: [0.94258165, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.4977743, 0.0]
+  velocity_mps_y: [0.0, 0.4977743, 0.0, 0.0]
+  velocity_mps_z: [-0.6128659, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5584576, 0.0]
-  up_y: [0.0, -1.5584576, 0.0, 0.0]
-  up_z: [2.2411375, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.423523, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.423523, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.26073202]
-  error_integral_ms_x: [0.0, 0.0, 0.24140555, 0.0]
-  error_integral_ms_y: [0.0, -0.24140555, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5527723, 0.0]
+  up_y: [0.0, -1.5527723, 0.0, 0.0]
+  up_z: [2.4887736, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4207473, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4207473, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.25892234]
+  error_integral_ms_x: [0.0, 0.0, 0.24525474, 0.0]
+  error_integral_ms_y: [0.0, -0.24525474, 0.0, 0.0]
   error_integral_ms_z: [0.6896084, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.49718827]
-  push_mps2_x: [0.0, 0.0, -0.4631179, 0.0]
-  push_mps2_y: [0.0, 0.4631179, 0.0, 0.0]
-  push_mps2_z: [0.12592776, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.32247835, 0.0]
-  unexplained_mps2_y: [0.0, -0.32247835, 0.0, 0.0]
-  unexplained_mps2_z: [-0.226884, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.5743634, 0.0]
-  position_jitter_m_y: [0.0, 0.5743634, 0.0, 0.0]
-  position_jitter_m_z: [0.24934156, 0.0, 0.0, 0.0]
-  last_thrust: [0.75919324, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.24893157, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.24893157, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.6653068]
-  recent_thrust: [-2.333264, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.36580032, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.36580032, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.3069012]
-  near_error_m_x: [0.0, 0.0, -0.23985933, 0.0]
-  near_error_m_y: [0.0, 0.23985933, 0.0, 0.0]
-  near_error_m_z: [1.115049, 0.0, 0.0, 0.0]
-  near_slip_mps_x: [0.0, 0.0, 0.17772682, 0.0]
-  near_slip_mps_y: [0.0, -0.17772682, 0.0, 0.0]
-  near_slip_mps_z: [0.21035464, 0.0, 0.0, 0.0]
-  stray_radps_x: [0.0, 0.05911439, 0.0, 0.0]
-  stray_radps_y: [0.0, 0.0, 0.05911439, 0.0]
-  stray_radps_z: [0.0, 0.0, 0.0, 0.07314363]
-  overtilt_rad_x: [0.0, 0.36293197, 0.0, 0.0]
-  overtilt_rad_y: [0.0, 0.0, 0.36293197, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.4987801]
+  push_mps2_x: [0.0, 0.0, -0.45615497, 0.0]
+  push_mps2_y: [0.0, 0.45615497, 0.0, 0.0]
+  push_mps2_z: [0.11518487, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.31668654, 0.0]
+  unexplained_mps2_y: [0.0, -0.31668654, 0.0, 0.0]
+  unexplained_mps2_z: [-0.22035113, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.4816863, 0.0]
+  position_jitter_m_y: [0.0, 0.4816863, 0.0, 0.0]
+  position_jitter_m_z: [0.3302792, 0.0, 0.0, 0.0]
+  last_thrust: [0.7230093, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.20901684, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.20901684, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.58833426]
+  recent_thrust: [-2.203477, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.27461514, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.27461514, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.20400542]
+  near_error_m_x: [0.0, 0.0, -0.22403692, 0.0]
+  near_error_m_y: [0.0, 0.22403692, 0.0, 0.0]
+  near_error_m_z: [1.0763861, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.1661389, 0.0]
+  near_slip_mps_y: [0.0, -0.1661389, 0.0, 0.0]
+  near_slip_mps_z: [0.2010792, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, 0.07663167, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, 0.07663167, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, 0.05102729]
+  overtilt_rad_x: [0.0, 0.8152941, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, 0.8152941, 0.0]
   overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [-2.2411375, 0.0, 0.0, 0.0]
+offsets: [-2.4887736, 0.0, 0.0, 0.0]

@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3761643768482026
-    slowest: 0.2854577588092367
+    nominal: 0.3780285392228281
+    slowest: 0.2874928605980877
   expert_success_rate: null
-  seal: f18170d088d42758be4e4a5a049e87af2f2fae842dd1827515a91ab09ac1c145
+  seal: 0beeaba582c4f080989a277b755e31eb0dc7e767946096e4867aed458ca90b17
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 623.9337335754394
+  mean_return: 623.5592908172607
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.037037746980786324
-    p95: 0.051712235808372496
+    median: 0.03710037283599377
+    p95: 0.05184949822723865
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.0721374899148941
-    peak_m: 0.10391515493392944
-    heading_deg: 17.756582260131836
+    final_m: 0.07180648297071457
+    peak_m: 0.1038919985294342
+    heading_deg: 18.513275146484375
 training:
   release: 0.2.0
   seed: 0
@@ -185,79 +185,79 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.2587899, 0.0]
-  position_error_m_y: [0.0, -0.2587899, 0.0, 0.0]
-  position_error_m_z: [0.22319092, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.1715671, 0.0]
-  velocity_mps_y: [0.0, 0.1715671, 0.0, 0.0]
-  velocity_mps_z: [-0.564116, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.30024806, 0.0]
+  position_error_m_y: [0.0, -0.30024806, 0.0, 0.0]
+  position_error_m_z: [0.4834114, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.23748757, 0.0]
+  velocity_mps_y: [0.0, 0.23748757, 0.0, 0.0]
+  velocity_mps_z: [-0.571049, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5331306, 0.0]
-  up_y: [0.0, -1.5331306, 0.0, 0.0]
-  up_z: [1.406794, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.38817343, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.38817343, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.33241278]
-  goal_velocity_mps_x: [0.0, 0.0, 0.15886131, 0.0]
-  goal_velocity_mps_y: [0.0, -0.15886131, 0.0, 0.0]
-  goal_velocity_mps_z: [0.54529417, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.16208859, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.16208859, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.13347726, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.34701398, 0.0]
-  goal_swing_radps_y: [0.0, -0.34701398, 0.0, 0.0]
-  goal_swing_radps_z: [0.107348435, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.077636965, 0.0]
-  error_integral_ms_y: [0.0, -0.077636965, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6187284, 0.0]
+  up_y: [0.0, -1.6187284, 0.0, 0.0]
+  up_z: [1.5204862, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.4119994, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.4119994, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.29049456]
+  goal_velocity_mps_x: [0.0, 0.0, 0.2227733, 0.0]
+  goal_velocity_mps_y: [0.0, -0.2227733, 0.0, 0.0]
+  goal_velocity_mps_z: [0.55030316, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.17155664, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.17155664, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.13773529, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.36864224, 0.0]
+  goal_swing_radps_y: [0.0, -0.36864224, 0.0, 0.0]
+  goal_swing_radps_z: [0.11128397, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.09007441, 0.0]
+  error_integral_ms_y: [0.0, -0.09007441, 0.0, 0.0]
   error_integral_ms_z: [0.7266568, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.31681946]
-  push_mps2_x: [0.0, 0.0, -0.4929806, 0.0]
-  push_mps2_y: [0.0, 0.4929806, 0.0, 0.0]
-  push_mps2_z: [0.02312243, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.35186195, 0.0]
-  unexplained_mps2_y: [0.0, -0.35186195, 0.0, 0.0]
-  unexplained_mps2_z: [-0.117547214, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, 0.81927305, 0.0]
-  position_jitter_m_y: [0.0, -0.81927305, 0.0, 0.0]
-  position_jitter_m_z: [2.5489955, 0.0, 0.0, 0.0]
-  last_thrust: [0.7061674, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.23873602, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.23873602, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.6632859]
-  recent_thrust: [-1.4590646, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.30742466, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.30742466, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.7251816]
-  near_error_m_x: [0.0, 0.0, 0.8961573, 0.0]
-  near_error_m_y: [0.0, -0.8961573, 0.0, 0.0]
-  near_error_m_z: [2.729787, 0.0, 0.0, 0.0]
-  near_slip_mps_x: [0.0, 0.0, 0.5881586, 0.0]
-  near_slip_mps_y: [0.0, -0.5881586, 0.0, 0.0]
-  near_slip_mps_z: [0.016882943, 0.0, 0.0, 0.0]
-  stray_radps_x: [0.0, -0.08992425, 0.0, 0.0]
-  stray_radps_y: [0.0, 0.0, -0.08992425, 0.0]
-  stray_radps_z: [0.0, 0.0, 0.0, 0.010031667]
-  overtilt_rad_x: [0.0, 1.5245053, 0.0, 0.0]
-  overtilt_rad_y: [0.0, 0.0, 1.5245053, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.24849163]
+  push_mps2_x: [0.0, 0.0, -0.5551669, 0.0]
+  push_mps2_y: [0.0, 0.5551669, 0.0, 0.0]
+  push_mps2_z: [0.021739386, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.40596125, 0.0]
+  unexplained_mps2_y: [0.0, -0.40596125, 0.0, 0.0]
+  unexplained_mps2_z: [-0.11885092, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, 0.9176084, 0.0]
+  position_jitter_m_y: [0.0, -0.9176084, 0.0, 0.0]
+  position_jitter_m_z: [2.5638142, 0.0, 0.0, 0.0]
+  last_thrust: [0.69554734, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.21827446, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.21827446, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.745615]
+  recent_thrust: [-1.4551482, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.34760275, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.34760275, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.94162786]
+  near_error_m_x: [0.0, 0.0, 0.93547946, 0.0]
+  near_error_m_y: [0.0, -0.93547946, 0.0, 0.0]
+  near_error_m_z: [2.4802265, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.575035, 0.0]
+  near_slip_mps_y: [0.0, -0.575035, 0.0, 0.0]
+  near_slip_mps_z: [0.008620607, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, -0.1011483, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, -0.1011483, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, -0.1744364]
+  overtilt_rad_x: [0.0, 1.6318055, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, 1.6318055, 0.0]
   overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
   goal_turn_radps_x: [0.0, 0.0, 0.0, 0.0]
   goal_turn_radps_y: [0.0, 0.0, 0.0, 0.0]
-  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.33241278]
-  goal_drag_mps2_x: [0.0, 0.0, -0.22952214, 0.0]
-  goal_drag_mps2_y: [0.0, 0.22952214, 0.0, 0.0]
-  goal_drag_mps2_z: [0.2334845, 0.0, 0.0, 0.0]
-  goal_preview_mps2_x: [0.0, 0.0, 0.14943202, 0.0]
-  goal_preview_mps2_y: [0.0, -0.14943202, 0.0, 0.0]
-  goal_preview_mps2_z: [-0.020695936, 0.0, 0.0, 0.0]
-  extra_drag_mps2_x: [0.0, 0.0, 0.041342475, 0.0]
-  extra_drag_mps2_y: [0.0, -0.041342475, 0.0, 0.0]
-  extra_drag_mps2_z: [0.08185778, 0.0, 0.0, 0.0]
-  extra_drag_rise_mps3_x: [0.0, 0.0, 0.05587487, 0.0]
-  extra_drag_rise_mps3_y: [0.0, -0.05587487, 0.0, 0.0]
-  extra_drag_rise_mps3_z: [0.037709557, 0.0, 0.0, 0.0]
-offsets: [-1.406794, 0.0, 0.0, 0.0]
+  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.29049456]
+  goal_drag_mps2_x: [0.0, 0.0, -0.259649, 0.0]
+  goal_drag_mps2_y: [0.0, 0.259649, 0.0, 0.0]
+  goal_drag_mps2_z: [0.24696651, 0.0, 0.0, 0.0]
+  goal_preview_mps2_x: [0.0, 0.0, 0.156355, 0.0]
+  goal_preview_mps2_y: [0.0, -0.156355, 0.0, 0.0]
+  goal_preview_mps2_z: [-0.031552486, 0.0, 0.0, 0.0]
+  extra_drag_mps2_x: [0.0, 0.0, 0.044473596, 0.0]
+  extra_drag_mps2_y: [0.0, -0.044473596, 0.0, 0.0]
+  extra_drag_mps2_z: [0.026619732, 0.0, 0.0, 0.0]
+  extra_drag_rise_mps3_x: [0.0, 0.0, 0.062272146, 0.0]
+  extra_drag_rise_mps3_y: [0.0, -0.062272146, 0.0, 0.0]
+  extra_drag_rise_mps3_z: [0.034121655, 0.0, 0.0, 0.0]
+offsets: [-1.5204862, 0.0, 0.0, 0.0]

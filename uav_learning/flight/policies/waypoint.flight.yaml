@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.38919946509703224
-    slowest: 0.2933001462927568
+    nominal: 0.3901382514289318
+    slowest: 0.29317807937399826
   expert_success_rate: null
-  seal: 9a5c8752d0785972ece51339859d994173ce8857f48cfd8ebef05d27e4fa0527
+  seal: a8fa125ba432fb1e75d50fa73795e008522a44ea54cd179d26d68b8c7ceed2e4
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 655.9371464050294
-  mean_length: 155.5673
+  mean_return: 653.9219680847168
+  mean_length: 159.2828
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.09440387785434723
-    p95: 0.4097626149654386
+    median: 0.09952973946928978
+    p95: 0.3899930939078329
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs:
     floor: 1
   p99:
-    final_m: 0.06908641755580902
-    peak_m: 0.06908641755580902
+    final_m: 0.07704359292984009
+    peak_m: 0.07704359292984009
     heading_deg: 0.0
 training:
   release: 0.2.0
@@ -55,7 +55,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 46093658
+  env_steps: 46120470
 airframe:
   kind: multirotor
   name: quad250
@@ -182,55 +182,55 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.69699264, 0.0]
-  position_error_m_y: [0.0, -0.69699264, 0.0, 0.0]
-  position_error_m_z: [0.75930125, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.50736916, 0.0]
-  velocity_mps_y: [0.0, 0.50736916, 0.0, 0.0]
-  velocity_mps_z: [-0.49057984, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.6853799, 0.0]
+  position_error_m_y: [0.0, -0.6853799, 0.0, 0.0]
+  position_error_m_z: [0.756898, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.50734454, 0.0]
+  velocity_mps_y: [0.0, 0.50734454, 0.0, 0.0]
+  velocity_mps_z: [-0.48453873, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6172974, 0.0]
-  up_y: [0.0, -1.6172974, 0.0, 0.0]
-  up_z: [1.027016, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.40901935, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.40901935, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.38123414]
-  error_integral_ms_x: [0.0, 0.0, 0.20909779, 0.0]
-  error_integral_ms_y: [0.0, -0.20909779, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6458472, 0.0]
+  up_y: [0.0, -1.6458472, 0.0, 0.0]
+  up_z: [1.2603655, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.43357447, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.43357447, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.3841648]
+  error_integral_ms_x: [0.0, 0.0, 0.20561397, 0.0]
+  error_integral_ms_y: [0.0, -0.20561397, 0.0, 0.0]
   error_integral_ms_z: [1.1899834, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.3975775]
-  push_mps2_x: [0.0, 0.0, -0.48881716, 0.0]
-  push_mps2_y: [0.0, 0.48881716, 0.0, 0.0]
-  push_mps2_z: [0.073071584, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.33404148, 0.0]
-  unexplained_mps2_y: [0.0, -0.33404148, 0.0, 0.0]
-  unexplained_mps2_z: [-0.16767386, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.29487595, 0.0]
-  position_jitter_m_y: [0.0, 0.29487595, 0.0, 0.0]
-  position_jitter_m_z: [1.2395277, 0.0, 0.0, 0.0]
-  last_thrust: [0.6555331, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.2999743, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.2999743, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, -0.014605078]
-  recent_thrust: [-1.7768769, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.6065416, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.6065416, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, 0.2355344]
-  near_error_m_x: [0.0, 0.0, -0.02737168, 0.0]
-  near_error_m_y: [0.0, 0.02737168, 0.0, 0.0]
-  near_error_m_z: [1.4997971, 0.0, 0.0, 0.0]
-  near_slip_mps_x: [0.0, 0.0, 0.11884662, 0.0]
-  near_slip_mps_y: [0.0, -0.11884662, 0.0, 0.0]
-  near_slip_mps_z: [0.316726, 0.0, 0.0, 0.0]
-  stray_radps_x: [0.0, -0.123321466, 0.0, 0.0]
-  stray_radps_y: [0.0, 0.0, -0.123321466, 0.0]
-  stray_radps_z: [0.0, 0.0, 0.0, 0.13692765]
-  overtilt_rad_x: [0.0, -2.0137684, 0.0, 0.0]
-  overtilt_rad_y: [0.0, 0.0, -2.0137684, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.40755498]
+  push_mps2_x: [0.0, 0.0, -0.5100344, 0.0]
+  push_mps2_y: [0.0, 0.5100344, 0.0, 0.0]
+  push_mps2_z: [0.07647066, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.35277104, 0.0]
+  unexplained_mps2_y: [0.0, -0.35277104, 0.0, 0.0]
+  unexplained_mps2_z: [-0.17076616, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.30653703, 0.0]
+  position_jitter_m_y: [0.0, 0.30653703, 0.0, 0.0]
+  position_jitter_m_z: [1.1353219, 0.0, 0.0, 0.0]
+  last_thrust: [0.6518347, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.20748812, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.20748812, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.14048417]
+  recent_thrust: [-1.7946894, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.7027073, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.7027073, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, 0.20086381]
+  near_error_m_x: [0.0, 0.0, -0.10451443, 0.0]
+  near_error_m_y: [0.0, 0.10451443, 0.0, 0.0]
+  near_error_m_z: [1.4443873, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.08481437, 0.0]
+  near_slip_mps_y: [0.0, -0.08481437, 0.0, 0.0]
+  near_slip_mps_z: [0.33888486, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, -0.12872154, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, -0.12872154, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, 0.2649376]
+  overtilt_rad_x: [0.0, -3.064175, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, -3.064175, 0.0]
   overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [-1.027016, 0.0, 0.0, 0.0]
+offsets: [-1.2603655, 0.0, 0.0, 0.0]

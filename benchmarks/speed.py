@@ -45,7 +45,9 @@ def main() -> None:
 
 
 def machine() -> str:
-    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
+    described = Path("/proc/cpuinfo").read_text()
+    processor = re.findall(r"model name\s*: (.*)", described)[:1]
+    processor += ["AVX-512"] if "avx512f" in described else []
     cores = f"{len(os.sched_getaffinity(0))} cores"
     return ", ".join([*processor, cores, f"Python {platform.python_version()}."])
 

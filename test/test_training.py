@@ -150,18 +150,19 @@ def test_the_first_finalist_that_passes_with_no_unsafe_flight_is_chosen(trials, 
     class Scripted:
         task = policy.make_task()
 
-        def judge_loop(self, index):
-            return {}, ["fault"] * trials[index][0]
+        def judge_loop(self, layers):
+            return {}, ["fault"] * trials[layers[0]][0]
 
-        def fly(self, index, episodes, stream):
+        def fly(self, layers, episodes, stream):
             assert stream != Stream.HELD_OUT
-            tried.append(index)
-            return dataclasses.replace(policy.held_out, crashes=trials[index][2])
+            tried.append(layers)
+            return dataclasses.replace(policy.held_out, crashes=trials[layers[0]][2])
 
-        def judge_flights(self, index, summary, stream):
-            return None, ["fault"] * trials[index][1]
+        def judge_flights(self, layers, summary, stream):
+            return None, ["fault"] * trials[layers[0]][1]
 
-    assert best_trial(range(len(trials)), Scripted(), 10_000).layers == chosen
+    finalists = [(index,) for index in range(len(trials))]  # a number stands for the one layer
+    assert best_trial(finalists, Scripted(), 10_000).layers == (chosen,)
     assert len(set(tried)) == flown
 
 

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from uav_learning import Policy, Settings, certify, load_airframe, load_policy, train
+from uav_learning.analysis.reasons import for_imported, loses_heading, too_short
 from uav_learning.analysis.verdict import Examiner
 from uav_learning.control.network import Layer
 from uav_learning.engine.keys import Stream
@@ -130,7 +131,7 @@ def test_the_loop_is_judged_axis_by_axis(action, entry, factor, words):
     examiner = Examiner(HOVER.make_task(), HOVER.shape, seed=0)
     assert examiner.judge_loop(HOVER.layers)[1] == []
     _, reasons = examiner.judge_loop(with_gains(HOVER, action, entry, factor).layers)
-    assert words in " ".join(reasons)
+    assert words in " ".join(map(str, reasons))
 
 
 class NeverEnds(Hover):
@@ -228,7 +229,14 @@ def test_the_bridge_refuses_more_wind_than_a_policy_passed_for(draggy):
 def test_a_policy_that_is_behind_the_expert_does_not_pass(draggy):
     examiner = Examiner(draggy.make_task(), draggy.shape, seed=0)
     behind = dataclasses.replace(draggy.held_out, success_rate=0.5)
-    assert "expert" in examiner.judge_flights(draggy.layers, behind, Stream.HELD_OUT)[1][0]
+    reason = examiner.judge_flights(draggy.layers, behind, Stream.HELD_OUT)[1][0]
+    assert "expert" in reason.finding
+
+
+def test_advice_about_training_is_replaced_for_a_controller_and_the_finding_kept():
+    turning = for_imported(loses_heading("heading", 45.0, 30.0), is_controller=True)
+    assert str(turning).endswith("swing 45° or more in yaw, over 30°: retune the controller")
+    assert for_imported(too_short(1.0, 2.0), is_controller=True) == too_short(1.0, 2.0)
 
 
 @pytest.mark.parametrize("name", ["quad250", "x500", "x500_gz", "x500_ardupilot", "crazyflie"])

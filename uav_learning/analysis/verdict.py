@@ -10,6 +10,7 @@ from uav_learning.analysis import reasons
 from uav_learning.analysis.evaluation import rate_bound, score
 from uav_learning.analysis.linearisation import Linear
 from uav_learning.analysis.margins import find_stability, linearised, unstable_command
+from uav_learning.analysis.reasons import Reason
 from uav_learning.control.law import CONTROL_PERIOD_S
 from uav_learning.control.limits import Limits
 from uav_learning.control.network import Layer, Shape, pack
@@ -55,13 +56,13 @@ class Examiner:
         faults = [*unstable, *unfit, *self._untried_shortfalls(policy, episodes)]
         if policy.training is None:
             faults = [reasons.for_imported(each, bool(policy.controller)) for each in faults]
-        found = (*unmeasured, *too_few, *faults)
+        found = (*unmeasured, *too_few, *map(str, faults))
         return policy.with_verdict(Verdict(found, margins, expert_rate))
 
     def fly(self, layers: Sequence[Layer], episodes: int, stream: Stream) -> Summary:
         return score(self._rollouts, pack(layers), episodes, self._seed, stream)
 
-    def judge_loop(self, layers: Sequence[Layer]) -> tuple[dict[str, float], list[str]]:
+    def judge_loop(self, layers: Sequence[Layer]) -> tuple[dict[str, float], list[Reason]]:
         """The least stability margin at each stable corner, and the reasons against the loop."""
         loops, least, found = linearised(self.task, layers), {}, []
         for corner, stability in find_stability(self.task, loops).items():
@@ -82,7 +83,7 @@ class Examiner:
 
     def judge_flights(
         self, layers: Sequence[Layer], flown: Summary, stream: Stream
-    ) -> tuple[float | None, list[str]]:
+    ) -> tuple[float | None, list[Reason]]:
         """The expert's success rate if that became the bar, and the reasons against the flights."""
         found = list(safety_shortfalls(flown, self.task, flown.episodes // PASS_EPISODES))
         mean_s = flown.mean_length * CONTROL_PERIOD_S
@@ -100,7 +101,7 @@ class Examiner:
             found.append(reasons.behind_expert(flown, SUCCESS_RATE, expert_rate))
         return expert_rate, found
 
-    def _untried_shortfalls(self, policy: Policy, episodes: int) -> Iterator[str]:
+    def _untried_shortfalls(self, policy: Policy, episodes: int) -> Iterator[Reason]:
         if task := untried_commands(self.task):
             examiner = Examiner(task, policy.shape, self._seed)
             flown = examiner.fly(policy.layers, episodes, Stream.HELD_OUT)
@@ -157,7 +158,7 @@ def certify(policy: Policy, limits: Limits | PathLike | None = None) -> Policy:
     return Examiner(task, policy.shape, seed).certified(policy)
 
 
-def safety_shortfalls(flown: Summary, task: Task, allowed_unsafe: int) -> Iterator[str]:
+def safety_shortfalls(flown: Summary, task: Task, allowed_unsafe: int) -> Iterator[Reason]:
     assert flown.p99
     if flown.unsafe > allowed_unsafe:
         yield reasons.unsafe(flown, allowed_unsafe)
@@ -169,7 +170,8 @@ def safety_shortfalls(flown: Summary, task: Task, allowed_unsafe: int) -> Iterat
 
 def evaluation_shortfalls(policy: Policy, flown: Summary) -> list[str]:
     """What any number of flights shows to be short of a pass, beyond what chance explains."""
-    found = list(safety_shortfalls(flown, policy.make_task(), -(-flown.episodes // PASS_EPISODES)))
+    allowed_unsafe = -(-flown.episodes // PASS_EPISODES)
+    found = list(map(str, safety_shortfalls(flown, policy.make_task(), allowed_unsafe)))
     expert_rate = policy.verdict.expert_success_rate if policy.verdict and policy.passed else None
     bar = SUCCESS_RATE if expert_rate is None else expert_rate
     if rate_bound(round(flown.success_rate * flown.episodes), flown.episodes) < bar:

@@ -25,7 +25,7 @@ SPARE_MARGIN = 0.1  # the search aims this far past the verdict
 # Descent finds every narrow peak that a coarse grid misses, and spends all the margin that it may.
 SMOOTH_FREQUENCIES_RADPS = np.geomspace(0.5, math.pi / CONTROL_PERIOD_S, 100)
 SMOOTH_SPARE_MARGIN = 0.2
-KEPT_SHARE = 0.5
+KEPT_SHARE = 0.5  # of each far-reaching gain that the search found
 
 
 def opened_loops(task: Task, shape: Shape) -> dict[str, Opened]:

@@ -54,7 +54,7 @@ PUSHES = {
 
 
 @dataclasses.dataclass(frozen=True)
-class Trial:
+class LevelResult:
     level: float
     success_rate: float
     crash_rate: float
@@ -71,8 +71,8 @@ class Limit:
     condition: str
     envelope: float  # the furthest that the airframe's envelope goes this way
     flies_to: float | None  # None if it fails at the easiest level
-    stops_at: Trial | None  # None if it flies at every level
-    trials: tuple[Trial, ...]  # easiest first
+    stops_at: LevelResult | None  # None if it flies at every level
+    trials: tuple[LevelResult, ...]  # easiest first
 
 
 @dataclasses.dataclass(frozen=True)
@@ -118,7 +118,7 @@ def envelope_span(envelope: Envelope, condition: str) -> Range:
     return span if isinstance(span, Range) else Range(0.0, span)
 
 
-def _first_failure(trials: Sequence[Trial]) -> int:
+def _first_failure(trials: Sequence[LevelResult]) -> int:
     return next((index for index, trial in enumerate(trials) if not trial.flies), len(trials))
 
 
@@ -148,7 +148,7 @@ class _Rig:
         envelope = _Roomy.around(policy.envelope)
         self._rollouts = Rollouts(policy.make_task(), network_pilot(policy.shape), envelope)
 
-    def fly(self, push: Push, levels: Sequence[float]) -> list[Trial]:
+    def fly(self, push: Push, levels: Sequence[float]) -> list[LevelResult]:
         blocks = self._rollouts.start(np.tile(self._keys, (len(levels), 1)))
         values: Any = np.repeat(levels, EPISODES)
         if push.condition == "wind_mps":
@@ -161,10 +161,10 @@ class _Rig:
             part.reshape(-1, EPISODES).mean(axis=1).tolist()
             for part in (succeeded, is_crash(results.ending))
         )
-        trials = list(map(Trial, levels, *rates))
+        trials = list(map(LevelResult, levels, *rates))
         return self._with_shaking(push.condition, trials) if push.can_shake else trials
 
-    def _with_shaking(self, condition: str, trials: list[Trial]) -> list[Trial]:
+    def _with_shaking(self, condition: str, trials: list[LevelResult]) -> list[LevelResult]:
         task, layers = self._rollouts.task, self._policy.layers
 
         def shakes_at(delay_s: float, level: float) -> bool:
@@ -173,7 +173,7 @@ class _Rig:
             closed = loop.opened(loop.start).under(layers).closed
             return (doubling_time_s(closed) or math.inf) < SHAKE_DOUBLING_S
 
-        def shakes(trial: Trial) -> bool:
+        def shakes(trial: LevelResult) -> bool:
             # A policy can happen to damp the autopilot's shaking at one delay, and not at another.
             return any(shakes_at(delay_s, trial.level) for delay_s in task.envelope.delay_s)
 

@@ -65,6 +65,25 @@ def test_a_position_that_sways_is_not_taken_for_an_error(lead_s, swing_s2):
     assert max(seen_m[500:]) < 0.15 * max(sways_m) + 1e-3
 
 
+@pytest.mark.parametrize(("bias_mps", "reset_m"), [(0.6, 0.0), (0.0, 0.5)])
+def test_a_biased_velocity_or_a_reset_is_not_taken_for_a_sway(bias_mps, reset_m):
+    """It hovers for 8 s, and then speeds up to 5 m/s in 2 s."""
+    east, memory = Vec3(1.0, 0.0, 0.0), GPS_LAW.first_memory(State(ZERO))
+    for step in range(500):
+        moved_s = max(step * CONTROL_PERIOD_S - 8.0, 0.0)
+        acceleration_mps2 = east * (2.5 if moved_s else 0.0)
+        goal = Goal(
+            acceleration_mps2 * (moved_s**2 / 2),
+            0.0,
+            acceleration_mps2 * moved_s,
+            acceleration_mps2,
+        )
+        position_m = goal.position_m + east * (reset_m if moved_s > 1.0 else 0.0)
+        measured = State(position_m, goal.velocity_mps + east * bias_mps)
+        memory = GPS_LAW.remember(memory, measured, goal, CONTROL_PERIOD_S)
+    assert memory.sway_fit.error_m.norm() < 0.02
+
+
 vectors = st.builds(Vec3, *[st.floats(-1e4, 1e4)] * 3)
 
 

@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated
 
 from uav_learning.autopilots.rate_loop import RateSetpoint
 from uav_learning.control import capability, multirotor_entries
@@ -17,55 +16,14 @@ from uav_learning.control.law import (
     Step,
 )
 from uav_learning.control.limits import Limits
-from uav_learning.control.multirotor_memory import DragFit, Memory, SwayFit, filtered
+from uav_learning.control.multirotor_constants import Constants
+from uav_learning.control.multirotor_memory import DragFit, Memory, filtered
 from uav_learning.control.observation import Entry, Observation, attitude_and_rates
-from uav_learning.files.schema import Between, Fraction
 from uav_learning.maths import UP, ZERO, Vec3, clip, maximum, minimum, sqrt, wrap_angle
 from uav_learning.vehicles.multirotor import Multirotor
 from uav_learning.vehicles.rigid_body import GRAVITY_MPS2, State, Wrench
 
 CENTRE_M = Vec3(0.0, 0.0, 3.0)
-Positive = Annotated[float, Between(1e-3, 1000.0)]
-Optional = Annotated[float, Between(0.0, 1000.0)]  # zero turns it off
-
-
-@dataclasses.dataclass(frozen=True)
-class Constants:
-    """The keys under `law` in a policy file; docs/architecture.md explains them."""
-
-    leash_m: Positive
-    reach_m: Positive
-    heading_leash_rad: Positive
-    shows_goal_motion: bool
-    landing_gate_m: Optional
-    integrated_error_m: Positive
-    integral_limit_ms: Positive
-    closing_mps: Positive
-    push_time_s: Positive
-    push_limit_mps2: Positive
-    answer_time_s: Positive
-    unexplained_time_s: Positive
-    jitter_time_s: Positive
-    jitter_limit_m: Positive
-    near_error_m: Positive
-    near_slip_mps: Positive
-    stray_time_s: Positive
-    drag_mean_time_s: Positive
-    fit_fade_time_s: Positive
-    drag_doubt_m2ps: Positive
-    extra_drag_limit_per_s: Positive
-    sway_doubt: Positive
-    sway_limit_s: Optional
-    velocity_trim_time_s: Optional
-    velocity_trim_limit_mps: Positive
-    min_thrust_share: Fraction
-    tilt_limit_rad: Annotated[float, Between(0.1, 1.6, "angles are in radians")]
-    tilt_approach_per_s: Positive
-    tilt_damping: Optional
-    tilt_ahead_s: Optional
-    max_tilt_rate_radps: Positive
-    max_yaw_lead_radps: Positive
-    max_rates_radps: Annotated[Vec3, Between(0.1, 35.0)]
 
 
 class MultirotorLaw(ControlLaw):
@@ -105,6 +63,7 @@ class MultirotorLaw(ControlLaw):
             fit_fade_time_s=15.0,
             drag_doubt_m2ps=1.0,
             extra_drag_limit_per_s=1.0,
+            sway_bias_time_s=2.0,
             sway_doubt=10.0,
             sway_limit_s=0.15 if airframe.gps else 0.0,
             velocity_trim_time_s=0.5 if airframe.gps else 0.0,
@@ -146,7 +105,7 @@ class MultirotorLaw(ControlLaw):
         mean_mps = (measured.velocity_mps + memory.velocity_mps) * 0.5
         jump_m = measured.position_m - memory.position_m - mean_mps * dt_s
         if constants.sway_limit_s and constants.shows_goal_motion:
-            memory = memory._replace(sway_fit=self._sway_fit(memory, jump_m, goal, dt_s))
+            memory = memory._replace(sway_fit=memory.sway_fit.after(jump_m, goal, constants, dt_s))
             jump_m -= memory.sway_fit.rising_mps * dt_s
         if constants.velocity_trim_time_s:
             jump_m -= memory.velocity_trim_mps * dt_s
@@ -222,19 +181,7 @@ class MultirotorLaw(ControlLaw):
         return memory.drag_fit.after(
             attitude.to_world(memory.unexplained_mps2.horizontal()),
             attitude.to_world(attitude.to_body(velocity_mps).horizontal()),
-            constants.drag_mean_time_s,
-            constants.fit_fade_time_s,
-            dt_s,
-        )
-
-    def _sway_fit(self, memory: Memory, jump_m: Vec3, goal: Goal, dt_s: float) -> SwayFit:
-        constants = self.constants
-        return memory.sway_fit.after(
-            jump_m.shortened(constants.jitter_limit_m),  # more is a reset of the estimate
-            goal,
-            constants.sway_doubt,
-            constants.sway_limit_s,
-            constants.fit_fade_time_s,
+            constants,
             dt_s,
         )
 

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from uav_learning.control.law import NO_ACTION, Action, Goal
-from uav_learning.maths import ZERO, Vec3, clip
+from uav_learning.control.multirotor_constants import Constants
+from uav_learning.maths import ZERO, Vec3, clip, where
 
 
 def filtered(value: Any, summed: Any, time_s: float, dt_s: float) -> Any:
@@ -41,8 +42,9 @@ class DragFit(NamedTuple):
     per_s: Slope = Slope()
 
     def after(
-        self, push_mps2: Vec3, velocity_mps: Vec3, mean_s: float, fade_s: float, dt_s: float
+        self, push_mps2: Vec3, velocity_mps: Vec3, constants: Constants, dt_s: float
     ) -> "DragFit":
+        mean_s, fade_s = constants.drag_mean_time_s, constants.fit_fade_time_s
         mean_mps2 = filtered(self.mean_push_mps2, push_mps2 * dt_s, mean_s, dt_s)
         mean_mps = filtered(self.mean_velocity_mps, velocity_mps * dt_s, mean_s, dt_s)
         drag_mps = (mean_mps2 - push_mps2) * dt_s
@@ -61,18 +63,23 @@ class SwayFit(NamedTuple):
 
     lead_s: Slope = Slope()
     swing_s2: Slope = Slope()
+    bias_mps: Vec3 = ZERO  # of the velocity; over a long leg it would pass for a lead
     error_m: Vec3 = ZERO  # at present, like the next
     rising_mps: Vec3 = ZERO
 
-    def after(
-        self, jump_m: Vec3, goal: Goal, doubt: float, most_s: float, fade_s: float, dt_s: float
-    ) -> "SwayFit":
-        leads = self.lead_s.after(goal.acceleration_mps2, jump_m, fade_s, dt_s)
-        swings = self.swing_s2.after(goal.jerk_mps3, jump_m, fade_s, dt_s)
-        lead_s, swing_s2 = leads.value(doubt, most_s), swings.value(doubt, most_s**2)
+    def after(self, jump_m: Vec3, goal: Goal, constants: Constants, dt_s: float) -> "SwayFit":
+        jump_m = where(jump_m.norm() < constants.jitter_limit_m, jump_m, ZERO)  # more is a reset
+        unexplained_m = jump_m - self.rising_mps * dt_s
+        bias_mps = filtered(self.bias_mps, unexplained_m, constants.sway_bias_time_s, dt_s)
+        sway_m, fade_s = jump_m - bias_mps * dt_s, constants.fit_fade_time_s
+        leads = self.lead_s.after(goal.acceleration_mps2, sway_m, fade_s, dt_s)
+        swings = self.swing_s2.after(goal.jerk_mps3, sway_m, fade_s, dt_s)
+        lead_s = leads.value(constants.sway_doubt, constants.sway_limit_s)
+        swing_s2 = swings.value(constants.sway_doubt, constants.sway_limit_s**2)
         return SwayFit(
             leads,
             swings,
+            bias_mps,
             goal.velocity_mps * lead_s + goal.acceleration_mps2 * swing_s2,
             goal.acceleration_mps2 * lead_s + goal.jerk_mps3 * swing_s2,
         )

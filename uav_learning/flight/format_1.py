@@ -8,7 +8,7 @@ import dataclasses
 import math
 from typing import Any
 
-from uav_learning.control import fixed_wing, multirotor
+from uav_learning.control import fixed_wing, multirotor_constants
 from uav_learning.maths import Vec3
 from uav_learning.vehicles.airframe import Airframe
 from uav_learning.vehicles.envelope import Range
@@ -34,7 +34,7 @@ def airframe(stored: Airframe) -> Airframe:
     return dataclasses.replace(stored, envelope=envelope)
 
 
-def constants(name: str, task: Any) -> fixed_wing.Constants | multirotor.Constants:
+def constants(name: str, task: Any) -> fixed_wing.Constants | multirotor_constants.Constants:
     """For the task that the file names."""
     if task.vehicle == "fixed_wing":
         is_built_in = name in ("fw-cruise", "fw-waypoint")
@@ -49,7 +49,7 @@ def constants(name: str, task: Any) -> fixed_wing.Constants | multirotor.Constan
     frame = task.airframe
     own_m = task.leash_m, float(task.reach_m), task.landing_gate_m
     leash_m, reach_m, landing_gate_m = DISTANCES_M.get(name, own_m)
-    return multirotor.Constants(
+    return multirotor_constants.Constants(
         leash_m=leash_m * DRAGGY_PER_S / max(frame.drag_per_s, DRAGGY_PER_S),
         reach_m=reach_m,
         heading_leash_rad=0.6,
@@ -83,5 +83,6 @@ def constants(name: str, task: Any) -> fixed_wing.Constants | multirotor.Constan
         drag_doubt_m2ps=1.0,
         extra_drag_limit_per_s=1.0,
         tilt_ahead_s=0.1,
+        sway_bias_time_s=2.0,
         sway_doubt=10.0,
     )

@@ -37,7 +37,9 @@ def best_trial(finalists: Sequence[Sequence[Layer]], examiner: Examiner, episode
         if not flown.unsafe:
             flown = examiner.fly(layers, count, Stream.VALIDATION)
         reasons = examiner.judge_flights(layers, flown, Stream.VALIDATION)[1]
-        unsafe = max(flown.unsafe - flown.episodes // EPISODES_PER_UNSAFE, 0)
+        # Among those that would fail anyway, what the verdict would excuse decides nothing.
+        excused = flown.episodes // (PASS_EPISODES if reasons else EPISODES_PER_UNSAFE)
+        unsafe = max(flown.unsafe - excused, 0)
         trial = Trial((len(reasons), unsafe / flown.episodes), layers)
         best = min(best, trial, key=lambda each: each.faults)
         if best.is_clean:

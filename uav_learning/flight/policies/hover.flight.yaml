@@ -11,7 +11,7 @@ verdict:
     nominal: 0.3900622444833434
     slowest: 0.29523947805457457
   expert_success_rate: null
-  seal: 813f32e0b19307432cdc092e6eeac4b026d43dce93e5697080743c1266bfa5f8
+  seal: 1af134a0293d2a6b6b31faf2f1ddff279166a2ffd5b6f9559755b3fd1b2c1a03
 demands:
   wind_share: 1.0
   pace: 1.0
@@ -154,6 +154,7 @@ law:
   fit_fade_time_s: 15.0
   drag_doubt_m2ps: 1.0
   extra_drag_limit_per_s: 1.0
+  sway_bias_time_s: 2.0
   sway_doubt: 10.0
   sway_limit_s: 0.0
   velocity_trim_time_s: 0.0

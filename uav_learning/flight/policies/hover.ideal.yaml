@@ -148,6 +148,7 @@ law:
   fit_fade_time_s: 15.0
   drag_doubt_m2ps: 1.0
   extra_drag_limit_per_s: 1.0
+  sway_bias_time_s: 2.0
   sway_doubt: 10.0
   sway_limit_s: 0.0
   velocity_trim_time_s: 0.0

@@ -11,7 +11,7 @@ verdict:
     nominal: 0.38578606477020466
     slowest: 0.29770402789597245
   expert_success_rate: null
-  seal: 1efc0bef006194b367b6b6f6bbb4b5ac5e6dfe47c57efddab24978952cf10ce8
+  seal: 9553964b13bc58aebb76cff57674ebb5970b539e4db80f4a39d9ba65321c2da0
 demands:
   wind_share: 1.0
   pace: 1.0
@@ -154,6 +154,7 @@ law:
   fit_fade_time_s: 15.0
   drag_doubt_m2ps: 1.0
   extra_drag_limit_per_s: 1.0
+  sway_bias_time_s: 2.0
   sway_doubt: 10.0
   sway_limit_s: 0.0
   velocity_trim_time_s: 0.0

@@ -11,7 +11,7 @@ verdict:
     nominal: 0.3780285392228281
     slowest: 0.2874928605980877
   expert_success_rate: null
-  seal: 0beeaba582c4f080989a277b755e31eb0dc7e767946096e4867aed458ca90b17
+  seal: 6922b89b3a9b717798e36e8049ad697216676c205e21ba4902e94b180594ef50
 demands:
   wind_share: 1.0
   pace: 1.0
@@ -154,6 +154,7 @@ law:
   fit_fade_time_s: 15.0
   drag_doubt_m2ps: 1.0
   extra_drag_limit_per_s: 1.0
+  sway_bias_time_s: 2.0
   sway_doubt: 10.0
   sway_limit_s: 0.0
   velocity_trim_time_s: 0.0

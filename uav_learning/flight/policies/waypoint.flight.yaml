@@ -11,7 +11,7 @@ verdict:
     nominal: 0.3901382514289318
     slowest: 0.29317807937399826
   expert_success_rate: null
-  seal: a8fa125ba432fb1e75d50fa73795e008522a44ea54cd179d26d68b8c7ceed2e4
+  seal: fff2cc1c71b3a0f709c4fa79c001071b86f2f713eb06e35d0a02903795e99717
 demands:
   wind_share: 1.0
   pace: 1.0
@@ -155,6 +155,7 @@ law:
   fit_fade_time_s: 15.0
   drag_doubt_m2ps: 1.0
   extra_drag_limit_per_s: 1.0
+  sway_bias_time_s: 2.0
   sway_doubt: 10.0
   sway_limit_s: 0.0
   velocity_trim_time_s: 0.0

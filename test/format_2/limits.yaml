@@ -1,0 +1,10 @@
+format_version: 2
+fence_radius_m: 3
+floor_m: 0.3
+ceiling_m: 3.2
+max_tilt_deg: 30
+max_speed_mps: 2
+max_descent_mps: 1
+max_yaw_rate_degps: 45
+min_battery: 0.3
+timeout_s: 0.1

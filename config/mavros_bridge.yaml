@@ -6,6 +6,5 @@
     airframe: "" # this vehicle's airframe; a policy for another is refused
     calibrate: false # fly the calibration flight, in place of a policy
     shadow: false # compute and log commands, but never send one
-    allow_unflown: false # accept an autopilot that is unproven on real firmware
     allow_unmeasured: false # accept a rate loop that is only an estimate
     log_folder: ~/.ros/uav_learning

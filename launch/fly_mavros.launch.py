@@ -20,7 +20,6 @@ def generate_launch_description() -> LaunchDescription:
         limits=(str, "A file that changes the fence and the other limits."),
         shadow=(bool, "Compute and log commands, but never send one."),
         network=(bool, "Let other computers reach these nodes, and so engage and command them."),
-        allow_unflown=(bool, "Accept an autopilot that is unproven on real firmware."),
         allow_unmeasured=(bool, "Accept an airframe whose rate loop is only an estimate."),
         log_folder=(str, "Where flight logs go. Default: ~/.ros/uav_learning."),
     )

@@ -293,26 +293,23 @@ def problems_of(policy, **allowed):
     return "; ".join(policy_problems(policy, options))
 
 
-def test_what_has_not_flown_on_real_firmware_needs_an_opt_in(monkeypatch):
+def test_no_firmware_needs_an_opt_in():
     assert not problems_of(HOVER)
     assert not problems_of(Rig(HOVER, rehearsed_airframe(HOVER, "ardupilot")).policy)
     wing = load_policy(shipped_policy("fw-waypoint"))
     assert not problems_of(wing)
-    monkeypatch.setattr(wing.airframe.firmware, "has_been_flown", False)
-    assert "allow_unflown" in problems_of(wing)
-    assert not problems_of(wing, allow_unflown=True)
 
 
 def test_an_unknown_rate_loop_is_refused():
     keys = {"autopilot": "px4", "mass_kg": 1.5, "arm_length_m": 0.2, "hover_throttle": 0.5}
     guessed = dataclasses.replace(HOVER, airframe=airframe_from(keys)).with_verdict(HOVER.verdict)
-    assert "rate loop is unknown" in problems_of(guessed, allow_unflown=True)
+    assert "rate loop is unknown" in problems_of(guessed)
     assert not problems_of(guessed, allow_unmeasured=True)
 
 
 def test_a_policy_that_did_not_pass_is_refused():
     failed = HOVER.with_verdict(dataclasses.replace(HOVER.verdict, reasons=("it crashed 9 times",)))
-    assert "crashed 9 times" in problems_of(failed, allow_unflown=True)
+    assert "crashed 9 times" in problems_of(failed)
 
 
 def test_the_example_limits_file_holds_the_defaults():

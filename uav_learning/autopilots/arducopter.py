@@ -99,7 +99,6 @@ class ArduCopter(MultirotorFirmware):
     needs_setpoints_to_enter = False
     offboard_is_ours_alone = False  # a ground station's "fly to here" selects GUIDED too
     switches_setpoints_at_once = inherits_throttle = streams_heartbeat = watches_companion = True
-    has_been_flown = True
     autopilot: Autopilot = "ardupilot"
     default_gains = RateGains(
         Vec3(0.135, 0.135, 0.18), Vec3(0.135, 0.135, 0.018), Vec3(0.0036, 0.0036, 0.0)

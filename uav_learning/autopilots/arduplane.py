@@ -31,7 +31,6 @@ class ArduPlane(FixedWingFirmware):
     hold_mode = "LOITER"
     fallback_mode = "RTL"
     timeout_name = ""  # it holds the last setpoint for 3 s, and then circles where GUIDED began
-    has_been_flown = True
     needs_setpoints_to_enter = False
     offboard_is_ours_alone = False  # a ground station's "fly to here" selects GUIDED too
     switches_setpoints_at_once = streams_heartbeat = True

@@ -51,7 +51,6 @@ class Firmware(abc.ABC):
     inherits_throttle = False  # its height controller takes the last one sent for the hover's
     streams_heartbeat = False  # faster than 1 Hz, on request
     watches_companion = False  # by MAVROS's heartbeats, as setpoints that stop are no failsafe
-    has_been_flown = False  # against the real firmware
     default_gains: RateGains
     gain_names: ClassVar[dict[str, tuple[str, ...]]]  # for roll, pitch and, if it is flown, yaw
     settings: ClassVar[dict[str, Setting]]

@@ -57,7 +57,6 @@ class Px4Multicopter(Px4, MultirotorFirmware):
     name = "a PX4 multicopter"
     local_hold_mode = "POSCTL"  # refused with no transmitter
     fallback_mode = "AUTO.LAND"
-    has_been_flown = True
     mav_types = tuple(ROTOR_COUNTS)
     default_gains = RateGains(Vec3(0.15, 0.15, 0.2), Vec3(0.2, 0.2, 0.1), Vec3(0.003, 0.003, 0.0))
     gain_names: ClassVar = {

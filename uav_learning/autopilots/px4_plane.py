@@ -40,7 +40,6 @@ class Px4Stabiliser(Stabiliser):
 class Px4FixedWing(Px4, FixedWingFirmware):
     name = "a PX4 fixed wing"
     fallback_mode = "AUTO.RTL"
-    has_been_flown = True
     mav_types = (1,)
     airspeed_names = ("FW_AIRSPD_MIN", "FW_AIRSPD_TRIM", "FW_AIRSPD_MAX")
     gain_names: ClassVar = {

@@ -81,7 +81,7 @@ def simulated_flight(
                 "policy", both | {"route": route, "controller": controller, "planned_home": True}
             ),
         ]
-    bridge: dict[str, Any] = {"allow_unflown": True, "allow_unmeasured": True}
+    bridge: dict[str, Any] = {"allow_unmeasured": True}
     return [
         NodeSpec("mavros_simulator", both | simulator),
         *real_flight(

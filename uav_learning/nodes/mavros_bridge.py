@@ -39,7 +39,6 @@ class BridgeParameters(FlightParameters):
     airframe: str = parameter("", "This vehicle's airframe. A policy for another is refused.")
     calibrate: bool = parameter(False, "Fly the calibration flight, in place of a policy.")
     shadow: bool = parameter(False, "Compute and log commands, but never send one.")
-    allow_unflown: bool = parameter(False, "Accept an autopilot that is unproven on real firmware.")
     allow_unmeasured: bool = parameter(False, "Accept a rate loop that is only an estimate.")
     log_folder: str = parameter("~/.ros/uav_learning", "Each start writes a new flight log here.")
 
@@ -66,7 +65,7 @@ class BridgeNode(Node):
         )
         frame = policy.airframe if policy else vehicle
         limits = load_limits(frame, given.limits, policy.limits if policy else None)
-        chosen = Options(vehicle, limits, given.shadow, given.allow_unflown, given.allow_unmeasured)
+        chosen = Options(vehicle, limits, given.shadow, given.allow_unmeasured)
         name = f"flight-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
         self.log = _SpokenLog(
             Path(given.log_folder, name),

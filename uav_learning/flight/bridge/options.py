@@ -11,5 +11,4 @@ class Options:
     vehicle: Airframe  # what the operator says is flying, which a policy must be for
     limits: Limits
     shadow: bool = False
-    allow_unflown: bool = False
     allow_unmeasured: bool = False

@@ -35,11 +35,6 @@ def policy_problems(policy: Policy, options: Options) -> Iterator[str]:
             f"the policy was tested with a lower {' and '.join(looser)}: "
             "give this limits file to `uav-learning certify --limits`, or to train"
         )
-    if not (trained.firmware.has_been_flown or options.allow_unflown):
-        yield (
-            f"the bridge has not been proven on {trained.firmware.name}'s real firmware: "
-            "set allow_unflown to accept that"
-        )
     # The rate loop's speed is its gain over the inertia, and a guess can be several times out.
     # A fixed wing's is set by the air's damping, and its envelope covers the guess.
     is_guessed = isinstance(trained, Multirotor) and "inertia_kgm2" in trained.estimated

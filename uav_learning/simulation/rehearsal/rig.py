@@ -181,9 +181,7 @@ class Rig:
     def start_bridge(
         self, policy: Policy | None = None, calibrate: bool = False, **options: Any
     ) -> None:
-        usual = Options(
-            self.airframe, self.policy.flight_limits(), allow_unflown=True, allow_unmeasured=True
-        )
+        usual = Options(self.airframe, self.policy.flight_limits(), allow_unmeasured=True)
         self.notes, self.is_bridge_running = Notes(), True
         flown = None if calibrate else policy or self.policy
         self.bridge = Bridge(flown, dataclasses.replace(usual, **options), self.mavros, self.notes)

@@ -171,6 +171,10 @@ class ControlLaw(abc.ABC):
         """A live goal, brought as near as those that the policy was trained on."""
         return goal
 
+    def restlessness(self, action: Action, previous: Action) -> float:
+        """How much a change of action works the actuators, as a sum of squares."""
+        return squared_change(action, previous)
+
     def tilting_to(self, max_tilt_deg: float) -> "ControlLaw":
         """The law for a supervisor that hands back at this tilt."""
         return self
@@ -234,6 +238,10 @@ class ControlLaw(abc.ABC):
     @abc.abstractmethod
     def error_m(self, state: State, goal: Goal) -> float:
         """The distance from the goal that evaluations report."""
+
+
+def squared_change(action: Action, previous: Action) -> float:
+    return sum((a - b) ** 2 for a, b in zip(action, previous, strict=True))
 
 
 def within_means(airframe: Airframe, wrench: Wrench) -> Wrench:

@@ -282,6 +282,13 @@ class MultirotorLaw(ControlLaw):
     def wrench(self, action: Action) -> Wrench:
         return self.scaling.wrench(action[0], Vec3(*action[1:]))
 
+    def restlessness(self, action: Action, previous: Action) -> float:
+        """At the rotors, where a change of thrust counts for more than the same one of torque."""
+        now, before, frame = self.wrench(action), self.wrench(previous), self.airframe
+        thrust_n, torque_nm = now.thrust_n - before.thrust_n, now.torque_nm - before.torque_nm
+        changes_n = [thrust_n * lift + torque_nm.dot(turn) for lift, turn in frame.allocation]
+        return sum(each**2 for each in changes_n) * len(changes_n) / frame.weight_n**2
+
     def rate_setpoint(self, wrench: Wrench, measured: State) -> RateSetpoint:
         frame, constants = self.airframe, self.constants
         acceleration_radps2 = wrench.torque_nm.over(frame.inertia_kgm2)

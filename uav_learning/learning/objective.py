@@ -51,6 +51,7 @@ def costs(
     is_turned = moment.time_s > TURNED_SHARE * task.duration_s
     swing_radps = PRACTICE_SHARE * SWING_RADPS
     oscillation, _ = past.oscillation.after(moment.time_s, state.rates_radps, swing_radps)
+    restlessness = law.restlessness(moment.action, moment.previous_action)
     is_flight = float(task.profile == "flight")  # `ideal` has no supervisor, and no heading
     return Past(first_error, state.rates_radps, oscillation), {
         "reward": -reward - where(is_finish(ending), finishing, 0.0),
@@ -64,7 +65,7 @@ def costs(
         "crash": where(is_crash(ending), -finishing, 0.0),
         "strain": Watch(task).strain(state),
         "swinging": is_flight * _swinging(oscillation, past.rates_radps, moment),
-        "restlessness": where(moment.time_s > SETTLED_S, moment.chatter, 0.0),
+        "restlessness": where(moment.time_s > SETTLED_S, restlessness, 0.0),
     }
 
 

@@ -13,6 +13,7 @@ from uav_learning.control.law import (
     Goal,
     Percept,
     Profile,
+    squared_change,
 )
 from uav_learning.control.laws import usual_law
 from uav_learning.control.limits import Limits, load_limits
@@ -82,7 +83,7 @@ class Moment(NamedTuple):
     @property
     def chatter(self) -> float:
         """The squared length of the action's change."""
-        return sum((a - b) ** 2 for a, b in zip(self.action, self.previous_action, strict=True))
+        return squared_change(self.action, self.previous_action)
 
 
 @dataclasses.dataclass(frozen=True)

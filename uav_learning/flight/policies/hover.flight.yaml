@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3900622444833434
-    slowest: 0.29523947805457457
+    nominal: 0.3890139594370598
+    slowest: 0.29554901898559727
   expert_success_rate: null
-  seal: 1af134a0293d2a6b6b31faf2f1ddff279166a2ffd5b6f9559755b3fd1b2c1a03
+  seal: dba15e6ac727388e3adbee738a509c9cb92b095657c3ebcf28febaef4b038b56
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 656.0177734985351
+  mean_return: 654.1644305908203
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.013934603426605463
-    p95: 0.0203563367947936
+    median: 0.015218899119645357
+    p95: 0.022747852280735965
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.02995743602514267
-    peak_m: 0.04498932138085365
-    heading_deg: 3.03342342376709
+    final_m: 0.03358906880021095
+    peak_m: 0.04934007301926613
+    heading_deg: 3.0400829315185547
 training:
   release: 0.2.0
   seed: 0
@@ -182,55 +182,55 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.7476661, 0.0]
-  position_error_m_y: [0.0, -0.7476661, 0.0, 0.0]
-  position_error_m_z: [1.0084571, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.51052636, 0.0]
-  velocity_mps_y: [0.0, 0.51052636, 0.0, 0.0]
-  velocity_mps_z: [-0.6263946, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.7455929, 0.0]
+  position_error_m_y: [0.0, -0.7455929, 0.0, 0.0]
+  position_error_m_z: [0.8325961, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5218605, 0.0]
+  velocity_mps_y: [0.0, 0.5218605, 0.0, 0.0]
+  velocity_mps_z: [-0.52952594, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5477684, 0.0]
-  up_y: [0.0, -1.5477684, 0.0, 0.0]
-  up_z: [1.3438681, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.37482476, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.37482476, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.30502117]
-  error_integral_ms_x: [0.0, 0.0, 0.22429985, 0.0]
-  error_integral_ms_y: [0.0, -0.22429985, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.6096641, 0.0]
+  up_y: [0.0, -1.6096641, 0.0, 0.0]
+  up_z: [1.4082167, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.41333398, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.41333398, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.33525774]
+  error_integral_ms_x: [0.0, 0.0, 0.22367787, 0.0]
+  error_integral_ms_y: [0.0, -0.22367787, 0.0, 0.0]
   error_integral_ms_z: [1.5495594, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.30291405]
-  push_mps2_x: [0.0, 0.0, -0.40119168, 0.0]
-  push_mps2_y: [0.0, 0.40119168, 0.0, 0.0]
-  push_mps2_z: [0.05992334, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.25615355, 0.0]
-  unexplained_mps2_y: [0.0, -0.25615355, 0.0, 0.0]
-  unexplained_mps2_z: [-0.14628565, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.36346146, 0.0]
-  position_jitter_m_y: [0.0, 0.36346146, 0.0, 0.0]
-  position_jitter_m_z: [1.4963022, 0.0, 0.0, 0.0]
-  last_thrust: [0.68457264, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.28222913, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.28222913, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.46146747]
-  recent_thrust: [-1.6455773, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.31483942, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.31483942, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.6501967]
-  near_error_m_x: [0.0, 0.0, 0.127298, 0.0]
-  near_error_m_y: [0.0, -0.127298, 0.0, 0.0]
-  near_error_m_z: [1.3348023, 0.0, 0.0, 0.0]
-  near_slip_mps_x: [0.0, 0.0, 0.14422643, 0.0]
-  near_slip_mps_y: [0.0, -0.14422643, 0.0, 0.0]
-  near_slip_mps_z: [0.10402609, 0.0, 0.0, 0.0]
-  stray_radps_x: [0.0, -0.048508875, 0.0, 0.0]
-  stray_radps_y: [0.0, 0.0, -0.048508875, 0.0]
-  stray_radps_z: [0.0, 0.0, 0.0, -0.1655277]
-  overtilt_rad_x: [0.0, 2.566202, 0.0, 0.0]
-  overtilt_rad_y: [0.0, 0.0, 2.566202, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.33402133]
+  push_mps2_x: [0.0, 0.0, -0.4336509, 0.0]
+  push_mps2_y: [0.0, 0.4336509, 0.0, 0.0]
+  push_mps2_z: [0.038121417, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.2837427, 0.0]
+  unexplained_mps2_y: [0.0, -0.2837427, 0.0, 0.0]
+  unexplained_mps2_z: [-0.09461334, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.39252934, 0.0]
+  position_jitter_m_y: [0.0, 0.39252934, 0.0, 0.0]
+  position_jitter_m_z: [1.5663505, 0.0, 0.0, 0.0]
+  last_thrust: [0.7858175, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.14712904, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.14712904, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.5709583]
+  recent_thrust: [-1.2492183, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.37784415, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.37784415, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.4217023]
+  near_error_m_x: [0.0, 0.0, 0.032074515, 0.0]
+  near_error_m_y: [0.0, -0.032074515, 0.0, 0.0]
+  near_error_m_z: [1.0746137, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.112300076, 0.0]
+  near_slip_mps_y: [0.0, -0.112300076, 0.0, 0.0]
+  near_slip_mps_z: [0.011394152, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, -0.085830025, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, -0.085830025, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, 0.13487838]
+  overtilt_rad_x: [0.0, 3.3996072, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, 3.3996072, 0.0]
   overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [-1.3438681, 0.0, 0.0, 0.0]
+offsets: [-1.4082167, 0.0, 0.0, 0.0]

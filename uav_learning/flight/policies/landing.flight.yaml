@@ -8,30 +8,30 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.38578606477020466
-    slowest: 0.29770402789597245
+    nominal: 0.385292536552256
+    slowest: 0.31442220437030655
   expert_success_rate: null
-  seal: 9553964b13bc58aebb76cff57674ebb5970b539e4db80f4a39d9ba65321c2da0
+  seal: ee6e30038175947d4b102450be95cb0d9b42bde294d73d772212bf7749b58463
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 707.6504273681641
-  mean_length: 141.8837
+  mean_return: 705.3351950378418
+  mean_length: 141.6866
   success_rate: 1.0
   terminations:
     landed: 100.0
   error_m:
-    median: 0.9022653698921204
-    p95: 1.3994043588638303
+    median: 0.8718360066413879
+    p95: 1.370174527168274
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.08977924287319183
-    peak_m: 0.08977924287319183
+    final_m: 0.08282142132520676
+    peak_m: 0.08282142132520676
     heading_deg: 0.0
 training:
   release: 0.2.0
@@ -54,7 +54,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 44016771
+  env_steps: 43983162
 airframe:
   kind: multirotor
   name: quad250
@@ -182,55 +182,55 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.8175158, 0.0]
-  position_error_m_y: [0.0, -0.8175158, 0.0, 0.0]
-  position_error_m_z: [0.94258165, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.4977743, 0.0]
-  velocity_mps_y: [0.0, 0.4977743, 0.0, 0.0]
-  velocity_mps_z: [-0.6128659, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.8204879, 0.0]
+  position_error_m_y: [0.0, -0.8204879, 0.0, 0.0]
+  position_error_m_z: [0.7056818, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.5080006, 0.0]
+  velocity_mps_y: [0.0, 0.5080006, 0.0, 0.0]
+  velocity_mps_z: [-0.46251795, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.5527723, 0.0]
-  up_y: [0.0, -1.5527723, 0.0, 0.0]
-  up_z: [2.4887736, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4207473, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4207473, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.25892234]
-  error_integral_ms_x: [0.0, 0.0, 0.24525474, 0.0]
-  error_integral_ms_y: [0.0, -0.24525474, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5079135, 0.0]
+  up_y: [0.0, -1.5079135, 0.0, 0.0]
+  up_z: [1.4339218, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.40356636, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.40356636, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.24030147]
+  error_integral_ms_x: [0.0, 0.0, 0.24614637, 0.0]
+  error_integral_ms_y: [0.0, -0.24614637, 0.0, 0.0]
   error_integral_ms_z: [0.6896084, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.4987801]
-  push_mps2_x: [0.0, 0.0, -0.45615497, 0.0]
-  push_mps2_y: [0.0, 0.45615497, 0.0, 0.0]
-  push_mps2_z: [0.11518487, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.31668654, 0.0]
-  unexplained_mps2_y: [0.0, -0.31668654, 0.0, 0.0]
-  unexplained_mps2_z: [-0.22035113, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.4816863, 0.0]
-  position_jitter_m_y: [0.0, 0.4816863, 0.0, 0.0]
-  position_jitter_m_z: [0.3302792, 0.0, 0.0, 0.0]
-  last_thrust: [0.7230093, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.20901684, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.20901684, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.58833426]
-  recent_thrust: [-2.203477, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.27461514, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.27461514, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.20400542]
-  near_error_m_x: [0.0, 0.0, -0.22403692, 0.0]
-  near_error_m_y: [0.0, 0.22403692, 0.0, 0.0]
-  near_error_m_z: [1.0763861, 0.0, 0.0, 0.0]
-  near_slip_mps_x: [0.0, 0.0, 0.1661389, 0.0]
-  near_slip_mps_y: [0.0, -0.1661389, 0.0, 0.0]
-  near_slip_mps_z: [0.2010792, 0.0, 0.0, 0.0]
-  stray_radps_x: [0.0, 0.07663167, 0.0, 0.0]
-  stray_radps_y: [0.0, 0.0, 0.07663167, 0.0]
-  stray_radps_z: [0.0, 0.0, 0.0, 0.05102729]
-  overtilt_rad_x: [0.0, 0.8152941, 0.0, 0.0]
-  overtilt_rad_y: [0.0, 0.0, 0.8152941, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.4365942]
+  push_mps2_x: [0.0, 0.0, -0.51702756, 0.0]
+  push_mps2_y: [0.0, 0.51702756, 0.0, 0.0]
+  push_mps2_z: [0.07804834, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.3838499, 0.0]
+  unexplained_mps2_y: [0.0, -0.3838499, 0.0, 0.0]
+  unexplained_mps2_z: [-0.14157414, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, 0.06010005, 0.0]
+  position_jitter_m_y: [0.0, -0.06010005, 0.0, 0.0]
+  position_jitter_m_z: [0.6660391, 0.0, 0.0, 0.0]
+  last_thrust: [0.89238626, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.28797442, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.28797442, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.6569615]
+  recent_thrust: [-1.5148315, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.30411747, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.30411747, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.35289487]
+  near_error_m_x: [0.0, 0.0, -0.1915209, 0.0]
+  near_error_m_y: [0.0, 0.1915209, 0.0, 0.0]
+  near_error_m_z: [0.31316102, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.152878, 0.0]
+  near_slip_mps_y: [0.0, -0.152878, 0.0, 0.0]
+  near_slip_mps_z: [-0.044892948, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, 0.02723501, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, 0.02723501, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, -0.0047438866]
+  overtilt_rad_x: [0.0, 0.14752848, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, 0.14752848, 0.0]
   overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [-2.4887736, 0.0, 0.0, 0.0]
+offsets: [-1.4339218, 0.0, 0.0, 0.0]

@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3780285392228281
-    slowest: 0.2874928605980877
+    nominal: 0.37933846500841006
+    slowest: 0.28973832651072734
   expert_success_rate: null
-  seal: 6922b89b3a9b717798e36e8049ad697216676c205e21ba4902e94b180594ef50
+  seal: 85d1c8dcf2382890c328e18fbf48da07e9653f5f6b08e8d16a373758b751bbb8
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 623.5592908172607
+  mean_return: 621.0479096069336
   mean_length: 500.0
   success_rate: 1.0
   terminations:
     time_limit: 100.0
   error_m:
-    median: 0.03710037283599377
-    p95: 0.05184949822723865
+    median: 0.037902362644672394
+    p95: 0.0529647160321474
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs: {}
   p99:
-    final_m: 0.07180648297071457
-    peak_m: 0.1038919985294342
-    heading_deg: 18.513275146484375
+    final_m: 0.07138543576002121
+    peak_m: 0.10982910543680191
+    heading_deg: 18.96554946899414
 training:
   release: 0.2.0
   seed: 0
@@ -186,79 +186,79 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.30024806, 0.0]
-  position_error_m_y: [0.0, -0.30024806, 0.0, 0.0]
-  position_error_m_z: [0.4834114, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.23748757, 0.0]
-  velocity_mps_y: [0.0, 0.23748757, 0.0, 0.0]
-  velocity_mps_z: [-0.571049, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.29612088, 0.0]
+  position_error_m_y: [0.0, -0.29612088, 0.0, 0.0]
+  position_error_m_z: [0.48231846, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.23842983, 0.0]
+  velocity_mps_y: [0.0, 0.23842983, 0.0, 0.0]
+  velocity_mps_z: [-0.5054242, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6187284, 0.0]
-  up_y: [0.0, -1.6187284, 0.0, 0.0]
-  up_z: [1.5204862, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.4119994, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.4119994, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.29049456]
-  goal_velocity_mps_x: [0.0, 0.0, 0.2227733, 0.0]
-  goal_velocity_mps_y: [0.0, -0.2227733, 0.0, 0.0]
-  goal_velocity_mps_z: [0.55030316, 0.0, 0.0, 0.0]
-  goal_acceleration_mps2_x: [0.0, 0.0, 0.17155664, 0.0]
-  goal_acceleration_mps2_y: [0.0, -0.17155664, 0.0, 0.0]
-  goal_acceleration_mps2_z: [0.13773529, 0.0, 0.0, 0.0]
-  goal_swing_radps_x: [0.0, 0.0, 0.36864224, 0.0]
-  goal_swing_radps_y: [0.0, -0.36864224, 0.0, 0.0]
-  goal_swing_radps_z: [0.11128397, 0.0, 0.0, 0.0]
-  error_integral_ms_x: [0.0, 0.0, 0.09007441, 0.0]
-  error_integral_ms_y: [0.0, -0.09007441, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.660266, 0.0]
+  up_y: [0.0, -1.660266, 0.0, 0.0]
+  up_z: [1.2196858, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.42297745, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.42297745, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.23188508]
+  goal_velocity_mps_x: [0.0, 0.0, 0.2269041, 0.0]
+  goal_velocity_mps_y: [0.0, -0.2269041, 0.0, 0.0]
+  goal_velocity_mps_z: [0.487727, 0.0, 0.0, 0.0]
+  goal_acceleration_mps2_x: [0.0, 0.0, 0.1747606, 0.0]
+  goal_acceleration_mps2_y: [0.0, -0.1747606, 0.0, 0.0]
+  goal_acceleration_mps2_z: [0.11305022, 0.0, 0.0, 0.0]
+  goal_swing_radps_x: [0.0, 0.0, 0.3796969, 0.0]
+  goal_swing_radps_y: [0.0, -0.3796969, 0.0, 0.0]
+  goal_swing_radps_z: [0.07956944, 0.0, 0.0, 0.0]
+  error_integral_ms_x: [0.0, 0.0, 0.08883626, 0.0]
+  error_integral_ms_y: [0.0, -0.08883626, 0.0, 0.0]
   error_integral_ms_z: [0.7266568, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.24849163]
-  push_mps2_x: [0.0, 0.0, -0.5551669, 0.0]
-  push_mps2_y: [0.0, 0.5551669, 0.0, 0.0]
-  push_mps2_z: [0.021739386, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.40596125, 0.0]
-  unexplained_mps2_y: [0.0, -0.40596125, 0.0, 0.0]
-  unexplained_mps2_z: [-0.11885092, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, 0.9176084, 0.0]
-  position_jitter_m_y: [0.0, -0.9176084, 0.0, 0.0]
-  position_jitter_m_z: [2.5638142, 0.0, 0.0, 0.0]
-  last_thrust: [0.69554734, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.21827446, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.21827446, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.745615]
-  recent_thrust: [-1.4551482, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.34760275, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.34760275, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, -0.94162786]
-  near_error_m_x: [0.0, 0.0, 0.93547946, 0.0]
-  near_error_m_y: [0.0, -0.93547946, 0.0, 0.0]
-  near_error_m_z: [2.4802265, 0.0, 0.0, 0.0]
-  near_slip_mps_x: [0.0, 0.0, 0.575035, 0.0]
-  near_slip_mps_y: [0.0, -0.575035, 0.0, 0.0]
-  near_slip_mps_z: [0.008620607, 0.0, 0.0, 0.0]
-  stray_radps_x: [0.0, -0.1011483, 0.0, 0.0]
-  stray_radps_y: [0.0, 0.0, -0.1011483, 0.0]
-  stray_radps_z: [0.0, 0.0, 0.0, -0.1744364]
-  overtilt_rad_x: [0.0, 1.6318055, 0.0, 0.0]
-  overtilt_rad_y: [0.0, 0.0, 1.6318055, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.19646437]
+  push_mps2_x: [0.0, 0.0, -0.45786127, 0.0]
+  push_mps2_y: [0.0, 0.45786127, 0.0, 0.0]
+  push_mps2_z: [0.0036734173, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.30522698, 0.0]
+  unexplained_mps2_y: [0.0, -0.30522698, 0.0, 0.0]
+  unexplained_mps2_z: [-0.073089026, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, 0.7844718, 0.0]
+  position_jitter_m_y: [0.0, -0.7844718, 0.0, 0.0]
+  position_jitter_m_z: [2.110934, 0.0, 0.0, 0.0]
+  last_thrust: [0.7649865, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.20210582, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.20210582, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.78869283]
+  recent_thrust: [-1.0542538, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.38820347, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.38820347, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, -0.89019245]
+  near_error_m_x: [0.0, 0.0, 0.9650659, 0.0]
+  near_error_m_y: [0.0, -0.9650659, 0.0, 0.0]
+  near_error_m_z: [1.8872689, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.5721073, 0.0]
+  near_slip_mps_y: [0.0, -0.5721073, 0.0, 0.0]
+  near_slip_mps_z: [-0.07745705, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, -0.12733105, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, -0.12733105, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, -0.24439614]
+  overtilt_rad_x: [0.0, 1.7036684, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, 1.7036684, 0.0]
   overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
   goal_turn_radps_x: [0.0, 0.0, 0.0, 0.0]
   goal_turn_radps_y: [0.0, 0.0, 0.0, 0.0]
-  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.29049456]
-  goal_drag_mps2_x: [0.0, 0.0, -0.259649, 0.0]
-  goal_drag_mps2_y: [0.0, 0.259649, 0.0, 0.0]
-  goal_drag_mps2_z: [0.24696651, 0.0, 0.0, 0.0]
-  goal_preview_mps2_x: [0.0, 0.0, 0.156355, 0.0]
-  goal_preview_mps2_y: [0.0, -0.156355, 0.0, 0.0]
-  goal_preview_mps2_z: [-0.031552486, 0.0, 0.0, 0.0]
-  extra_drag_mps2_x: [0.0, 0.0, 0.044473596, 0.0]
-  extra_drag_mps2_y: [0.0, -0.044473596, 0.0, 0.0]
-  extra_drag_mps2_z: [0.026619732, 0.0, 0.0, 0.0]
-  extra_drag_rise_mps3_x: [0.0, 0.0, 0.062272146, 0.0]
-  extra_drag_rise_mps3_y: [0.0, -0.062272146, 0.0, 0.0]
-  extra_drag_rise_mps3_z: [0.034121655, 0.0, 0.0, 0.0]
-offsets: [-1.5204862, 0.0, 0.0, 0.0]
+  goal_turn_radps_z: [0.0, 0.0, 0.0, 0.23188508]
+  goal_drag_mps2_x: [0.0, 0.0, -0.2118202, 0.0]
+  goal_drag_mps2_y: [0.0, 0.2118202, 0.0, 0.0]
+  goal_drag_mps2_z: [0.23033175, 0.0, 0.0, 0.0]
+  goal_preview_mps2_x: [0.0, 0.0, 0.15913074, 0.0]
+  goal_preview_mps2_y: [0.0, -0.15913074, 0.0, 0.0]
+  goal_preview_mps2_z: [-0.0006366447, 0.0, 0.0, 0.0]
+  extra_drag_mps2_x: [0.0, 0.0, 0.043797333, 0.0]
+  extra_drag_mps2_y: [0.0, -0.043797333, 0.0, 0.0]
+  extra_drag_mps2_z: [0.037027955, 0.0, 0.0, 0.0]
+  extra_drag_rise_mps3_x: [0.0, 0.0, 0.059672017, 0.0]
+  extra_drag_rise_mps3_y: [0.0, -0.059672017, 0.0, 0.0]
+  extra_drag_rise_mps3_z: [0.022430133, 0.0, 0.0, 0.0]
+offsets: [-1.2196858, 0.0, 0.0, 0.0]

@@ -8,31 +8,31 @@ passed: true
 verdict:
   reasons: []
   stability_margins:
-    nominal: 0.3901382514289318
-    slowest: 0.29317807937399826
+    nominal: 0.3892841931882876
+    slowest: 0.29295236656553025
   expert_success_rate: null
-  seal: fff2cc1c71b3a0f709c4fa79c001071b86f2f713eb06e35d0a02903795e99717
+  seal: 7c6008d75d5db4ab006684d3bd1b9b48f4cd06c79ace6e551555c14131cd1ba6
 demands:
   wind_share: 1.0
   pace: 1.0
 limits: null
 held_out:
   episodes: 10000
-  mean_return: 653.9219680847168
-  mean_length: 159.2828
+  mean_return: 653.3058944030762
+  mean_length: 160.5716
   success_rate: 1.0
   terminations:
     goal_reached: 100.0
   error_m:
-    median: 0.09952973946928978
-    p95: 0.3899930939078329
+    median: 0.1051710844039917
+    p95: 0.40235298424959165
   crashes: 0
   crash_rate_bound: 0.00029952835977661195
   hand_backs:
     floor: 1
   p99:
-    final_m: 0.07704359292984009
-    peak_m: 0.07704359292984009
+    final_m: 0.07649656385183334
+    peak_m: 0.07649656385183334
     heading_deg: 0.0
 training:
   release: 0.2.0
@@ -55,7 +55,7 @@ training:
     envelope_margin: 0.02
     crash_penalty: 1.0
   generations_run: 46
-  env_steps: 46120470
+  env_steps: 46184445
 airframe:
   kind: multirotor
   name: quad250
@@ -183,55 +183,55 @@ observation: [position_error_m_x, position_error_m_y, position_error_m_z, veloci
 actions: [thrust, roll, pitch, yaw]
 hidden_layers: []
 gains:
-  position_error_m_x: [0.0, 0.0, 0.6853799, 0.0]
-  position_error_m_y: [0.0, -0.6853799, 0.0, 0.0]
-  position_error_m_z: [0.756898, 0.0, 0.0, 0.0]
-  velocity_mps_x: [0.0, 0.0, -0.50734454, 0.0]
-  velocity_mps_y: [0.0, 0.50734454, 0.0, 0.0]
-  velocity_mps_z: [-0.48453873, 0.0, 0.0, 0.0]
+  position_error_m_x: [0.0, 0.0, 0.62873626, 0.0]
+  position_error_m_y: [0.0, -0.62873626, 0.0, 0.0]
+  position_error_m_z: [0.590429, 0.0, 0.0, 0.0]
+  velocity_mps_x: [0.0, 0.0, -0.47338134, 0.0]
+  velocity_mps_y: [0.0, 0.47338134, 0.0, 0.0]
+  velocity_mps_z: [-0.39747822, 0.0, 0.0, 0.0]
   east_x: [0.0, 0.0, 0.0, 0.0]
   east_y: [0.0, 0.0, 0.0, 0.0]
   east_z: [0.0, 0.0, 0.0, 0.0]
   north_x: [0.0, 0.0, 0.0, 0.0]
   north_y: [0.0, 0.0, 0.0, 0.0]
   north_z: [0.0, 0.0, 0.0, 0.0]
-  up_x: [0.0, 0.0, 1.6458472, 0.0]
-  up_y: [0.0, -1.6458472, 0.0, 0.0]
-  up_z: [1.2603655, 0.0, 0.0, 0.0]
-  rates_radps_x: [0.0, -0.43357447, 0.0, 0.0]
-  rates_radps_y: [0.0, 0.0, -0.43357447, 0.0]
-  rates_radps_z: [0.0, 0.0, 0.0, -0.3841648]
-  error_integral_ms_x: [0.0, 0.0, 0.20561397, 0.0]
-  error_integral_ms_y: [0.0, -0.20561397, 0.0, 0.0]
+  up_x: [0.0, 0.0, 1.5997422, 0.0]
+  up_y: [0.0, -1.5997422, 0.0, 0.0]
+  up_z: [1.0106696, 0.0, 0.0, 0.0]
+  rates_radps_x: [0.0, -0.42989478, 0.0, 0.0]
+  rates_radps_y: [0.0, 0.0, -0.42989478, 0.0]
+  rates_radps_z: [0.0, 0.0, 0.0, -0.4177211]
+  error_integral_ms_x: [0.0, 0.0, 0.18862087, 0.0]
+  error_integral_ms_y: [0.0, -0.18862087, 0.0, 0.0]
   error_integral_ms_z: [1.1899834, 0.0, 0.0, 0.0]
-  heading_error_rad: [0.0, 0.0, 0.0, 0.40755498]
-  push_mps2_x: [0.0, 0.0, -0.5100344, 0.0]
-  push_mps2_y: [0.0, 0.5100344, 0.0, 0.0]
-  push_mps2_z: [0.07647066, 0.0, 0.0, 0.0]
-  unexplained_mps2_x: [0.0, 0.0, 0.35277104, 0.0]
-  unexplained_mps2_y: [0.0, -0.35277104, 0.0, 0.0]
-  unexplained_mps2_z: [-0.17076616, 0.0, 0.0, 0.0]
-  position_jitter_m_x: [0.0, 0.0, -0.30653703, 0.0]
-  position_jitter_m_y: [0.0, 0.30653703, 0.0, 0.0]
-  position_jitter_m_z: [1.1353219, 0.0, 0.0, 0.0]
-  last_thrust: [0.6518347, 0.0, 0.0, 0.0]
-  last_torque_x: [0.0, 0.20748812, 0.0, 0.0]
-  last_torque_y: [0.0, 0.0, 0.20748812, 0.0]
-  last_torque_z: [0.0, 0.0, 0.0, 0.14048417]
-  recent_thrust: [-1.7946894, 0.0, 0.0, 0.0]
-  recent_torque_x: [0.0, -0.7027073, 0.0, 0.0]
-  recent_torque_y: [0.0, 0.0, -0.7027073, 0.0]
-  recent_torque_z: [0.0, 0.0, 0.0, 0.20086381]
-  near_error_m_x: [0.0, 0.0, -0.10451443, 0.0]
-  near_error_m_y: [0.0, 0.10451443, 0.0, 0.0]
-  near_error_m_z: [1.4443873, 0.0, 0.0, 0.0]
-  near_slip_mps_x: [0.0, 0.0, 0.08481437, 0.0]
-  near_slip_mps_y: [0.0, -0.08481437, 0.0, 0.0]
-  near_slip_mps_z: [0.33888486, 0.0, 0.0, 0.0]
-  stray_radps_x: [0.0, -0.12872154, 0.0, 0.0]
-  stray_radps_y: [0.0, 0.0, -0.12872154, 0.0]
-  stray_radps_z: [0.0, 0.0, 0.0, 0.2649376]
-  overtilt_rad_x: [0.0, -3.064175, 0.0, 0.0]
-  overtilt_rad_y: [0.0, 0.0, -3.064175, 0.0]
+  heading_error_rad: [0.0, 0.0, 0.0, 0.45134342]
+  push_mps2_x: [0.0, 0.0, -0.5101977, 0.0]
+  push_mps2_y: [0.0, 0.5101977, 0.0, 0.0]
+  push_mps2_z: [0.049991235, 0.0, 0.0, 0.0]
+  unexplained_mps2_x: [0.0, 0.0, 0.35696846, 0.0]
+  unexplained_mps2_y: [0.0, -0.35696846, 0.0, 0.0]
+  unexplained_mps2_z: [-0.10667746, 0.0, 0.0, 0.0]
+  position_jitter_m_x: [0.0, 0.0, -0.27944618, 0.0]
+  position_jitter_m_y: [0.0, 0.27944618, 0.0, 0.0]
+  position_jitter_m_z: [1.224603, 0.0, 0.0, 0.0]
+  last_thrust: [0.80046815, 0.0, 0.0, 0.0]
+  last_torque_x: [0.0, 0.17685594, 0.0, 0.0]
+  last_torque_y: [0.0, 0.0, 0.17685594, 0.0]
+  last_torque_z: [0.0, 0.0, 0.0, 0.18599805]
+  recent_thrust: [-1.2762041, 0.0, 0.0, 0.0]
+  recent_torque_x: [0.0, -0.6905429, 0.0, 0.0]
+  recent_torque_y: [0.0, 0.0, -0.6905429, 0.0]
+  recent_torque_z: [0.0, 0.0, 0.0, 0.1310426]
+  near_error_m_x: [0.0, 0.0, -0.08549615, 0.0]
+  near_error_m_y: [0.0, 0.08549615, 0.0, 0.0]
+  near_error_m_z: [0.99802876, 0.0, 0.0, 0.0]
+  near_slip_mps_x: [0.0, 0.0, 0.119118735, 0.0]
+  near_slip_mps_y: [0.0, -0.119118735, 0.0, 0.0]
+  near_slip_mps_z: [0.12982266, 0.0, 0.0, 0.0]
+  stray_radps_x: [0.0, -0.14495784, 0.0, 0.0]
+  stray_radps_y: [0.0, 0.0, -0.14495784, 0.0]
+  stray_radps_z: [0.0, 0.0, 0.0, 0.4018585]
+  overtilt_rad_x: [0.0, -0.20024832, 0.0, 0.0]
+  overtilt_rad_y: [0.0, 0.0, -0.20024832, 0.0]
   overtilt_rad_z: [0.0, 0.0, 0.0, 0.0]
-offsets: [-1.2603655, 0.0, 0.0, 0.0]
+offsets: [-1.0106696, 0.0, 0.0, 0.0]

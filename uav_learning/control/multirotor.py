@@ -194,7 +194,7 @@ class MultirotorLaw(ControlLaw):
     @cached_property
     def _rate_lags_s(self) -> Vec3:
         """How far each rate trails a setpoint that is changing steadily."""
-        delay_s = sum(self.airframe.envelope.delay_s) / 2
+        delay_s = max(self.constants.answer_time_s - self.airframe.motor_lag_s, 0.0)
         return Vec3(*(delay_s + 1.0 / each for each in self.airframe.rate_bandwidth_per_s))
 
     def _velocity_trim_mps(self, memory: Memory, jump_m: Vec3) -> Vec3:

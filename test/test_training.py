@@ -6,6 +6,7 @@ import pytest
 
 from uav_learning import InputError, Settings, evaluate, load_policy, train
 from uav_learning.analysis.evaluation import score
+from uav_learning.analysis.verdict import evaluation_shortfalls
 from uav_learning.engine.blocks import NO_WEIGHTS
 from uav_learning.engine.keys import Stream, episode_keys
 from uav_learning.engine.pilots import expert_pilot, network_pilot
@@ -55,9 +56,10 @@ def test_flight_hover_never_crashes_and_beats_the_expert():
 @pytest.mark.parametrize("task", TASKS)
 def test_shipped_policies_still_earn_their_recorded_results(task):
     policy = load_policy(shipped_policy(task))
-    summary = evaluate(policy, episodes=500)
+    summary = evaluate(policy, episodes=3000)
     assert policy.passed
-    assert summary.success_rate >= 0.99
+    assert not evaluation_shortfalls(policy, summary)
+    assert summary.success_rate == pytest.approx(policy.held_out.success_rate, abs=0.005)
     assert summary.mean_return == pytest.approx(policy.held_out.mean_return, rel=0.01)
 
 

@@ -13,6 +13,7 @@ from uav_learning.maths import UP, clip
 from uav_learning.vehicles.rigid_body import State
 
 STEP_DOWN_M = 1.5  # from any higher, the goal is lowered at the descent rate
+LOWERING_PER_S = 0.8 * FLOOR_PER_S  # the vehicle lags its goal, so that must slow down sooner
 
 
 class _Steps(NamedTuple):
@@ -100,7 +101,7 @@ class SteppingGuidance(MultirotorGuidance):
             if height_m >= state.position_m.z - STEP_DOWN_M:
                 return height_m
             self._lowest_m = state.position_m.z
-        easy_mps = FLOOR_MPS + FLOOR_PER_S * (self._lowest_m - self.limits.floor_m)
+        easy_mps = FLOOR_MPS + LOWERING_PER_S * (self._lowest_m - self.limits.floor_m)
         self._lowest_m -= dt_s * clip(
             easy_mps, FLOOR_MPS, REFERENCE_SHARE * self.limits.max_descent_mps
         )
